@@ -1,0 +1,103 @@
+import { createBirpc } from 'birpc';
+import type { z } from 'zod';
+import type { CallSchema, TopicSchema } from '../../shared/api/common.ts';
+import { calls, topics } from '../../shared/api/index.ts';
+import { Refusal, toFailure } from '../../shared/refusal.ts';
+import type { Channel, ClientFunctions, CoreFunctions, Reply } from '../../shared/rpc/wire.ts';
+import type { Log } from '../home/log.ts';
+import type { Api, Caller, TopicHandler } from './handlers.ts';
+
+type Handler = (input: unknown, caller: Caller) => Promise<unknown>;
+
+const byMethod = <Value>(features: Record<string, Record<string, unknown>>): Map<string, Value> =>
+  new Map(
+    Object.entries(features).flatMap(([feature, members]) =>
+      Object.entries(members).map(([name, member]) => [`${feature}.${name}`, member as Value]),
+    ),
+  );
+
+const callSchemas = byMethod<CallSchema>(calls);
+const topicSchemas = new Map<string, TopicSchema>(Object.entries(topics));
+
+function parse(schema: z.ZodType, input: unknown): unknown {
+  const parsed = schema.safeParse(input ?? {});
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.slice(0, 3).map(({ path, message }) => `${path.join('.') || 'input'}: ${message}`);
+  throw new Refusal('invalid_input', `That is not valid. ${faults.join('; ')}.`);
+}
+
+const unknownCall = (name: unknown): Refusal =>
+  new Refusal('unknown_call', `This Crystal has no "${String(name)}". Quit it and start the newer one.`);
+
+/** Answers one client until its channel closes. All input is checked here, whichever host carried it. */
+export function serve(api: Api, channel: Channel, { sessionId, log }: { sessionId: string | null; log: Log }): void {
+  const handlers = byMethod<Handler>(api.calls);
+  const topicHandlers = new Map(Object.entries(api.topics) as [string, TopicHandler<TopicSchema>][]);
+  const subscriptions = new Map<number, () => void>();
+  const gone = new AbortController();
+
+  async function reply(name: string, work: () => Promise<unknown>): Promise<Reply> {
+    try {
+      return { ok: true, value: await work() };
+    } catch (error) {
+      if (!(error instanceof Refusal) && !gone.signal.aborted) log.error({ err: error, call: name }, 'call failed');
+      return { ok: false, error: toFailure(error) };
+    }
+  }
+
+  function unsubscribe(subscription: number): void {
+    subscriptions.get(subscription)?.();
+    subscriptions.delete(subscription);
+  }
+
+  const functions: CoreFunctions = {
+    call: (method, input) =>
+      reply(method, () => {
+        const schema = callSchemas.get(method);
+        const handler = handlers.get(method);
+        if (!schema || !handler) throw unknownCall(method);
+        if (schema.userOnly && sessionId !== null) {
+          throw new Refusal('user_only', 'Only the user can do that, not a program inside a session. Ask them to.');
+        }
+        return handler(parse(schema.input, input), { sessionId, signal: gone.signal });
+      }),
+
+    subscribe: (subscription, topic, input) =>
+      reply(topic, async () => {
+        const schema = topicSchemas.get(topic);
+        const handler = topicHandlers.get(topic);
+        if (!schema || !handler) throw unknownCall(topic);
+        const params = parse(schema.params, input);
+        gone.signal.throwIfAborted();
+        unsubscribe(subscription);
+        let sequence = 0;
+        const send = (event: unknown): void => void client.event(subscription, ++sequence, event).catch(() => {});
+        subscriptions.set(subscription, handler.listen(params, send));
+        try {
+          return await handler.state(params);
+        } catch (error) {
+          unsubscribe(subscription);
+          throw error;
+        }
+      }),
+
+    unsubscribe,
+  };
+
+  const client = createBirpc<ClientFunctions, CoreFunctions>(functions, {
+    post: (message) => {
+      if (!gone.signal.aborted) channel.send(message);
+    },
+    // A message that is not ours ends the connection rather than the process.
+    on: (listener) => channel.onMessage((message) => Promise.resolve(listener(message)).catch(() => channel.close())),
+    serialize: JSON.stringify,
+    deserialize: JSON.parse,
+    eventNames: ['event'],
+    timeout: -1,
+  });
+
+  channel.onClose(() => {
+    gone.abort();
+    for (const subscription of [...subscriptions.keys()]) unsubscribe(subscription);
+  });
+}

@@ -1,0 +1,20 @@
+/** Typed events. A listener that throws does not keep the others from hearing. */
+export class Emitter<Event> {
+  readonly #listeners = new Set<(event: Event) => void>();
+
+  /** Returns the function that stops listening. */
+  on(listener: (event: Event) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  emit(event: Event): void {
+    for (const listener of [...this.#listeners]) {
+      try {
+        listener(event);
+      } catch (error) {
+        process.emitWarning(error instanceof Error ? error : String(error));
+      }
+    }
+  }
+}

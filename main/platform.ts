@@ -1,0 +1,24 @@
+/** The part of electron-store and conf that Crystal uses. Both read and write the same `config.json`. */
+export interface SettingsFile {
+  readonly path: string;
+  store: Record<string, unknown>;
+}
+
+export interface SettingsFileOptions {
+  cwd: string;
+  deserialize(text: string): Record<string, unknown>;
+}
+
+/** What a host gives the core. */
+export interface Platform {
+  version: string;
+  /** The folder of numbered `.sql` files. */
+  migrations: string;
+  /** The script of `processes/watchdog.ts`, which is run with this process's own binary. */
+  watchdogScript: string;
+  openSettingsFile(options: SettingsFileOptions): SettingsFile;
+  /** Null where there is no system dialog. */
+  pickFolder: (() => Promise<string | null>) | null;
+  /** For users' files. Electron's own `fs` shows an `.asar` file as a folder, so that host gives `original-fs`. */
+  files: typeof import('node:fs/promises');
+}

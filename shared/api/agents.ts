@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { Line, ProjectId } from './common.ts';
+
+export const AgentId = Line.min(1);
+
+export const AgentAbilities = z.object({ images: z.boolean(), plan: z.boolean(), compact: z.boolean() });
+export type AgentAbilities = z.infer<typeof AgentAbilities>;
+
+export const AgentStatus = z.object({
+  agent: z.string(),
+  /** As in "Claude wants to run a command". */
+  label: z.string(),
+  abilities: AgentAbilities,
+  installed: z.boolean(),
+  path: z.string().nullable(),
+  version: z.string().nullable(),
+  /** Null when the agent does not say. */
+  loggedIn: z.boolean().nullable(),
+  /** Why it cannot run, and what to do about it. */
+  problem: z.string().nullable(),
+});
+export type AgentStatus = z.infer<typeof AgentStatus>;
+
+export const AgentOptions = z.object({
+  /** The model whose id is null is the agent's own default. */
+  models: z.array(
+    z.object({ id: z.string().nullable(), label: z.string(), description: z.string(), efforts: z.array(z.string()) }),
+  ),
+  /** Slash commands, without the slash. They are sent as ordinary prompts. */
+  commands: z.array(z.object({ name: z.string(), description: z.string(), argumentHint: z.string() })),
+});
+export type AgentOptions = z.infer<typeof AgentOptions>;
+
+export const agentsApi = {
+  /** Looks afresh each time, which runs each agent briefly. */
+  list: { input: z.object({}), output: z.array(AgentStatus) },
+  options: { input: z.object({ agent: AgentId, projectId: ProjectId }), output: AgentOptions },
+} as const;

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { limits } from '../limits.ts';
+
+/** Ids are UUIDs, but those in old data may be any text. */
+export const SessionId = z.string().min(1).max(200);
+export const ProjectId = z.int();
+
+/** ISO 8601 in UTC. */
+export const Time = z.string();
+
+const hasNoNul = (text: string): boolean => !text.includes('\0');
+export const Line = z.string().max(4096).refine(hasNoNul, 'must not hold a NUL character');
+export const Path = Line.min(1);
+export const Name = Line.trim().min(1, 'must not be empty').max(limits.nameChars);
+export const LongText = z.string().max(limits.settingChars).refine(hasNoNul, 'must not hold a NUL character');
+
+export const PermissionMode = z.enum(['approve', 'ignore']);
+export type PermissionMode = z.infer<typeof PermissionMode>;
+
+export const CommitMode = z.enum(['checkpoint', 'structured', 'disabled']);
+export type CommitMode = z.infer<typeof CommitMode>;
+
+/** The next step that an error offers as a button. */
+export const Remedy = z.enum([
+  /** `sessions.retry` */
+  'retry',
+  /** Open the agent's settings, then retry. */
+  'agent-settings',
+  'project-settings',
+  /** `sessions.build` */
+  'build',
+  /** `projects.add` with `initialise` */
+  'initialise',
+]);
+export type Remedy = z.infer<typeof Remedy>;
+
+export const Failure = z.object({
+  code: z.string(),
+  message: z.string(),
+  detail: z.string().nullable(),
+  remedy: Remedy.nullable(),
+});
+export type Failure = z.infer<typeof Failure>;
+
+export const Nothing = z.object({});
+export const Done = z.null();
+
+export interface CallSchema {
+  input: z.ZodType;
+  output: z.ZodType;
+  /** Refused when the call comes from inside a session, so that an agent cannot approve its own work by accident. */
+  userOnly?: true;
+}
+
+/** Subscribing gives the state, then events. An event may repeat what the state holds, so each one is idempotent. */
+export interface TopicSchema {
+  params: z.ZodType;
+  state: z.ZodType;
+  event: z.ZodType;
+}

@@ -1,0 +1,51 @@
+import type { z } from 'zod';
+import { agentsApi } from './agents.ts';
+import { attachmentsApi } from './attachments.ts';
+import { changesApi, filesApi } from './changes.ts';
+import type { CallSchema, TopicSchema } from './common.ts';
+import { ownerApi } from './owner.ts';
+import { projectsApi } from './projects.ts';
+import { sessionsApi, sessionTopic } from './sessions.ts';
+import { settingsApi, settingsTopic } from './settings.ts';
+import { systemApi } from './system.ts';
+import { transcriptApi } from './transcript.ts';
+import { turnsApi } from './turns.ts';
+import { preferencesApi, uiStateApi } from './ui-state.ts';
+import { jobsApi, workspaceTopic } from './workspace.ts';
+
+/** Everything a client can ask of the core, over any transport. Values are JSON. */
+export const calls = {
+  agents: agentsApi,
+  attachments: attachmentsApi,
+  changes: changesApi,
+  files: filesApi,
+  jobs: jobsApi,
+  owner: ownerApi,
+  preferences: preferencesApi,
+  projects: projectsApi,
+  sessions: sessionsApi,
+  settings: settingsApi,
+  system: systemApi,
+  transcript: transcriptApi,
+  turns: turnsApi,
+  uiState: uiStateApi,
+} satisfies Record<string, Record<string, CallSchema>>;
+
+export const topics = {
+  session: sessionTopic,
+  settings: settingsTopic,
+  workspace: workspaceTopic,
+} satisfies Record<string, TopicSchema>;
+
+export type Calls = typeof calls;
+export type Topics = typeof topics;
+
+export type Method = { [F in keyof Calls]: `${F}.${keyof Calls[F] & string}` }[keyof Calls];
+type SchemaOf<M> = M extends `${infer F extends keyof Calls}.${infer N}` ? Calls[F][N & keyof Calls[F]] : never;
+export type Input<M extends Method> = SchemaOf<M> extends { input: infer S } ? z.input<S> : never;
+export type Output<M extends Method> = SchemaOf<M> extends { output: infer S } ? z.output<S> : never;
+
+export type Topic = keyof Topics;
+export type TopicParams<T extends Topic> = z.input<Topics[T]['params']>;
+export type TopicState<T extends Topic> = z.output<Topics[T]['state']>;
+export type TopicEvent<T extends Topic> = z.output<Topics[T]['event']>;

@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { CommitMode, Done, Line, LongText, Name, Nothing, Path, PermissionMode, ProjectId } from './common.ts';
+
+export const ProjectSettings = z.object({
+  name: Name,
+  systemPrompt: LongText.nullable(),
+  /** Runs in each new worktree, before the agent. */
+  buildScript: LongText.nullable(),
+  checkCommand: LongText.nullable(),
+  /** Ignored files to copy into each new worktree, as patterns in the style of `.gitignore`. */
+  copyFiles: z.array(Path).max(200),
+  defaultPermissionMode: PermissionMode,
+  openIdeCommand: Line.nullable(),
+  /** Absolute, or relative to the project. Null is a folder in Crystal's home. */
+  worktreeFolder: Line.nullable(),
+  /** Null is the agent's own default. */
+  lastUsedModel: Line.nullable(),
+  commitMode: CommitMode,
+  commitStructuredPromptTemplate: LongText.nullable(),
+  commitCheckpointPrefix: Line,
+});
+export type ProjectSettings = z.infer<typeof ProjectSettings>;
+
+export const Project = ProjectSettings.extend({
+  id: ProjectId,
+  path: z.string(),
+  /** The project in view, where a new session goes. */
+  active: z.boolean(),
+  displayOrder: z.int(),
+});
+export type Project = z.infer<typeof Project>;
+
+export const Branch = z.object({ name: z.string(), remote: z.boolean(), checkedOut: z.boolean() });
+export type Branch = z.infer<typeof Branch>;
+
+export const BaseStatus = z.object({
+  /** Such as `origin/main`, which can itself be a session's base. Null when the base follows no remote. */
+  upstream: z.string().nullable(),
+  /** Fetched commits that the base lacks. */
+  behind: z.int(),
+  /** The remote has commits that have not been fetched. */
+  unfetched: z.boolean(),
+});
+export type BaseStatus = z.infer<typeof BaseStatus>;
+
+const ById = z.object({ id: ProjectId });
+
+export const projectsApi = {
+  list: { input: Nothing, output: z.array(Project) },
+  /** By id, name or absolute path; a path may be anywhere inside the repository or one of its worktrees. */
+  find: { input: z.object({ ref: Path }), output: Project },
+  /**
+   * Adding a repository twice gives the same project. A plain folder (`not_repository`) or a repository with no commit
+   * (`no_commits`) is refused with the remedy `initialise`. `warnings` are for the user to read once.
+   */
+  add: {
+    input: z.object({ path: Path, initialise: z.boolean().default(false) }),
+    output: z.object({ project: Project, warnings: z.array(z.string()) }),
+  },
+  /** Clones into a new folder inside `parent`. The client names the job, to show its progress and cancel it. */
+  clone: {
+    input: z.object({ url: Path, parent: Path, jobId: z.uuid() }),
+    output: z.object({ project: Project, warnings: z.array(z.string()) }),
+  },
+  update: { input: ById.extend({ changes: ProjectSettings.partial().strict() }), output: Project, userOnly: true },
+  activate: { input: ById, output: Done },
+  /** What `remove` would take: its sessions, and those with uncommitted work by name. */
+  removalLoss: { input: ById, output: z.object({ sessions: z.int(), uncommitted: z.array(z.string()) }) },
+  /** Takes Crystal's sessions, worktrees and refs; leaves the repository and its branches. */
+  remove: { input: ById, output: Project, userOnly: true },
+  /** `current` is the main checkout's branch, and the default base. */
+  branches: { input: ById, output: z.object({ current: z.string().nullable(), branches: z.array(Branch) }) },
+  /** Asks the remote, so it can take a few seconds. */
+  baseStatus: { input: ById.extend({ base: Path }), output: BaseStatus },
+  fetch: { input: ById.extend({ base: Path, jobId: z.uuid() }), output: BaseStatus },
+  /** Ignored files of the main checkout, as suggestions for `copyFiles`. */
+  ignoredFiles: { input: ById, output: z.array(z.string()) },
+} as const;

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { Line, LongText, Nothing } from './common.ts';
+
+export const Settings = z.object({
+  theme: z.enum(['system', 'light', 'dark']),
+  verboseLogging: z.boolean(),
+  globalSystemPrompt: LongText,
+  /** Empty means the `claude` on PATH. */
+  claudeExecutablePath: Line,
+  /** A secret: reads as `(set)` or as empty. Setting it to empty removes it. */
+  anthropicApiKey: Line,
+  notifications: z.object({
+    enabled: z.boolean(),
+    sound: z.boolean(),
+    statusChanges: z.boolean(),
+    waiting: z.boolean(),
+    completion: z.boolean(),
+    errors: z.boolean(),
+  }),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export const settingsApi = {
+  get: { input: Nothing, output: Settings },
+  /** `key` may be dotted, as in `notifications.sound`. */
+  set: { input: z.object({ key: Line, value: z.json() }), output: Settings, userOnly: true },
+} as const;
+
+export const settingsTopic = { params: Nothing, state: Settings, event: Settings } as const;

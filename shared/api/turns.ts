@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { SessionId, Time } from './common.ts';
+
+/** `interrupted` means that Crystal ended during the turn; `stopped`, that the user stopped it. */
+export const TurnOutcome = z.enum(['completed', 'failed', 'stopped', 'interrupted']);
+export type TurnOutcome = z.infer<typeof TurnOutcome>;
+
+export const TurnSummary = z.object({
+  /** From 1. */
+  number: z.int(),
+  /** The start of the prompt's first line. Empty when the agent began the turn itself, after background work. */
+  title: z.string(),
+  /** The output that holds the prompt, for `transcript.page`. */
+  outputId: z.int(),
+  startedAt: Time,
+  completedAt: Time.nullable(),
+  outcome: TurnOutcome.nullable(),
+  fileCount: z.int(),
+  additions: z.int(),
+  deletions: z.int(),
+  costUsd: z.number().nullable(),
+});
+export type TurnSummary = z.infer<typeof TurnSummary>;
+
+export const Turn = TurnSummary.extend({ prompt: z.string(), files: z.array(z.string()) });
+export type Turn = z.infer<typeof Turn>;
+
+export const turnsApi = {
+  /** The newest turns numbered below `before`, oldest first. */
+  summaries: {
+    input: z.object({ sessionId: SessionId, before: z.int().optional(), limit: z.int().min(1).max(500).default(50) }),
+    output: z.array(TurnSummary),
+  },
+  /** Whole turns numbered above `after`, oldest first. Call again until none come. */
+  list: { input: z.object({ sessionId: SessionId, after: z.int().default(0) }), output: z.array(Turn) },
+} as const;

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { Done, Nothing, ProjectId, SessionId } from './common.ts';
+import { Project } from './projects.ts';
+import { Session } from './sessions.ts';
+
+/** Slow work outside a session, such as a clone. */
+export const Job = z.object({ id: z.string(), title: z.string(), progress: z.string().nullable() });
+export type Job = z.infer<typeof Job>;
+
+export const jobsApi = {
+  /** The call that began the job is refused with `cancelled`. */
+  cancel: { input: z.object({ id: z.uuid() }), output: Done },
+} as const;
+
+export const WorkspaceState = z.object({
+  projects: z.array(Project),
+  /** Those not archived. */
+  sessions: z.array(Session),
+  jobs: z.array(Job),
+  costTodayUsd: z.number(),
+});
+export type WorkspaceState = z.infer<typeof WorkspaceState>;
+
+export const WorkspaceEvent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('project'), project: Project }),
+  z.object({ type: z.literal('project-removed'), id: ProjectId }),
+  /** Also sent when one is archived. */
+  z.object({ type: z.literal('session'), session: Session }),
+  z.object({ type: z.literal('session-deleted'), id: SessionId }),
+  z.object({ type: z.literal('jobs'), jobs: z.array(Job) }),
+  z.object({ type: z.literal('cost'), costTodayUsd: z.number() }),
+]);
+export type WorkspaceEvent = z.infer<typeof WorkspaceEvent>;
+
+export const workspaceTopic = { params: Nothing, state: WorkspaceState, event: WorkspaceEvent } as const;

@@ -1,0 +1,20 @@
+/** Every size Crystal refuses or shortens at. `docs/limits.md` lists them for users. */
+export const limits = {
+  promptChars: 2_000_000,
+  queuedPrompts: 200,
+  nameChars: 200,
+  settingChars: 100_000,
+  imageBytes: 5 * 1024 * 1024,
+  imagesPerPrompt: 20,
+  /** One message between a client and the core, in either direction. */
+  messageBytes: 64 * 1024 * 1024,
+  pageRows: 200,
+  /** What a page shows of one tool call or result; the rest is a click away. */
+  toolPreviewChars: 4000,
+  /** The same for prose: prompts, replies and thinking. */
+  prosePreviewChars: 100_000,
+  rawChars: 4_000_000,
+  changedFiles: 10_000,
+  patchBytes: 16 * 1024 * 1024,
+  filePatchBytes: 512 * 1024,
+} as const;
