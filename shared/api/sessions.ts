@@ -52,6 +52,8 @@ export const Session = SessionSettings.extend({
   branch: z.string().nullable(),
   baseBranch: z.string().nullable(),
   worktreePath: z.string(),
+  /** False until the worktree has been made, and if it could not be. */
+  worktreeMade: z.boolean(),
   inMainCheckout: z.boolean(),
   nativeSessionId: z.string().nullable(),
   computer: z.string().nullable(),
@@ -178,7 +180,7 @@ export const sessionsApi = {
   markViewed: { input: ById, output: Done },
   /** Runs the project's `openIdeCommand` in the worktree. */
   openInEditor: { input: ById, output: Done },
-  /** Frees the worktree and keeps all work. Only folders that can be rebuilt go; the transcript names them. */
+  /** Frees the worktree and keeps all work. In a project with a build script, installed dependencies and caches go. */
   archive: { input: ById, output: Session },
   restore: { input: ById, output: Session },
   loss: { input: ById, output: Loss },

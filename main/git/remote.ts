@@ -1,0 +1,55 @@
+import type { BaseStatus } from '../../shared/api/projects.ts';
+import { isCancelled, nullIfRefused } from './errors.ts';
+import { countCommits } from './history.ts';
+import { resolveCommit } from './refs.ts';
+import type { Git, Watch } from './runner.ts';
+
+interface Upstream {
+  /** Such as `origin/main`. */
+  name: string;
+  remote: string;
+  /** The branch's ref on the remote. */
+  ref: string;
+}
+
+/** Nobody asked for this look at the remote, so it must not keep them waiting. */
+const ASK_REMOTE_MS = 8000;
+
+async function upstreamOf(git: Git, base: string): Promise<Upstream | null> {
+  const format = '--format=%(refname) %(upstream:short) %(upstream:remotename) %(upstream:remoteref)';
+  const lines = await git.everyday(['for-each-ref', format, `refs/heads/${base}`]);
+  const [, name, remote, ref] = lines.find((line) => line.startsWith(`refs/heads/${base} `))?.split(' ') ?? [];
+  if (name && remote && ref && remote !== '.') return { name, remote, ref };
+  const owner = (await git.everyday(['remote'])).find((each) => base.startsWith(`${each}/`));
+  return owner ? { name: base, remote: owner, ref: `refs/heads/${base.slice(owner.length + 1)}` } : null;
+}
+
+async function tipOnRemote(git: Git, { remote, ref }: Upstream): Promise<string | null> {
+  const signal = AbortSignal.timeout(ASK_REMOTE_MS);
+  const listing = await git
+    .line(['ls-remote', '--', remote, ref], { signal, env: { GCM_INTERACTIVE: 'never', SSH_ASKPASS_REQUIRE: 'never' } })
+    .catch((error) => (isCancelled(error) ? null : nullIfRefused(error)));
+  const line = listing?.split('\n').find((each) => each.endsWith(`\t${ref}`));
+  return line?.split('\t')[0] ?? null;
+}
+
+export async function readBaseStatus(git: Git, base: string): Promise<BaseStatus> {
+  const upstream = await upstreamOf(git, base);
+  if (!upstream) return { upstream: null, behind: 0, unfetched: false };
+  const [fetched, tip] = await Promise.all([resolveCommit(git, upstream.name), tipOnRemote(git, upstream)]);
+  return {
+    upstream: upstream.name,
+    behind: fetched ? await countCommits(git, base, fetched) : 0,
+    unfetched: tip !== null && tip !== fetched,
+  };
+}
+
+/** Moves only the remote-tracking branch. The user's own branch and files stay as they are. */
+export async function fetchBase(git: Git, base: string, watch: Watch): Promise<void> {
+  const upstream = await upstreamOf(git, base);
+  if (upstream) await git.run(['fetch', '--progress', '--', upstream.remote, upstream.ref], watch);
+}
+
+export async function clone(git: Git, url: string, folder: string, watch: Watch): Promise<void> {
+  await git.run(['clone', '--progress', '--recurse-submodules', '--', url, folder], watch);
+}

@@ -1,0 +1,36 @@
+import { resolve } from 'node:path';
+import { GitError } from './errors.ts';
+import type { Git } from './runner.ts';
+
+export type Found = { kind: 'checkout'; root: string } | { kind: 'bare' } | { kind: 'none' };
+
+/** The repository that a folder is in. One that git refuses, say for its owner, is an error and not `none`. */
+export async function findRepository(git: Git): Promise<Found> {
+  const args = ['rev-parse', '--is-inside-work-tree', '--show-toplevel'];
+  const { stdout, stderr, exitCode } = await git.run(args, { answers: [128], env: { LC_ALL: 'C' } });
+  const [inside, root] = stdout.split('\n');
+  if (exitCode === 0 && root) return { kind: 'checkout', root: resolve(root) };
+  if (inside === 'false') return { kind: 'bare' };
+  if (stderr.includes('not a git repository (or any')) return { kind: 'none' };
+  throw new GitError(args, stderr, exitCode);
+}
+
+export async function initialise(git: Git): Promise<void> {
+  await git.everyday(['init']);
+}
+
+/** Commits the folder as it stands, less the ignored, since a worktree holds only what is committed. */
+export async function makeFirstCommit(git: Git): Promise<void> {
+  await git.run(['add', '--all', '--ignore-errors'], { answers: [1] });
+  await git.run(['commit', '--quiet', '--allow-empty', '--message', 'Initial commit']);
+}
+
+export async function hasIdentity(git: Git): Promise<boolean> {
+  return (await git.run(['var', 'GIT_AUTHOR_IDENT'], { answers: [128] })).exitCode === 0;
+}
+
+/** Such as `2.39.5`. */
+export async function gitVersion(git: Git): Promise<string> {
+  const [line = ''] = await git.everyday(['version']);
+  return line.match(/\d+\.\d+(?:\.\d+)?/)?.[0] ?? line;
+}

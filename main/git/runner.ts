@@ -1,0 +1,153 @@
+import { spawn } from 'node:child_process';
+import { simpleGit } from 'simple-git';
+import type { Refusal } from '../../shared/refusal.ts';
+import { exitOf } from '../lib/child.ts';
+import { headline } from '../lib/text.ts';
+import { endProcessGroup } from '../processes/end-tree.ts';
+import type { Env } from '../processes/environment.ts';
+import { cancelled, GitError, gitMissing } from './errors.ts';
+
+/** For slow work, which shows its progress and can be cancelled but is never timed out. */
+export interface Watch {
+  signal: AbortSignal;
+  onProgress(line: string): void;
+}
+
+export interface RunOptions extends Partial<Watch> {
+  /** Given as `-c`, so that no config file is written. */
+  config?: Record<string, string>;
+  env?: Env;
+  input?: string;
+  /** Exit codes, other than 0, that are answers rather than failures. */
+  answers?: number[];
+  /** Keep this much of the output, and stop git there. */
+  cutAtBytes?: number;
+}
+
+export interface Output {
+  stdout: string;
+  stderr: string;
+  exitCode: number;
+  truncated: boolean;
+}
+
+const MAX_STDOUT_BYTES = 256 * 1024 * 1024;
+const KEPT_STDERR_CHARS = 16_000;
+
+/** No hidden prompt, and no lock taken just to read, which the user's own git could run into. */
+const QUIET: Env = { GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
+
+/** Git trips over a worktree that another git is half way through adding, before it has changed anything. */
+const PASSING_RACE = /failed to read .*commondir/;
+
+/** Every git command goes through here. */
+export class Git {
+  readonly folder: string;
+  /** A private folder for temporary files. */
+  readonly scratch: string;
+  readonly #environment: () => Promise<Env>;
+
+  constructor(environment: () => Promise<Env>, scratch: string, folder: string = scratch) {
+    this.#environment = environment;
+    this.scratch = scratch;
+    this.folder = folder;
+  }
+
+  at(folder: string): Git {
+    return new Git(this.#environment, this.scratch, folder);
+  }
+
+  async run(args: string[], options: RunOptions = {}): Promise<Output> {
+    let output = await this.#spawn(args, options);
+    for (let tries = 0; tries < 3 && output.exitCode === 128 && PASSING_RACE.test(output.stderr); tries++) {
+      output = await this.#spawn(args, options);
+    }
+    if (output.truncated && options.cutAtBytes === undefined) throw new GitError(args, 'it printed too much to read');
+    if (output.truncated || output.exitCode === 0 || options.answers?.includes(output.exitCode)) return output;
+    throw new GitError(args, output.stderr.trim() || output.stdout.slice(-KEPT_STDERR_CHARS), output.exitCode);
+  }
+
+  async line(args: string[], options?: RunOptions): Promise<string> {
+    return (await this.run(args, options)).stdout.replace(/\n$/, '');
+  }
+
+  /** Null when git answers no, by exiting with 1. */
+  async lineOrNull(args: string[]): Promise<string | null> {
+    const { stdout, exitCode } = await this.run(args, { answers: [1] });
+    return exitCode === 0 ? stdout.replace(/\n$/, '') : null;
+  }
+
+  /** The output of a command that was given `-z`. */
+  async fields(args: string[], options?: RunOptions): Promise<string[]> {
+    return (await this.run(args, options)).stdout.split('\0').slice(0, -1);
+  }
+
+  /** For quick commands that run no hook and print a few lines. simple-git waits 50 ms after one that prints nothing. */
+  async everyday(args: string[]): Promise<string[]> {
+    const env = { ...(await this.#environment()), ...QUIET };
+    let failure: Refusal | undefined;
+    const client = simpleGit({
+      allowEnvironment: Object.keys(env),
+      // Left to itself, it takes a silent failure for success.
+      errors: (_error, { exitCode, stdErr }) => {
+        if (exitCode < 0) failure = gitMissing();
+        if (exitCode > 0) failure = new GitError(args, Buffer.concat(stdErr).toString(), exitCode);
+        return failure;
+      },
+    });
+    const text = await client
+      .env(env)
+      .raw(['-C', this.folder, ...args])
+      .catch((error) => Promise.reject(failure ?? error));
+    return text.split('\n').filter(Boolean);
+  }
+
+  async #spawn(
+    args: string[],
+    { config = {}, env, input, signal, onProgress, cutAtBytes }: RunOptions,
+  ): Promise<Output> {
+    const environment = { ...(await this.#environment()), ...QUIET, ...env };
+    if (signal?.aborted) throw cancelled();
+    const settings = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+    // Its own session: ssh finds no terminal to ask on, and cancelling reaches a hook.
+    const child = spawn('git', ['-C', this.folder, ...settings, ...args], {
+      env: environment,
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+    let ending: Promise<void> | undefined;
+    const end = (): void => {
+      if (child.pid !== undefined) ending ??= endProcessGroup(child.pid);
+    };
+    signal?.addEventListener('abort', end);
+
+    const limit = cutAtBytes ?? MAX_STDOUT_BYTES;
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    let stderr = '';
+    child.stdout.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > limit) child.stdout.destroy();
+    });
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      stderr = (stderr + text).slice(-KEPT_STDERR_CHARS);
+      const latest = text.split(/[\r\n]/).findLast((line) => line.trim());
+      if (latest) onProgress?.(headline(latest, 120));
+    });
+    // Git may exit before it has read its input; the exit code says why.
+    child.stdin.on('error', () => {}).end(input);
+
+    try {
+      const { code } = await exitOf(child);
+      await ending;
+      if (ending && code !== 0) throw cancelled();
+      const stdout = Buffer.concat(chunks, Math.min(bytes, limit)).toString();
+      return { stdout, stderr, exitCode: code ?? -1, truncated: bytes > limit };
+    } catch (error) {
+      throw (error as NodeJS.ErrnoException).code === 'ENOENT' ? gitMissing() : error;
+    } finally {
+      signal?.removeEventListener('abort', end);
+    }
+  }
+}

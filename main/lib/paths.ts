@@ -1,0 +1,18 @@
+import { lstat } from 'node:fs/promises';
+import { isAbsolute, join, relative, sep } from 'node:path';
+
+/** A broken link exists too. */
+export const exists = (path: string): Promise<boolean> =>
+  lstat(path).then(
+    () => true,
+    () => false,
+  );
+
+/** A folder is inside itself. */
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+export const expandTilde = (path: string, userHome: string): string =>
+  /^~(?:$|[\\/])/.test(path) ? join(userHome, path.slice(1)) : path;

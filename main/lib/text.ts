@@ -1,0 +1,31 @@
+/** Cuts to at most `length` UTF-16 units, never between the halves of a character. */
+export function cut(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const splitsPair = /[\uD800-\uDBFF]/.test(text.charAt(length - 1));
+  return text.slice(0, splitsPair ? length - 1 : length);
+}
+
+/** The first line that says anything, on one line and within `length`, ending at a word where it can. */
+export function headline(text: string, length: number): string {
+  const start = cut(text.trimStart(), length * 4).split(/[\r\n]/, 1)[0] ?? '';
+  const line = start.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  if (line.length <= length) return line;
+  const kept = cut(line, length - 1);
+  const space = kept.lastIndexOf(' ');
+  return `${space > length / 2 ? kept.slice(0, space) : kept}…`;
+}
+
+/** "a, b and 3 more" */
+export function someOf(names: string[], most = 5): string {
+  const shown = names.length > most ? [...names.slice(0, most), `${names.length - most} more`] : names;
+  return new Intl.ListFormat('en-GB').format(shown);
+}
+
+/** Null for text that is not JSON, so that one damaged value does not stop the rest being read. */
+export function parseJson(text: string | null): unknown {
+  try {
+    return JSON.parse(text ?? 'null');
+  } catch {
+    return null;
+  }
+}
