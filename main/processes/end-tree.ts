@@ -1,0 +1,67 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listProcesses, type RunningProcess } from './process-table.ts';
+import { treeMembers } from './tree-members.ts';
+
+export interface Target {
+  /** Children that were started detached, so that each leads a process group. */
+  leaders: number[];
+  /** Finds by their environment the processes that have left both their parent and their group. */
+  marker?: { variable: string; matches(value: string): boolean };
+  /** Leave this process's own descendants, whatever marker they inherited. */
+  spareChildren?: boolean;
+}
+
+const GRACE_MS = 1500;
+/** SIGKILL cannot end another user's process, or one that is stuck on a dead disk. */
+const GIVE_UP_MS = 5000;
+
+export function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // It has gone already, or it shows up as a survivor.
+  }
+}
+
+function taskkill(pid: number): Promise<void> {
+  const program = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  return new Promise((done) => execFile(program, ['/T', '/F', '/PID', `${pid}`], { windowsHide: true }, () => done()));
+}
+
+/** Asks with SIGTERM, forces after the grace, and resolves once nothing is left. Gives the pids that it could not end. */
+export async function endTree({ leaders, marker, spareChildren }: Target, graceMs = GRACE_MS): Promise<number[]> {
+  if (process.platform === 'win32') return Promise.all(leaders.map(taskkill)).then(() => []);
+
+  // A process that was found through its parent must stay found when that parent ends first.
+  const asked = new Set<string>();
+  const identity = ({ pid, started }: RunningProcess): string => `${pid} ${started}`;
+  const belongs = (entry: RunningProcess): boolean =>
+    asked.has(identity(entry)) ||
+    leaders.includes(entry.group) ||
+    (entry.mark !== null && marker?.matches(entry.mark) === true);
+  const find = async (): Promise<RunningProcess[]> =>
+    treeMembers(await listProcesses(marker?.variable), belongs, { self: process.pid, spareChildren });
+
+  const forceAt = performance.now() + graceMs;
+  for (let pause = 5; ; pause = Math.min(pause * 2, 100)) {
+    let members = await find();
+    // One look can miss a process that was forked during it by a parent that then ended.
+    if (members.length === 0) members = await find();
+    const overdue = performance.now() - forceAt;
+    if (members.length === 0 || (asked.size > 0 && overdue > GIVE_UP_MS)) return members.map(({ pid }) => pid);
+    for (const member of members) {
+      if (overdue >= 0) signal(member.pid, 'SIGKILL');
+      else if (!asked.has(identity(member))) signal(member.pid, 'SIGTERM');
+      asked.add(identity(member));
+    }
+    await sleep(pause);
+  }
+}
+
+/** Ends a child that was started with `detached: true`, and all it started: git with its hook, for one. */
+export async function endProcessGroup(pid: number, { graceMs }: { graceMs?: number } = {}): Promise<void> {
+  // Where the processes cannot be listed, the group can still be ended.
+  await endTree({ leaders: [pid] }, graceMs).catch(() => signal(-pid, 'SIGKILL'));
+}

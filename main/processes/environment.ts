@@ -1,0 +1,72 @@
+import { delimiter, dirname, join, sep } from 'node:path';
+import { readLoginShell } from './login-shell.ts';
+
+export type Env = Record<string, string>;
+
+/** Left by whatever launched Crystal. Where the user's own profile sets one of these, its value is used. */
+const FROM_LAUNCHER = [
+  /^(ELECTRON_.*|CHROME_DESKTOP|ORIGINAL_XDG_CURRENT_DESKTOP)$/,
+  /^(APPIMAGE.*|APPDIR|ARGV0|OWD)$/,
+  /^(npm_.*|INIT_CWD|NODE|CRYSTAL_NODE_FOLDER)$/,
+  /^(NODE_ENV|NODE_ENV_ELECTRON_VITE)$/,
+];
+
+/** True of some other process, and wrong for any child, whoever set them. */
+const NEVER = [
+  /^(_|PWD|OLDPWD|SHLVL|ELECTRON_RUN_AS_NODE|NODE_CHANNEL_.*|CRYSTAL_SESSION_ID)$/,
+  /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|(INDEX|GRAFT|SHALLOW)_FILE|PREFIX|NAMESPACE|CONFIG)$/,
+  /^GIT_(OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|INTERNAL_SUPER_PREFIX)$/,
+  /^(CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SESSION_ID|SSE_PORT))$/,
+];
+
+function without(env: NodeJS.ProcessEnv, patterns: RegExp[]): Env {
+  const kept: Env = {};
+  for (const [name, value] of Object.entries(env)) {
+    if (value === undefined || patterns.some((pattern) => pattern.test(name))) continue;
+    // Windows spells it `Path`, and a plain object does not ignore case as `process.env` does.
+    kept[process.platform === 'win32' && name.toUpperCase() === 'PATH' ? 'PATH' : name] = value;
+  }
+  return kept;
+}
+
+/** The folders that `npm run` and Crystal's own set-up put in front of PATH. */
+function launcherFolders({ npm_package_json, CRYSTAL_NODE_FOLDER }: NodeJS.ProcessEnv): string[] {
+  const folders = CRYSTAL_NODE_FOLDER ? [CRYSTAL_NODE_FOLDER] : [];
+  for (let path = npm_package_json; path && path !== dirname(path); path = dirname(path)) {
+    folders.push(join(dirname(path), 'node_modules', '.bin'));
+  }
+  return folders;
+}
+
+function withoutLauncher(ownerEnv: NodeJS.ProcessEnv): Env {
+  const env = without(ownerEnv, [...FROM_LAUNCHER, ...NEVER]);
+  if (ownerEnv.ORIGINAL_XDG_CURRENT_DESKTOP) env.XDG_CURRENT_DESKTOP = ownerEnv.ORIGINAL_XDG_CURRENT_DESKTOP;
+
+  const mount = ownerEnv.APPDIR;
+  const inMount = (entry: string): boolean => entry === mount || entry.startsWith(`${mount}/`);
+  for (const [name, value] of Object.entries(env)) {
+    const entries = value.split(delimiter);
+    if (!mount || !entries.some(inMount)) continue;
+    const kept = entries.filter((entry) => entry && !inMount(entry));
+    if (kept.length > 0) env[name] = kept.join(delimiter);
+    else delete env[name];
+  }
+
+  const added = launcherFolders(ownerEnv);
+  const isUsers = (folder: string): boolean => !added.includes(folder) && !folder.endsWith(`${sep}node-gyp-bin`);
+  if (env.PATH) env.PATH = env.PATH.split(delimiter).filter(isUsers).join(delimiter);
+  return env;
+}
+
+/**
+ * The environment for agents, git and scripts: the owner's, filled in from the login shell's, whose PATH is appended.
+ * An app started from a dock has almost none of its own. The shell is asked once, starting now.
+ */
+export function childEnvironment(ownerEnv: NodeJS.ProcessEnv): () => Promise<Env> {
+  const own = withoutLauncher(ownerEnv);
+  const merged = readLoginShell(own).then((shell): Env => {
+    const folders = [own.PATH, shell.PATH].flatMap((path) => path?.split(delimiter) ?? []).filter(Boolean);
+    return { ...without(shell, NEVER), ...own, PATH: [...new Set(folders)].join(delimiter) };
+  });
+  return async () => ({ ...(await merged) });
+}

@@ -1,0 +1,59 @@
+import { constants } from 'node:fs';
+import { access, readFile, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { posix, win32 } from 'node:path';
+import type { Env } from './environment.ts';
+
+const MAX_SHIM_BYTES = 16 * 1024;
+
+/**
+ * Where a program may be, best first. Relative paths are left out, on PATH too: they would let the folder that a
+ * process starts in, which may be a stranger's repository, choose the program.
+ */
+export function programCandidates(nameOrPath: string, env: Env, platform = process.platform): string[] {
+  const path = platform === 'win32' ? win32 : posix;
+  // Explorer's "Copy as path" adds quotes, and PATH may hold them.
+  const expand = (text: string): string =>
+    text
+      .trim()
+      .replace(/^"(.*)"$/, '$1')
+      .replace(/^~(?=$|[\\/])/, () => env.HOME || env.USERPROFILE || homedir());
+  const name = expand(nameOrPath);
+  const folders = (env.PATH ?? '').split(path.delimiter).map(expand);
+  const places = name === path.basename(name) ? folders.map((folder) => path.join(folder, name)) : [name];
+  const endings = platform === 'win32' && !/\.(exe|com|cmd|[cm]?js)$/i.test(name) ? ['.exe', '.com', '.cmd'] : [''];
+  return places
+    .filter((place) => path.isAbsolute(place))
+    .flatMap((place) => endings.map((ending) => path.normalize(place) + ending));
+}
+
+/**
+ * The `.exe` or script that a `.cmd` shim of npm, pnpm or Yarn runs. A shim itself needs cmd.exe, which would
+ * reinterpret `&`, `%` and quotes in its arguments.
+ */
+export function shimTarget(shimPath: string, shim: string): string | null {
+  const target = [...shim.matchAll(/"%(?:dp0%|~dp0)\\?([^"%]+\.(?:exe|[cm]?js))"\s+%\*/gi)].at(-1)?.[1];
+  return target === undefined ? null : win32.join(win32.dirname(shimPath), target);
+}
+
+async function runnable(path: string): Promise<string | null> {
+  try {
+    const file = await stat(path);
+    if (!file.isFile()) return null;
+    await access(path, constants.X_OK);
+    if (process.platform !== 'win32' || !/\.cmd$/i.test(path)) return path;
+    const target = file.size <= MAX_SHIM_BYTES && shimTarget(path, await readFile(path, 'utf8'));
+    return target ? runnable(target) : null;
+  } catch {
+    return null;
+  }
+}
+
+/** The absolute path of a program, given its name on `env`'s PATH or a path that is absolute or starts with `~`. */
+export async function findProgram(nameOrPath: string, env: Env): Promise<string | null> {
+  for (const candidate of programCandidates(nameOrPath, env)) {
+    const found = await runnable(candidate);
+    if (found) return found;
+  }
+  return null;
+}

@@ -1,0 +1,60 @@
+import { execFile } from 'node:child_process';
+import { readdir, readFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
+
+export interface RunningProcess {
+  pid: number;
+  parent: number;
+  group: number;
+  /** With the pid, this tells a process from a later one that was given the same number. */
+  started: string;
+  /** The value of the variable that was asked for. */
+  mark: string | null;
+}
+
+const FILES_AT_ONCE = 64;
+
+async function readProc(pid: string, variable: string | undefined): Promise<RunningProcess[]> {
+  // A process may end while it is read, and another user's environment is closed to us.
+  const read = (file: string): Promise<string> => readFile(`/proc/${pid}/${file}`, 'latin1').catch(() => '');
+  const stat = await read('stat');
+  // The name before these fields may itself hold spaces and brackets.
+  const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const started = rest[16];
+  if (started === undefined || state === 'Z' || state === 'X') return [];
+  const pairs = variable ? (await read('environ')).split('\0') : [];
+  const mark = pairs.find((pair) => pair.startsWith(`${variable}=`))?.split('=')[1] ?? null;
+  return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started, mark }];
+}
+
+async function fromProc(variable: string | undefined): Promise<RunningProcess[]> {
+  const pids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
+  const table: RunningProcess[] = [];
+  for (let at = 0; at < pids.length; at += FILES_AT_ONCE) {
+    const batch = await Promise.all(pids.slice(at, at + FILES_AT_ONCE).map((pid) => readProc(pid, variable)));
+    table.push(...batch.flat());
+  }
+  return table;
+}
+
+/** Reads `pid ppid pgid stat lstart command`, where the command is followed by the environment. */
+export function parsePs(output: string, variable: string | undefined): RunningProcess[] {
+  return output.split('\n').flatMap((line) => {
+    const fields = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(\w+ \w+ +\d+ [\d:]+ \d+)(.*)$/.exec(line);
+    if (!fields) return [];
+    const [, pid, parent, group, state = '', started = '', command = ''] = fields;
+    if (state.startsWith('Z')) return [];
+    const mark = (variable && new RegExp(` ${variable}=(\\S+)`).exec(command)?.[1]) || null;
+    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started, mark }];
+  });
+}
+
+async function fromPs(variable: string | undefined): Promise<RunningProcess[]> {
+  const args = ['-axEww', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='];
+  const { stdout } = await promisify(execFile)('/bin/ps', args, { env: { LC_ALL: 'C' }, maxBuffer: 2 ** 27 });
+  return parsePs(stdout, variable);
+}
+
+/** Every live process on Linux or macOS, each with its value of one environment variable. */
+export const listProcesses = (variable?: string): Promise<RunningProcess[]> =>
+  process.platform === 'linux' ? fromProc(variable) : fromPs(variable);

@@ -1,0 +1,138 @@
+import { type ChildProcessByStdio, type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { createHash, randomUUID } from 'node:crypto';
+import { realpathSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import type { Writable } from 'node:stream';
+import type { Log } from '../home/log.ts';
+import { endTree, signal, type Target } from './end-tree.ts';
+import type { Env } from './environment.ts';
+
+export interface ProcessTree {
+  child: ChildProcessWithoutNullStreams;
+  /** Resolves when nothing of the tree lives. Call it also after the child has exited, for what that left behind. */
+  end(): Promise<void>;
+}
+
+interface SupervisorOptions {
+  /** The home's folder, which must exist. */
+  home: string;
+  watchdogScript: string;
+  log: Log;
+}
+
+const windows = process.platform === 'win32';
+
+function groupLives(leader: number): boolean {
+  try {
+    return !windows && process.kill(-leader, 0);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Starts processes so that they, and all they start, can be ended: on request, when the owner dies, or by the next run.
+ * Each tree carries `CRYSTAL_TREE_<home>=<run>.<tree>` in its environment. The home is in the variable's name so that
+ * a Crystal run by an agent adds its marker to ours rather than replacing it.
+ */
+export class Supervisor {
+  readonly #variable: string;
+  readonly #run = randomUUID();
+  readonly #watchdogScript: string;
+  readonly #log: Log;
+  /** By marker. A pid is dropped once the system is free to give it to a stranger. */
+  readonly #leaders = new Map<string, number>();
+  #watchdog: ChildProcessByStdio<Writable, null, null> | null = null;
+  #trees = 0;
+  #closing: Promise<void> | null = null;
+
+  constructor({ home, watchdogScript, log }: SupervisorOptions) {
+    this.#variable = `CRYSTAL_TREE_${createHash('sha256').update(realpathSync(home)).digest('hex').slice(0, 12)}`;
+    this.#watchdogScript = watchdogScript;
+    this.#log = log;
+  }
+
+  /** Ends what an earlier run of this home left. Only the home's owner may call it. */
+  endLeftovers(): Promise<void> {
+    return this.#end({ leaders: [], spareChildren: true }, (marker) => !this.#isOfThisRun(marker));
+  }
+
+  spawn(command: string, args: string[], { cwd, env }: { cwd: string; env: Env }): ProcessTree {
+    if (this.#closing) throw new Error(`Crystal is quitting, so it did not start ${command}.`);
+    this.#watchdog ??= this.#startWatchdog();
+    const marker = `${this.#run}.${++this.#trees}`;
+    const options = { cwd, env: { ...env, [this.#variable]: marker }, detached: !windows, windowsHide: true };
+    const child = spawn(command, args, options);
+    // Callers listen for what they care about. Unheard, either error would take the app down.
+    child.on('error', (error) => this.#log.warn({ err: error }, 'a process failed to start'));
+    child.stdin?.on('error', (error) => this.#log.debug({ err: error }, 'a process stopped reading'));
+
+    const { pid } = child;
+    if (pid === undefined) return { child, end: async () => {} };
+    this.#setLeader(marker, pid);
+    child.once('exit', () => groupLives(pid) || this.#setLeader(marker, null));
+
+    let ending: Promise<void> | null = null;
+    const end = async (): Promise<void> => {
+      await this.#end({ leaders: this.#leaders.has(marker) ? [pid] : [] }, (value) => value === marker);
+      this.#setLeader(marker, null);
+    };
+    return { child, end: () => (ending ??= end()) };
+  }
+
+  /** Ends every tree, then the watchdog. */
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    if (this.#trees === 0) return;
+    await this.#end({ leaders: [...this.#leaders.values()] }, (marker) => this.#isOfThisRun(marker));
+    this.#leaders.clear();
+    const watchdog = this.#watchdog;
+    if (!watchdog) return;
+    watchdog.ref();
+    await new Promise((closed) => watchdog.once('close', closed).kill('SIGKILL'));
+  }
+
+  #isOfThisRun(marker: string): boolean {
+    return marker.startsWith(`${this.#run}.`);
+  }
+
+  async #end(target: Target, matches: (marker: string) => boolean): Promise<void> {
+    try {
+      const survivors = await endTree({ ...target, marker: { variable: this.#variable, matches } });
+      if (survivors.length > 0) this.#log.error({ survivors }, 'some processes could not be ended');
+    } catch (error) {
+      this.#log.error({ err: error }, 'processes could not be listed, so only their groups were ended');
+      for (const pid of target.leaders) signal(-pid, 'SIGKILL');
+    }
+  }
+
+  #setLeader(marker: string, pid: number | null): void {
+    if (pid === null) this.#leaders.delete(marker);
+    else this.#leaders.set(marker, pid);
+    this.#watchdog?.stdin.write(`${JSON.stringify([...this.#leaders.values()])}\n`);
+  }
+
+  #startWatchdog(): ChildProcessByStdio<Writable, null, null> {
+    const { LD_LIBRARY_PATH, SystemRoot } = process.env;
+    // Detached, so that a signal to the owner's whole group misses it.
+    const watchdog = spawn(process.execPath, [this.#watchdogScript, this.#variable, this.#run], {
+      env: { ELECTRON_RUN_AS_NODE: '1', LD_LIBRARY_PATH, SystemRoot },
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+      windowsHide: true,
+    });
+    watchdog.on('error', (error) => this.#log.error({ err: error }, 'the watchdog failed to start'));
+    watchdog.stdin.on('error', () => {});
+    watchdog.once('close', (code, endedBy) => {
+      this.#watchdog = null;
+      if (!this.#closing) this.#log.error({ code, endedBy }, 'the watchdog ended; the next process starts another');
+    });
+    watchdog.unref();
+    (watchdog.stdin as Socket).unref();
+    return watchdog;
+  }
+}

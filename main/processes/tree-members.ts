@@ -1,0 +1,38 @@
+import type { RunningProcess } from './process-table.ts';
+
+/** Adds the descendants of `members`, and, where `groups` is set, whatever shares a process group with one. */
+function grow(members: Set<RunningProcess>, table: RunningProcess[], { groups }: { groups: boolean }): void {
+  // A set's iterator also visits what is added on the way.
+  for (const member of members) {
+    for (const other of table) {
+      if (other.parent === member.pid || (groups && other.group === member.group)) members.add(other);
+    }
+  }
+}
+
+function ancestry(table: RunningProcess[], pid: number): Set<RunningProcess> {
+  const line = new Set(table.filter((entry) => entry.pid === pid));
+  for (const member of line) {
+    const parent = table.find((entry) => entry.pid === member.parent);
+    if (parent) line.add(parent);
+  }
+  return line;
+}
+
+/**
+ * The processes that `belongs` picks, with their descendants and the rest of their groups.
+ * Never the process `self`, its ancestors, or anything in a group of theirs; with `spareChildren`, nor its descendants.
+ */
+export function treeMembers(
+  table: RunningProcess[],
+  belongs: (entry: RunningProcess) => boolean,
+  { self, spareChildren = false }: { self: number; spareChildren?: boolean },
+): RunningProcess[] {
+  const sparedGroups = new Set([...ancestry(table, self)].map((entry) => entry.group));
+  const own = new Set(table.filter((entry) => spareChildren && entry.pid === self));
+  grow(own, table, { groups: false });
+  const candidates = table.filter((entry) => !sparedGroups.has(entry.group) && !own.has(entry));
+  const members = new Set(candidates.filter(belongs));
+  grow(members, candidates, { groups: true });
+  return [...members];
+}

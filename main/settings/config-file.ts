@@ -1,0 +1,80 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { messageOf, Refusal } from '../../shared/refusal.ts';
+import type { Platform } from '../platform.ts';
+
+export type Values = Record<string, unknown>;
+
+const MAX_BYTES = 4 * 1024 * 1024;
+
+export const isValues = (value: unknown): value is Values =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const unreadable = (path: string, fault: string): Refusal =>
+  new Refusal('settings_unreadable', `Crystal cannot read ${path}: ${fault}. Correct that file, or remove it.`);
+
+function readText(path: string): string {
+  try {
+    const size = statSync(path, { throwIfNoEntry: false })?.size;
+    if (size === undefined) return '';
+    if (size > MAX_BYTES) throw new Error('it is larger than 4 MB');
+    const bytes = readFileSync(path);
+    // Windows PowerShell and Notepad save UTF-16, with a byte order mark.
+    const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (error) {
+    const undecodable = error instanceof TypeError;
+    throw unreadable(path, undecodable ? 'it is not saved as UTF-8 or UTF-16 text' : messageOf(error));
+  }
+}
+
+function parseValues(path: string, text: string): Values {
+  const errors: ParseError[] = [];
+  const values: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (first) {
+    const line = text.slice(0, first.offset).split(/\r\n?|\n/).length;
+    const fault = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+    throw unreadable(path, `line ${line} is not valid JSON (${fault.toLowerCase()})`);
+  }
+  if (values === undefined) return {};
+  if (!isValues(values)) throw unreadable(path, 'it must hold one JSON object, in { }');
+  return values;
+}
+
+/** A `config.json` that people also edit by hand. A change leaves the rest as it is: other keys, comments, layout. */
+export class ConfigFile {
+  readonly path: string;
+  readonly #folder: string;
+  readonly #platform: Pick<Platform, 'openSettingsFile'>;
+
+  constructor(folder: string, platform: Pick<Platform, 'openSettingsFile'>) {
+    this.path = join(folder, 'config.json');
+    this.#folder = folder;
+    this.#platform = platform;
+  }
+
+  /** From the bytes, because the host's store takes every file for UTF-8. */
+  read(): Values {
+    return parseValues(this.path, readText(this.path));
+  }
+
+  /** `undefined` removes the key. */
+  write(key: string[], value: unknown): void {
+    const before = readText(this.path);
+    const values = parseValues(this.path, before);
+    try {
+      const formattingOptions = { insertSpaces: !before.includes('\t'), tabSize: 2, insertFinalNewline: true };
+      // A group that is null, or of the wrong type, has no place for a key until it is replaced.
+      const [group = '', member] = key;
+      const [at, inserted] = member && !isValues(values[group]) ? [[group], { [member]: value }] : [key, value];
+      const after = applyEdits(before, modify(before, at, inserted, { formattingOptions }));
+      const options = { cwd: this.#folder, deserialize: () => values, serialize: () => after };
+      this.#platform.openSettingsFile(options).store = parseValues(this.path, after);
+    } catch (error) {
+      const advice = 'Check that the disk has room and that you may write there.';
+      throw new Refusal('settings_unwritable', `Crystal cannot save ${this.path} (${messageOf(error)}). ${advice}`);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import { randomBytes } from 'node:crypto';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+
+/** A place for the key that secrets are encrypted under. Both methods throw when the place cannot be reached. */
+export interface KeyPlace {
+  read(): Promise<string | null>;
+  write(key: string): Promise<void>;
+}
+
+/** Long enough for the user to unlock the keyring. */
+const KEYRING_TIMEOUT_MS = 60_000;
+
+async function keyringEntry(): Promise<import('@napi-rs/keyring').AsyncEntry> {
+  const { AsyncEntry } = await import('@napi-rs/keyring');
+  // On Linux the library would otherwise fall back to the kernel's keyring, which forgets everything at a restart.
+  return new AsyncEntry('Crystal', 'secrets-key', { linux: { store: 'secret-service' } });
+}
+
+export const systemKeyring: KeyPlace = {
+  read: async () => (await (await keyringEntry()).getPassword(AbortSignal.timeout(KEYRING_TIMEOUT_MS))) ?? null,
+  write: async (key) => (await keyringEntry()).setPassword(key, AbortSignal.timeout(KEYRING_TIMEOUT_MS)),
+};
+
+export const keyFile = (path: string): KeyPlace => ({
+  read: () =>
+    readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) => {
+      if (error.code === 'ENOENT') return null;
+      throw error;
+    }),
+  async write(key) {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    await writeFile(path, key, { mode: 0o600, flush: true });
+  },
+});
+
+/** Null when there is none, or when what is there is no key. */
+export async function readKey(place: KeyPlace): Promise<Buffer | null> {
+  const key = Buffer.from((await place.read()) ?? '', 'base64');
+  return key.length === 32 ? key : null;
+}
+
+export async function readOrCreateKey(place: KeyPlace): Promise<Buffer> {
+  const existing = await readKey(place);
+  if (existing) return existing;
+  const key = randomBytes(32);
+  await place.write(key.toString('base64'));
+  return key;
+}

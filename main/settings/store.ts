@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Settings } from '../../shared/api/settings.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Home } from '../home/paths.ts';
+import { Emitter } from '../lib/emitter.ts';
+import type { Platform } from '../platform.ts';
+import { ConfigFile } from './config-file.ts';
+import { settingsFolder } from './folder.ts';
+import { checkedValue, isAppKey, settingsFrom } from './keys.ts';
+import { type KeyPlace, systemKeyring } from './secret-keys.ts';
+import { isEncrypted, type SecretStorage, Secrets } from './secrets.ts';
+
+export interface SettingsStore {
+  /** As last read, with secrets masked. */
+  get(): Settings;
+  /** Reads the files again, for what was edited by hand. */
+  reload(): Promise<Settings>;
+  set(key: string, value: unknown): Promise<Settings>;
+  secret(key: 'anthropicApiKey'): Promise<string | null>;
+  secretStorage(): Promise<SecretStorage>;
+  changes: Emitter<Settings>;
+}
+
+interface SettingsOptions {
+  home: Home;
+  env: NodeJS.ProcessEnv;
+  platform: Pick<Platform, 'openSettingsFile'>;
+  keyring?: KeyPlace;
+}
+
+const MASK = '(set)';
+const MAX_SECRET_CHARS = 1000;
+
+/** Throws a `Refusal` that names the file, and the key or line, when one cannot be read. The file is left as it is. */
+export async function openSettings({ home, env, platform, keyring }: SettingsOptions): Promise<SettingsStore> {
+  const folder = settingsFolder(env);
+  const userFile = new ConfigFile(folder, platform);
+  const appFile = new ConfigFile(home.root, platform);
+  const secrets = new Secrets({
+    keyring: env.CRYSTAL_HOME ? null : (keyring ?? systemKeyring),
+    keyPath: join(folder, 'secrets.key'),
+  });
+  const changes = new Emitter<Settings>();
+
+  function read(): Settings {
+    const user = { path: userFile.path, values: userFile.read() };
+    const app = { path: appFile.path, values: appFile.read() };
+    return settingsFrom((key) => (isAppKey(key) ? app : user));
+  }
+
+  let stored = read();
+  const get = (): Settings => ({ ...structuredClone(stored), anthropicApiKey: stored.anthropicApiKey.trim() && MASK });
+
+  function reload(): Settings {
+    const before = stored;
+    stored = read();
+    if (!isDeepStrictEqual(before, stored)) changes.emit(get());
+    return get();
+  }
+
+  // One at a time, or two secrets could each make a key, and an earlier value could land after a later one.
+  let queue: Promise<unknown> = Promise.resolve();
+  function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = queue.then(work);
+    queue = result.catch(() => {});
+    return result;
+  }
+
+  async function writeSecret(key: string, secret: string): Promise<void> {
+    if (secret.length > MAX_SECRET_CHARS || /[^!-~]/.test(secret)) {
+      throw new Refusal('invalid_input', `That is not an API key. Copy the key again, with nothing around it.`);
+    }
+    // A form that sends back what it was shown means no change.
+    if (secret !== MASK) userFile.write([key], secret && (await secrets.encrypt(secret)));
+  }
+
+  return {
+    get,
+    changes,
+    reload: async () => reload(),
+    secretStorage: () => secrets.storage(stored.anthropicApiKey),
+
+    set: (key, input) =>
+      inTurn(async () => {
+        const value = checkedValue(key, input);
+        if (key === 'anthropicApiKey') await writeSecret(key, String(value).trim());
+        else (isAppKey(key) ? appFile : userFile).write(key.split('.'), value);
+        return reload();
+      }),
+
+    secret: (key) =>
+      inTurn(async () => {
+        const value = stored[key].trim();
+        if (isEncrypted(value)) return secrets.decrypt(value);
+        return value || null;
+      }),
+  };
+}

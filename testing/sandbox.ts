@@ -1,0 +1,73 @@
+import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import type { Env } from '../main/processes/environment.ts';
+import { findProgram } from '../main/processes/find-program.ts';
+import type { Director } from './model/conversation.ts';
+import { type ScriptedModel, startModel } from './scripted-model.ts';
+
+export interface Sandbox {
+  root: string;
+  /** A whole environment. Never merge it with your own, so that no real login or setting can leak in. */
+  env: Env;
+  model: ScriptedModel;
+  dispose(): Promise<void>;
+}
+
+const AGENTS = join(import.meta.dirname, 'agents', 'node_modules', '.bin');
+const windows = process.platform === 'win32';
+
+/** Node and git are linked one by one, because the folders they are in may hold the user's own agents. */
+async function systemVariables(root: string): Promise<Env & { PATH: string }> {
+  const { PATH = '', PATHEXT = '', SystemRoot = '', ComSpec = '' } = process.env;
+  if (windows) return { PATH: [dirname(process.execPath), PATH].join(delimiter), PATHEXT, SystemRoot, ComSpec };
+  const git = await findProgram('git', { PATH });
+  if (!git) throw new Error('git is not on PATH. Install it, then try again.');
+  const bin = join(root, 'bin');
+  await mkdir(bin);
+  await symlink(process.execPath, join(bin, 'node'));
+  await symlink(git, join(bin, 'git'));
+  return { PATH: [bin, '/usr/bin', '/bin'].join(delimiter), SHELL: '/bin/sh', LANG: 'C.UTF-8' };
+}
+
+/** A scratch folder and a scripted model, with the environment that points Crystal and the real agents at them. */
+export async function createSandbox(director?: Director): Promise<Sandbox> {
+  // The temp folder of macOS is too long to hold a socket.
+  const root = await realpath(await mkdtemp(join(windows ? tmpdir() : '/tmp', 'crystal-')));
+  const home = join(root, 'home');
+  const temp = join(root, 'tmp');
+  await Promise.all([mkdir(home), mkdir(temp)]);
+  await writeFile(join(home, '.gitconfig'), '[user]\n\tname = Test\n\temail = test@example.invalid\n');
+  // Takes back what the system's profile puts on a login shell's PATH.
+  await writeFile(join(home, '.profile'), 'PATH=/usr/bin:/bin\n');
+  const system = await systemVariables(root);
+  const model = await startModel(director);
+
+  const env: Env = {
+    ...system,
+    ...(windows ? { USERPROFILE: home, TEMP: temp } : { TMPDIR: temp }),
+    PATH: [AGENTS, system.PATH].join(delimiter),
+    HOME: home,
+    // This also keeps the settings and the key to their secrets in the sandbox, away from the keyring.
+    CRYSTAL_HOME: join(root, 'crystal'),
+    GIT_CONFIG_NOSYSTEM: '1',
+    ANTHROPIC_BASE_URL: model.url,
+    // A subscription login rather than an API key: only then does Claude report when a limit resets.
+    CLAUDE_CODE_OAUTH_TOKEN: 'made-up',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    CLAUDE_CODE_TMPDIR: temp,
+    // Claude names its entry in the macOS keychain after this folder, so it never reads the user's.
+    CLAUDE_CONFIG_DIR: join(home, '.claude'),
+    // Lists MCP tools up front, so that `[[call]]` can find them by the end of their name.
+    ENABLE_TOOL_SEARCH: 'false',
+    // The model refuses to be a proxy, which keeps an agent from its maker's servers.
+    HTTPS_PROXY: model.url,
+    NO_PROXY: '127.0.0.1,localhost',
+  };
+
+  async function dispose(): Promise<void> {
+    await model.close();
+    await rm(root, { recursive: true, force: true, maxRetries: 5 });
+  }
+  return { root, env, model, dispose };
+}
