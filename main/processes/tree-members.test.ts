@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePs } from './process-table.ts';
 import { treeMembers } from './tree-members.ts';

@@ -14,6 +14,12 @@ export const isValues = (value: unknown): value is Values =>
 export const unreadable = (path: string, fault: string): Refusal =>
   new Refusal('settings_unreadable', `Crystal cannot read ${path}: ${fault}. Correct that file, or remove it.`);
 
+export const unwritable = (path: string, error: unknown): Refusal =>
+  new Refusal(
+    'settings_unwritable',
+    `Crystal cannot save ${path} (${messageOf(error)}). Check that the disk has room and that you may write there.`,
+  );
+
 function readText(path: string): string {
   try {
     const size = statSync(path, { throwIfNoEntry: false })?.size;
@@ -60,21 +66,30 @@ export class ConfigFile {
     return parseValues(this.path, readText(this.path));
   }
 
-  /** `undefined` removes the key. */
-  write(key: string[], value: unknown): void {
+  /** Sets a key, or a key in a group. Nothing is written if `check` throws on what the file would then hold. */
+  write(key: string, value: unknown, check: (values: Values) => void): void {
     const before = readText(this.path);
-    const values = parseValues(this.path, before);
+    const [name = '', member] = key.split('.');
+    const old = parseValues(this.path, before);
+    const formattingOptions = { insertSpaces: !before.includes('\t'), tabSize: 2, insertFinalNewline: true };
+    // A group that is null, or of the wrong type, has no place for a key, so it is replaced whole.
+    const edits =
+      member && isValues(old[name])
+        ? modify(before, [name, member], value, { formattingOptions })
+        : modify(before, [name], member ? { [member]: value } : value, { formattingOptions });
+    const after = applyEdits(before, edits);
+
+    const values = parseValues(this.path, after);
+    // The first of two was edited, and the last one counts.
+    if ((member ? Object(values[name])[member] : values[name]) !== value) {
+      throw unreadable(this.path, `"${key}" is in it twice`);
+    }
+    check(values);
     try {
-      const formattingOptions = { insertSpaces: !before.includes('\t'), tabSize: 2, insertFinalNewline: true };
-      // A group that is null, or of the wrong type, has no place for a key until it is replaced.
-      const [group = '', member] = key;
-      const [at, inserted] = member && !isValues(values[group]) ? [[group], { [member]: value }] : [key, value];
-      const after = applyEdits(before, modify(before, at, inserted, { formattingOptions }));
-      const options = { cwd: this.#folder, deserialize: () => values, serialize: () => after };
-      this.#platform.openSettingsFile(options).store = parseValues(this.path, after);
+      const options = { cwd: this.#folder, deserialize: () => old, serialize: () => after };
+      this.#platform.openSettingsFile(options).store = values;
     } catch (error) {
-      const advice = 'Check that the disk has room and that you may write there.';
-      throw new Refusal('settings_unwritable', `Crystal cannot save ${this.path} (${messageOf(error)}). ${advice}`);
+      throw unwritable(this.path, error);
     }
   }
 }

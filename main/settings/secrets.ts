@@ -1,5 +1,6 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
+import { unwritable } from './config-file.ts';
 import { type KeyPlace, keyFile, readKey, readOrCreateKey } from './secret-keys.ts';
 
 export interface SecretStorage {
@@ -73,8 +74,7 @@ export class Secrets {
 
   #fileKey(): Promise<Buffer> {
     return readOrCreateKey(keyFile(this.#path)).catch((error: unknown) => {
-      const cause = `Crystal cannot keep a key in ${this.#path} (${messageOf(error)}).`;
-      throw new Refusal('settings_unwritable', `${cause} Check that the disk has room and that you may write there.`);
+      throw unwritable(this.#path, error);
     });
   }
 }

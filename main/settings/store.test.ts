@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Conf from 'conf';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { createSandbox } from '../../testing/sandbox.ts';
 import { createHome, locateHome } from '../home/paths.ts';
@@ -19,8 +19,7 @@ beforeEach(async () => {
   createHome(home);
   file = join(home.root, 'settings', 'config.json');
   mkdirSync(dirname(file));
-  let key = null;
-  keyring = { read: vi.fn(async () => key), write: vi.fn(async (value) => void (key = value)) };
+  keyring = { read: vi.fn(async () => keyring.write.mock.lastCall?.[0] ?? null), write: vi.fn(async () => {}) };
 });
 afterEach(() => sandbox.dispose());
 
@@ -75,13 +74,10 @@ describe('a file edited by hand', () => {
     expect(read(file)).toMatch(/\/\/ Mine\.\r\n.*"later": \[\s*1,\s*\]/s);
   });
 
-  test.each(['', '\n', '// Nothing yet.', '{"verboseLogging": false, "verboseLogging": false}'])(
-    'takes a change when it holds %j',
-    async (content) => {
-      writeFileSync(file, content);
-      expect((await (await open()).set('verboseLogging', true)).verboseLogging).toBe(true);
-    },
-  );
+  test.each(['', '\n', '// Nothing yet.'])('takes a change when it holds %j', async (content) => {
+    writeFileSync(file, content);
+    expect((await (await open()).set('verboseLogging', true)).verboseLogging).toBe(true);
+  });
 
   test.each([
     ['{\n"a": 1\n"b": 2}', 'line 3 is not valid JSON (comma expected)'],
@@ -97,6 +93,11 @@ describe('a file edited by hand', () => {
     await expect(store.set('verboseLogging', true)).rejects.toThrow(`${file}: ${fault}`);
     expect(readFileSync(file)).toEqual(Buffer.from(content));
     expect(await settingsTopicHandler(store).state({})).toEqual(store.get());
+  });
+
+  test('that has a key twice says so, rather than take a change that would have no effect', async () => {
+    writeFileSync(file, '{"verboseLogging": false, "verboseLogging": false}');
+    await expect((await open()).set('verboseLogging', true)).rejects.toThrow('"verboseLogging" is in it twice');
   });
 
   test('while Crystal runs is picked up, and a wrong value can be set right', async () => {

@@ -5,7 +5,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import type { Home } from '../home/paths.ts';
 import { Emitter } from '../lib/emitter.ts';
 import type { Platform } from '../platform.ts';
-import { ConfigFile } from './config-file.ts';
+import { ConfigFile, type Values } from './config-file.ts';
 import { settingsFolder } from './folder.ts';
 import { checkedValue, isAppKey, settingsFrom } from './keys.ts';
 import { type KeyPlace, systemKeyring } from './secret-keys.ts';
@@ -43,10 +43,19 @@ export async function openSettings({ home, env, platform, keyring }: SettingsOpt
   });
   const changes = new Emitter<Settings>();
 
-  function read(): Settings {
-    const user = { path: userFile.path, values: userFile.read() };
-    const app = { path: appFile.path, values: appFile.read() };
+  /** With `changed`, the settings as they would be after that file was written. */
+  function read(changed?: { file: ConfigFile; values: Values }): Settings {
+    const contentsOf = (file: ConfigFile): { path: string; values: Values } => ({
+      path: file.path,
+      values: file === changed?.file ? changed.values : file.read(),
+    });
+    const [app, user] = [contentsOf(appFile), contentsOf(userFile)];
     return settingsFrom((key) => (isAppKey(key) ? app : user));
+  }
+
+  function write(key: string, value: unknown): void {
+    const file = isAppKey(key) ? appFile : userFile;
+    file.write(key, value, (values) => read({ file, values }));
   }
 
   let stored = read();
@@ -69,10 +78,10 @@ export async function openSettings({ home, env, platform, keyring }: SettingsOpt
 
   async function writeSecret(key: string, secret: string): Promise<void> {
     if (secret.length > MAX_SECRET_CHARS || /[^!-~]/.test(secret)) {
-      throw new Refusal('invalid_input', `That is not an API key. Copy the key again, with nothing around it.`);
+      throw new Refusal('invalid_input', 'That is not an API key. Copy the key again, with nothing around it.');
     }
     // A form that sends back what it was shown means no change.
-    if (secret !== MASK) userFile.write([key], secret && (await secrets.encrypt(secret)));
+    if (secret !== MASK) write(key, secret && (await secrets.encrypt(secret)));
   }
 
   return {
@@ -85,7 +94,7 @@ export async function openSettings({ home, env, platform, keyring }: SettingsOpt
       inTurn(async () => {
         const value = checkedValue(key, input);
         if (key === 'anthropicApiKey') await writeSecret(key, String(value).trim());
-        else (isAppKey(key) ? appFile : userFile).write(key.split('.'), value);
+        else write(key, value);
         return reload();
       }),
 
