@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { buildIfStale } from '../build.ts';
+import { findElectron } from '../start/electron-binary.ts';
+import { getBrowser } from './browser.ts';
+import { offline } from './offline.ts';
+import { type Tally, tallyPlaywright, tallyVitest, withExitCode } from './tally.ts';
+import { root, runTool } from './tools.ts';
+
+interface Check {
+  name: string;
+  run(args: string[]): Promise<Tally>;
+}
+
+/** Each command counts as one test. */
+const commands = (name: string, ...all: string[][]): Check => ({
+  name,
+  async run(args) {
+    const failed: string[] = [];
+    for (const command of all) if ((await runTool([...command, ...args])) !== 0) failed.push(command.join(' '));
+    return { passed: all.length - failed.length, failed, skipped: [] };
+  },
+});
+
+/** Counts from the report that `run` is to write, never from an earlier one. */
+async function fromReport<Report>(
+  name: string,
+  tally: (report: Report) => Tally,
+  run: (path: string) => Promise<number>,
+): Promise<Tally> {
+  const path = join(root, '.cache', 'reports', `${name}-${process.pid}.json`);
+  await mkdir(dirname(path), { recursive: true });
+  try {
+    const code = await run(path);
+    if (!existsSync(path)) throw new Error(`${name} exited with code ${code} and wrote no report`);
+    return withExitCode(tally(JSON.parse(await readFile(path, 'utf8'))), code);
+  } finally {
+    await rm(path, { force: true });
+  }
+}
+
+const unit = (args: string[]): Promise<Tally> =>
+  fromReport('vitest', tallyVitest, async (path) =>
+    runTool(await offline(['vitest', 'run', '--reporter=default', '--reporter=json', `--outputFile=${path}`, ...args])),
+  );
+
+async function e2e(args: string[]): Promise<Tally> {
+  await buildIfStale();
+  const downloaded = existsSync(join(root, 'node_modules', 'electron', 'dist'));
+  const electron = downloaded ? await findElectron(process.env) : { whyNot: 'Its binary has not been downloaded.' };
+  const env = {
+    CRYSTAL_TEST_BROWSER: await getBrowser(),
+    ...('path' in electron && { CRYSTAL_TEST_ELECTRON: electron.path }),
+  };
+  const tally = await fromReport('playwright', tallyPlaywright, async (path) => {
+    const command = await offline(['playwright', 'test', '--reporter=list,json', ...args]);
+    return runTool(command, { ...env, PLAYWRIGHT_JSON_OUTPUT_FILE: path });
+  });
+  if ('whyNot' in electron) tally.skipped.push(`The whole run in Electron. ${electron.whyNot}`);
+  return tally;
+}
+
+export const checks: Check[] = [
+  commands('lint', ['biome', 'check', '--error-on-warnings']),
+  commands('types', ['tsc', '--project', '.'], ['tsc', '--project', 'renderer'], ['tsc', '--project', 'e2e']),
+  commands('imports', ['depcruise', 'main', 'renderer', 'shared', 'scripts', 'testing', 'bench', 'e2e']),
+  commands('unused', ['knip']),
+  commands('build', [process.execPath, 'scripts/build.ts']),
+  { name: 'unit', run: unit },
+  { name: 'e2e', run: e2e },
+];

@@ -1,0 +1,59 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
+import config from '../../.dependency-cruiser.js';
+import { createRepository } from '../../testing/repositories.ts';
+import { createSandbox } from '../../testing/sandbox.ts';
+import { root } from './tools.ts';
+
+/** A rule, a file that breaks it, and what that file imports. */
+const violations = [
+  ['no-cycles', 'main/one/a.ts', './a.ts'],
+  ['no-unresolved', 'main/one/b.ts', './missing.ts'],
+  ['shared-stands-alone', 'shared/a.ts', '../main/feature/target.ts'],
+  ['renderer-not-main', 'renderer/app/a.tsx', '../../main/feature/target.ts'],
+  ['main-not-renderer', 'main/one/c.ts', '../../renderer/features/target.ts'],
+  ['page-has-no-node', 'shared/b.ts', 'node:fs'],
+  ['ui-knows-no-feature', 'renderer/ui/a.tsx', '../features/target.ts'],
+  ['core-not-hosts', 'main/one/d.ts', '../hosts/target.ts'],
+  ['only-hosts-use-app', 'main/one/e.ts', '../app.ts'],
+  ['services-not-features', 'main/git/a.ts', '../feature/target.ts'],
+  ['base-is-lowest', 'main/lib/a.ts', '../db/target.ts'],
+  ['electron-only-in-its-host', 'main/hosts/server/a.ts', 'electron'],
+  ['electron-only-in-its-host', 'main/one/f.ts', 'electron-store'],
+  ['product-not-tooling', 'main/one/g.ts', '../../testing/target.ts'],
+];
+const allowed = [
+  ['main/hosts/electron/a.ts', 'electron'],
+  ['main/hosts/target.ts', '../app.ts'],
+  ['main/app.ts', './feature/target.ts'],
+  ['main/feature/target.ts', '../db/target.ts'],
+  ['main/db/target.ts', '../platform.ts'],
+  ['main/platform.ts', '../shared/target.ts'],
+  ['renderer/features/target.ts', '../../shared/target.ts'],
+  ['shared/target.ts', 'zod'],
+  ['testing/target.ts', '../main/app.ts'],
+];
+
+test('every import rule catches its violation, even of a type alone, and nothing else', async () => {
+  const sandbox = await createSandbox();
+  onTestFinished(sandbox.dispose);
+  const source = (from) => `const a = {} satisfies object as Record<string, T>;\nimport type { T } from '${from}';\n`;
+  const imports = [...violations.map(([, ...rest]) => rest), ...allowed];
+  const files = Object.fromEntries(imports.map(([file, from]) => [file, source(from)]));
+  const { path } = createRepository(sandbox, { files, commit: false });
+  symlinkSync(join(root, 'node_modules'), join(path, 'node_modules'));
+
+  const args = ['--config', join(root, '.dependency-cruiser.js'), 'main', 'renderer', 'shared'];
+  const { stdout, failed } = await execa('depcruise', args, {
+    cwd: path,
+    preferLocal: true,
+    reject: false,
+    env: { NO_COLOR: '1' },
+  });
+  const found = [...stdout.matchAll(/error (\S+): (\S+)/g)].map(([, rule, file]) => `${rule} ${file}`);
+  expect(found.sort()).toEqual(violations.map(([rule, file]) => `${rule} ${file}`).sort());
+  expect(new Set(violations.map(([rule]) => rule))).toEqual(new Set(config.forbidden.map(({ name }) => name)));
+  expect(failed).toBe(true);
+});
