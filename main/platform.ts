@@ -7,6 +7,7 @@ export interface SettingsFile {
 export interface SettingsFileOptions {
   cwd: string;
   deserialize(text: string): Record<string, unknown>;
+  serialize(): string;
 }
 
 /** What a host gives the core. */

@@ -1,0 +1,52 @@
+#!/usr/bin/env node
+// This file must run on Nodes too old for the rest, so it uses no top-level await, `?.` or `??`.
+import { spawn } from 'node:child_process';
+import { existsSync, realpathSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+const inProject = (path) => new URL(`../${path}`, import.meta.url);
+const root = fileURLToPath(inProject(''));
+const args = process.argv.slice(2);
+
+function fail(code, message) {
+  const end = args.indexOf('--');
+  const json = (end === -1 ? args : args.slice(0, end)).includes('--json');
+  if (json) console.log(JSON.stringify({ error: { code, message } }));
+  else console.error(`crystalctl: ${message}`);
+  process.exitCode = 1;
+}
+
+function refuseOldNode() {
+  fail(
+    'node_too_old',
+    `Crystal needs Node 22.14 or newer, and this is ${process.version}. Install Node 24 from https://nodejs.org, ` +
+      `or run "npm run build" in ${root}, which fetches one for Crystal alone.`,
+  );
+}
+
+function runWith(node) {
+  const child = spawn(node, [fileURLToPath(import.meta.url), ...args], { stdio: 'inherit' });
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+  for (const signal of signals) process.on(signal, () => child.kill(signal));
+  child.on('error', refuseOldNode);
+  child.on('exit', (code, signal) => {
+    for (const name of signals) process.removeAllListeners(name);
+    if (signal) process.kill(process.pid, signal);
+    else process.exitCode = code;
+  });
+}
+
+const built = inProject('out/main/crystalctl.js');
+
+// better-sqlite3 crashes without Node-API 10, which came with Node 22.14. No other library needs a newer Node.
+if (Number(process.versions.napi) < 10) {
+  const fetched = fileURLToPath(inProject(`.cache/node/bin/node${process.platform === 'win32' ? '.exe' : ''}`));
+  if (existsSync(fetched) && realpathSync(fetched) !== realpathSync(process.execPath)) runWith(fetched);
+  else refuseOldNode();
+} else if (existsSync(built)) {
+  import(built.href).catch((error) =>
+    fail('not_built', `Crystal could not be loaded (${error.message}). Run "npm run build" in ${root}.`),
+  );
+} else {
+  fail('not_built', `Crystal has not been built. Run "npm run build" in ${root}.`);
+}

@@ -1,0 +1,47 @@
+import { resolve } from 'node:path';
+import tailwindcss from '@tailwindcss/vite';
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'electron-vite';
+
+const inProject = (path: string): string => resolve(import.meta.dirname, path);
+
+export default defineConfig({
+  main: {
+    build: {
+      // The oldest Node that runs crystalctl, which is older than Electron's.
+      target: 'node22.12',
+      rolldownOptions: {
+        input: {
+          desktop: inProject('main/hosts/electron/main.ts'),
+          crystalctl: inProject('main/hosts/cli/main.ts'),
+          background: inProject('main/hosts/background/main.ts'),
+          watchdog: inProject('main/processes/watchdog.ts'),
+        },
+        external: ['original-fs'],
+      },
+    },
+  },
+  // A sandboxed preload is one CommonJS file that requires nothing but `electron`.
+  preload: {
+    build: {
+      externalizeDeps: false,
+      rolldownOptions: {
+        input: inProject('main/hosts/electron/preload.ts'),
+        output: { format: 'cjs', entryFileNames: 'preload.cjs' },
+      },
+    },
+  },
+  renderer: {
+    root: inProject('renderer'),
+    plugins: [react(), tailwindcss()],
+    worker: { format: 'es' },
+    build: {
+      // The same files are served to browsers other than Electron's.
+      target: 'es2023',
+      minify: true,
+      // The content security policy refuses fonts and scripts as data: addresses.
+      assetsInlineLimit: 0,
+      rolldownOptions: { input: inProject('renderer/index.html') },
+    },
+  },
+});

@@ -1,0 +1,17 @@
+import { toFailure } from '../../../shared/refusal.ts';
+import type { StartReport } from './start-background.ts';
+
+/** Tells the command that started this process, if it is still there. */
+const report = (message: StartReport): Promise<unknown> =>
+  new Promise((resolve) => (process.send ? process.send(message, resolve) : resolve(null)));
+
+try {
+  // Imported here, so that a library that cannot load is reported like any other failure.
+  const { ownInBackground } = await import('./own-in-background.ts');
+  const owner = await ownInBackground(process.env);
+  await report({ failure: null });
+  process.exit(!owner || (await owner.closed) ? 0 : 1);
+} catch (error) {
+  await report({ failure: toFailure(error) });
+  process.exit(1);
+}

@@ -1,0 +1,20 @@
+import { locateHome } from '../../home/paths.ts';
+import { claimHome } from '../owner/claim.ts';
+import type { Owner } from '../owner/owner.ts';
+import { guardProcess } from '../owner/process-events.ts';
+import { startNodeOwner } from '../server/node-owner.ts';
+
+const idleMs = 10 * 60_000;
+
+/** Null when another process won the home and is listening, which serves the command just as well. */
+export async function ownInBackground(env: NodeJS.ProcessEnv): Promise<Owner | null> {
+  const home = locateHome(env);
+  const claim = await claimHome(home, env);
+  if ('owner' in claim) {
+    claim.owner.client.close();
+    return null;
+  }
+  const owner = await startNodeOwner({ kind: 'background', home, lock: claim.lock, env, idleMs });
+  guardProcess(owner);
+  return owner;
+}

@@ -1,0 +1,37 @@
+import { spawn } from 'node:child_process';
+import type { Failure } from '../../../shared/api/common.ts';
+import { Refusal } from '../../../shared/refusal.ts';
+import { createHome, type Home } from '../../home/paths.ts';
+import { locateInstallation } from '../installation.ts';
+
+export interface StartReport {
+  failure: Failure | null;
+}
+
+/** Returns once the home has an owner that listens: the new process, or one that got there first. */
+export function startBackground(home: Home, callerEnv: NodeJS.ProcessEnv): Promise<void> {
+  createHome(home);
+  const { CRYSTAL_SESSION_ID: _callersOwn, ...env } = callerEnv;
+  // It outlives the caller's working folder, so it neither stays in that folder nor keeps a path relative to it.
+  if (env.CRYSTAL_HOME) env.CRYSTAL_HOME = home.root;
+  const child = spawn(process.execPath, [locateInstallation().backgroundScript], {
+    cwd: home.root,
+    env,
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+
+  return new Promise((resolve, reject) => {
+    const fail = (why: string): void =>
+      reject(new Refusal('owner_failed', `Crystal could not start: ${why}. Run "crystalctl serve" to see more.`));
+    child.on('error', (error) => fail(error.message));
+    child.on('close', (code, signal) => fail(`its process ended with ${signal ?? `exit code ${code}`}`));
+    child.on('message', ({ failure }: StartReport) => {
+      if (child.connected) child.disconnect();
+      child.unref();
+      if (failure) reject(new Refusal(failure.code, failure.message, failure));
+      else resolve();
+    });
+  });
+}

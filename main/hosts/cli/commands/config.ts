@@ -1,0 +1,57 @@
+import type { Command } from 'commander';
+import { Refusal } from '../../../../shared/refusal.ts';
+import type { Context } from '../context.ts';
+import { columns } from '../layout.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+import { valueArgument } from '../stdin.ts';
+
+const isGroup = (value: unknown): value is object => typeof value === 'object' && value !== null;
+
+/** Every setting and every group of them, by its dotted key. */
+const byKey = (group: object, prefix = ''): [string, unknown][] =>
+  Object.entries(group).flatMap(([name, value]): [string, unknown][] => [
+    [prefix + name, value],
+    ...(isGroup(value) ? byKey(value, `${prefix}${name}.`) : []),
+  ]);
+
+const leaves = (group: object): [string, unknown][] => byKey(group).filter(([, value]) => !isGroup(value));
+
+function unknownSetting(settings: object, key: string): Refusal {
+  const keys = leaves(settings).map(([name]) => name);
+  return new Refusal('unknown_setting', `There is no setting "${key}". The settings are ${keys.join(', ')}.`);
+}
+
+function parseBoolean(key: string, text: string): boolean {
+  if (/^(true|yes|on|1)$/i.test(text.trim())) return true;
+  if (/^(false|no|off|0)$/i.test(text.trim())) return false;
+  throw new Refusal('invalid_input', `${key} is true or false, not "${safeLine(text, 40)}".`);
+}
+
+function show({ output }: Context, settings: object, key: string | undefined): void {
+  const value = key === undefined ? settings : new Map(byKey(settings)).get(key);
+  if (value === undefined) throw unknownSetting(settings, key ?? '');
+  output.result(value, () =>
+    isGroup(value)
+      ? columns(leaves(value).map(([name, leaf]) => [name, safeLine(String(leaf))]))
+      : safeText(String(value)),
+  );
+}
+
+export function addConfigCommands(program: Command, context: Context): void {
+  const config = program.command('config').description('read and change settings');
+  config
+    .command('get [key]')
+    .description('print a setting, or all of them; never a secret')
+    .action(async (key?: string) => show(context, await context.call('settings.get', {}), key));
+  config
+    .command('set <key> <value>')
+    .description('change a setting; give a secret as "-", on stdin')
+    .action(async (key: string, argument: string) => {
+      const text = await valueArgument(argument);
+      const settings = await context.call('settings.get', {});
+      const present = new Map(leaves(settings)).get(key);
+      if (present === undefined) throw unknownSetting(settings, key);
+      const value = typeof present === 'boolean' ? parseBoolean(key, text) : text;
+      show(context, await context.call('settings.set', { key, value }), key);
+    });
+}

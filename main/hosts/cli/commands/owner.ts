@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Command, Option } from 'commander';
+import type { Check } from '../../../../shared/api/system.ts';
+import { messageOf, Refusal } from '../../../../shared/refusal.ts';
+import { locateHome } from '../../../home/paths.ts';
+import { findOwner } from '../../owner/find-owner.ts';
+import { wholeNumber } from '../arguments.ts';
+import { openBrowser } from '../browser.ts';
+import type { Context } from '../context.ts';
+import { columns, paint } from '../layout.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+import type { ServeOptions } from '../serve.ts';
+
+const kinds = { desktop: 'as the desktop app', server: 'as a server', background: 'in the background' };
+const notRunning = { running: false, pid: null };
+
+async function status({ env, output }: Context): Promise<void> {
+  const owner = await findOwner(locateHome(env), env);
+  if (!owner) return output.result(notRunning, () => 'Crystal is not running.');
+  const { pid, kind, version, client } = owner;
+  const { runningTurns } = await client.call('owner.status', {}).finally(client.close);
+  output.result({ running: true, pid, kind, version, runningTurns }, () =>
+    safeLine(`Crystal ${version} is running ${kinds[kind]} (pid ${pid}). Turns under way: ${runningTurns}.`),
+  );
+}
+
+/** The process ends just after its connections. The wait is short, since a zombie still has its pid. */
+async function processEnd(pid: number): Promise<void> {
+  try {
+    for (let tries = 0; tries < 50 && process.kill(pid, 0); tries++) await sleep(10);
+  } catch {
+    // It has gone.
+  }
+}
+
+async function quit({ env, output }: Context): Promise<void> {
+  const owner = await findOwner(locateHome(env), env);
+  if (!owner) return output.result(notRunning, () => 'Crystal is not running.');
+  try {
+    await owner.client.call('owner.quit', {});
+  } catch (error) {
+    owner.client.close();
+    if (!(error instanceof Refusal && error.code === 'disconnected')) throw error;
+  }
+  await owner.closed;
+  await processEnd(owner.pid);
+  output.result(notRunning, () => 'Crystal has quit.');
+}
+
+async function open(context: Context): Promise<void> {
+  const page = await context.call('owner.open', {});
+  if (page) await openBrowser(context, page.launchUrl);
+  context.output.result({ url: page?.url ?? null }, () => safeText(page?.url ?? "Showing Crystal's window."));
+}
+
+async function doctor(context: Context): Promise<void> {
+  // An owner that cannot start is the likeliest reason to ask, so that is a finding rather than a failure.
+  const report = await context.client().then(
+    () => context.call('system.doctor', {}),
+    (error: unknown) => ({ ok: false, checks: [{ name: 'start-up', ok: false, detail: messageOf(error) }] }),
+  );
+  const row = ({ name, ok, detail }: Check): string[] => [
+    ok ? paint('green', 'ok') : paint('red', 'problem'),
+    safeLine(name),
+    safeLine(detail, 1000),
+  ];
+  context.output.result(report, () => columns(report.checks.map(row)));
+}
+
+export function addOwnerCommands(program: Command, context: Context): void {
+  program.commandsGroup('Crystal:');
+  program
+    .command('serve')
+    .description('serve the app to a browser on this computer')
+    .option('--port <n>', '0 picks a free one (default: the one used last)', wholeNumber(0, 65535))
+    .option('--open', 'open a browser too')
+    .addOption(new Option('--running-turns <choice>', 'if turns run in the background').choices(['wait', 'stop']))
+    // The only command that loads the core.
+    .action(async (options: ServeOptions) => (await import('../serve.ts')).serve(context, options));
+  program
+    .command('open')
+    .description('show the app')
+    .action(() => open(context));
+  program
+    .command('status')
+    .description('say whether Crystal is running')
+    .action(() => status(context));
+  program
+    .command('quit')
+    .description('stop every turn and end Crystal')
+    .action(() => quit(context));
+  program
+    .command('doctor')
+    .description('check git, the agents and the database')
+    .action(() => doctor(context));
+}

@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { Output } from '../../../../shared/api/index.ts';
+import type { Project } from '../../../../shared/api/projects.ts';
+import type { Job } from '../../../../shared/api/workspace.ts';
+import { plural } from '../../plural.ts';
+import type { Context } from '../context.ts';
+import { table } from '../layout.ts';
+import { parseProjectSetting, projectKeys } from '../project-settings.ts';
+import { confirmLoss } from '../questions.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+import { valueArgument } from '../stdin.ts';
+
+function showAdded({ output }: Context, { project, warnings }: Output<'projects.add'>): void {
+  for (const warning of warnings) output.warn(warning);
+  output.result(project, () => safeText(`${project.name} (${project.path}) is project ${project.id}.`));
+}
+
+async function clone(context: Context, url: string, parent: string): Promise<void> {
+  const jobId = crypto.randomUUID();
+  const client = await context.client();
+  const show = (jobs: Job[]): void => context.output.progress(jobs.find(({ id }) => id === jobId)?.progress ?? null);
+  client.subscribe(
+    'workspace',
+    {},
+    { state: ({ jobs }) => show(jobs), event: (event) => event.type === 'jobs' && show(event.jobs) },
+  );
+  // If the clone has just ended there is nothing to cancel, and its own answer follows.
+  process.once('SIGINT', () => client.call('jobs.cancel', { id: jobId }).catch(() => {}));
+  const source = existsSync(url) ? resolve(url) : url;
+  showAdded(context, await context.call('projects.clone', { url: source, parent: resolve(parent), jobId }));
+}
+
+async function removalLoss(context: Context, { id, name }: Project): Promise<string> {
+  const { sessions, uncommitted } = await context.call('projects.removalLoss', { id });
+  return [
+    `Removing ${name} deletes its ${plural(sessions, 'session')} for good. The repository and its branches stay.`,
+    ...(uncommitted.length > 0 ? ['These sessions have uncommitted work, which would be lost:'] : []),
+    ...uncommitted.map((session) => `  ${session}`),
+  ].join('\n');
+}
+
+export function addProjectCommands(program: Command, context: Context): void {
+  const { output } = context;
+  const group = program.command('project').description('add, list, change and remove projects');
+  group
+    .command('add <path>')
+    .description('add a git repository')
+    .option('--init', 'run git init and make a first commit, where needed')
+    .action(async (path: string, { init }: { init?: boolean }) =>
+      showAdded(context, await context.call('projects.add', { path: resolve(path), initialise: init })),
+    );
+  group
+    .command('clone <url>')
+    .description('clone a repository and add it')
+    .option('--into <folder>', 'the folder to make the clone in', '.')
+    .action((url: string, { into }: { into: string }) => clone(context, url, into));
+  group
+    .command('list')
+    .description('list the projects')
+    .action(async () => {
+      const projects = await context.call('projects.list', {});
+      const rows = projects.map(({ id, name, path }) => [String(id), safeLine(name), safeLine(path, 400)]);
+      output.result(projects, () =>
+        rows.length > 0
+          ? table(['ID', 'NAME', 'PATH'], rows)
+          : 'No projects yet. Add one with "crystalctl project add PATH".',
+      );
+    });
+  group
+    .command('set <project> <key> <value>')
+    .summary('change a setting of a project')
+    .description(`Change a setting of a project; an empty value clears it. The keys are ${projectKeys}.`)
+    .action(async (ref: string, key: string, value: string) => {
+      const changes = parseProjectSetting(key, await valueArgument(value));
+      const project = await context.call('projects.update', { id: (await context.project(ref)).id, changes });
+      output.result(project, () => safeText(`Changed ${key} of ${project.name}.`));
+    });
+  group
+    .command('remove <project>')
+    .description("delete a project's sessions and forget it; the repository and its branches stay")
+    .option('--yes', 'do not ask')
+    .action(async (ref: string, { yes }: { yes?: boolean }) => {
+      const project = await context.project(ref);
+      if (!yes) await confirmLoss(await removalLoss(context, project));
+      output.result(await context.call('projects.remove', { id: project.id }), () =>
+        safeText(`Removed ${project.name}.`),
+      );
+    });
+}

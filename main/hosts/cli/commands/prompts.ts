@@ -1,0 +1,131 @@
+import { type Command, Option } from 'commander';
+import type { CommitMode, PermissionMode } from '../../../../shared/api/common.ts';
+import type { Input } from '../../../../shared/api/index.ts';
+import type { Session } from '../../../../shared/api/sessions.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { repeated, seconds, wholeNumber } from '../arguments.ts';
+import type { Context } from '../context.ts';
+import { type PromptOptions, readPrompt } from '../prompt.ts';
+import { sessionLine, shortId } from '../session-text.ts';
+import { settledText, waitFor } from '../waiting.ts';
+
+interface SendOptions extends PromptOptions {
+  wait?: boolean;
+}
+
+interface NewOptions extends SendOptions {
+  project?: string;
+  agent?: string;
+  model?: string;
+  effort?: string;
+  name?: string;
+  base?: string;
+  branch?: string;
+  mainCheckout?: boolean;
+  permission?: PermissionMode;
+  commitMode?: CommitMode;
+  count?: number;
+}
+
+const maxCount = 50;
+/** Even `--timeout 0` leaves time to hear that the session has already settled. */
+const minTimeoutMs = 250;
+/** Node fires a longer timer at once. */
+const maxTimeoutMs = 2 ** 31 - 1;
+
+function placeOf({ mainCheckout, branch, base }: NewOptions): Input<'sessions.create'>['place'] {
+  if (mainCheckout) return { kind: 'main-checkout' };
+  return branch === undefined ? { kind: 'new-branch', base } : { kind: 'existing-branch', branch };
+}
+
+/** With no worktree, `new` has not done its job. A build script or turn that fails is the session's own affair. */
+function refuseIfUnmade(session: Session): void {
+  if (session.worktreeMade) return;
+  const kept = `The prompt is kept in session ${session.id}; "crystalctl retry ${shortId(session)}" tries again.`;
+  throw new Refusal(
+    'session_failed',
+    `${session.error ?? 'The session was stopped before its worktree was made.'} ${kept}`,
+  );
+}
+
+async function createSessions(context: Context, text: string, options: NewOptions): Promise<void> {
+  const { agent, model, effort, name, permission: permissionMode, commitMode, count } = options;
+  const makePrompt = await readPrompt(context, text, options);
+  const { id: projectId } = await context.project(options.project);
+  const settings = { projectId, agent, model, effort, permissionMode, commitMode, place: placeOf(options) };
+
+  if (permissionMode === 'ignore' && (await context.call('system.info', {})).runningAsRoot) {
+    context.output.warn(
+      'Crystal is running as root, so this agent can change anything on this computer without asking.',
+    );
+  }
+
+  const created: Session[] = [];
+  for (let number = 1; number <= (count ?? 1); number++) {
+    // Numbered, so that each can still be named in a command.
+    const numbered = name && count && count > 1 ? `${name} ${number}` : name;
+    created.push(await context.call('sessions.create', { ...settings, name: numbered, prompt: await makePrompt() }));
+  }
+  let sessions = await Promise.all(created.map(({ id }) => waitFor(context, id, 'ready')));
+  for (const session of sessions) refuseIfUnmade(session);
+  if (options.wait) sessions = await Promise.all(sessions.map(({ id }) => waitFor(context, id, 'settled')));
+  const texts = await Promise.all(sessions.map((one) => (options.wait ? settledText(context, one) : sessionLine(one))));
+  context.output.result(count === undefined ? sessions[0] : sessions, () => texts.join('\n'));
+}
+
+async function showSettled(context: Context, id: string, timeout?: number): Promise<void> {
+  const late = Promise.withResolvers<never>();
+  const giveUp = (): void =>
+    late.reject(new Refusal('timeout', `The session is still at work after ${timeout} s. Wait again, or stop it.`));
+  const timer =
+    timeout === undefined
+      ? undefined
+      : setTimeout(giveUp, Math.min(Math.max(timeout * 1000, minTimeoutMs), maxTimeoutMs));
+  const session = await Promise.race([waitFor(context, id, 'settled'), late.promise]).finally(() =>
+    clearTimeout(timer),
+  );
+  const text = await settledText(context, session);
+  context.output.result(session, () => text);
+}
+
+const withPromptOptions = (command: Command): Command =>
+  command
+    .option('--plan', 'ask for a plan to approve before any change')
+    .option('--image <file>', 'attach an image; may be repeated', repeated)
+    .option('--wait', 'return when the turn ends or needs you');
+
+export function addPromptCommands(program: Command, context: Context): void {
+  program.commandsGroup('Sessions:');
+  withPromptOptions(program.command('new <prompt>'))
+    .description('start a session in a new worktree')
+    .option('--project <project>', 'default: the one around the working folder')
+    .option('--agent <agent>', 'default: claude')
+    .option('--model <model>', "default: the project's last, or the agent's own")
+    .option('--effort <level>', 'how hard the model thinks')
+    .option('--name <name>', 'default: made from the prompt')
+    .option('--base <ref>', "where the new branch starts; default: the main checkout's branch")
+    .addOption(new Option('--branch <branch>', 'work on an existing branch').conflicts(['base', 'count']))
+    .addOption(new Option('--main-checkout', 'work in your own checkout').conflicts(['base', 'branch', 'count']))
+    .addOption(new Option('--permission <mode>', 'whether the agent asks first').choices(['approve', 'ignore']))
+    .addOption(new Option('--commit-mode <mode>', 'who commits').choices(['checkpoint', 'structured', 'disabled']))
+    .option('--count <n>', 'start this many sessions with the same prompt', wholeNumber(1, maxCount))
+    .action((text: string, options: NewOptions) => createSessions(context, text, options));
+
+  withPromptOptions(program.command('send <session> <prompt>'))
+    .description('send a follow-up; during a turn it is queued')
+    .action(async (ref: string, text: string, options: SendOptions) => {
+      const makePrompt = await readPrompt(context, text, options);
+      const { id } = await context.session(ref);
+      const session = await context.call('sessions.send', { id, prompt: await makePrompt() });
+      if (options.wait) await showSettled(context, id);
+      else context.output.result(session, () => sessionLine(session));
+    });
+
+  program
+    .command('wait <session>')
+    .description('wait until a session has nothing to do, or needs you')
+    .option('--timeout <seconds>', 'fail after this long', seconds)
+    .action(async (ref: string, { timeout }: { timeout?: number }) =>
+      showSettled(context, (await context.session(ref)).id, timeout),
+    );
+}

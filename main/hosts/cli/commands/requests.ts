@@ -1,0 +1,46 @@
+import type { Command } from 'commander';
+import type { Answer } from '../../../../shared/api/requests.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { plural } from '../../plural.ts';
+import type { Context } from '../context.ts';
+import { askText, sessionLine } from '../session-text.ts';
+import { valueArgument } from '../stdin.ts';
+
+async function respond(context: Context, id: string, answer: Answer, requestId?: string): Promise<void> {
+  const session = await context.call('sessions.answer', { id, requestId, answer });
+  context.output.result(session, () => sessionLine(session));
+}
+
+async function answerQuestions(context: Context, id: string, texts: string[]): Promise<void> {
+  const request = (await context.sessionState(id)).requests.find(({ ask }) => ask.kind === 'question');
+  if (request?.ask.kind !== 'question') {
+    throw new Refusal('no_question', 'The session has no open question. "crystalctl show" says what it is waiting on.');
+  }
+  const { length } = request.ask.questions;
+  if (texts.length !== length) {
+    const asked = `The agent asked ${plural(length, 'question')}. Give one answer for each, in quotes and in order:`;
+    throw new Refusal('usage', `${asked}\n${askText(request.ask)}`);
+  }
+  await respond(context, id, { kind: 'answers', answers: texts.map((text) => [text]) }, request.id);
+}
+
+export function addRequestCommands(program: Command, context: Context): void {
+  const idOf = async (ref: string): Promise<string> => (await context.session(ref)).id;
+  program.commandsGroup('Answering an agent:');
+  program
+    .command('approve <session>')
+    .description('allow the oldest open request or plan')
+    .action(async (ref: string) => respond(context, await idOf(ref), { kind: 'allow' }));
+  program
+    .command('deny <session> [reason]')
+    .description('decline the oldest open request; the agent is told the reason')
+    .action(async (ref: string, reason = '') =>
+      respond(context, await idOf(ref), { kind: 'deny', reason: await valueArgument(reason) }),
+    );
+  program
+    .command('answer <session> <text...>')
+    .description("answer the agent's questions, one text for each")
+    .action(async (ref: string, texts: string[]) =>
+      answerQuestions(context, await idOf(ref), await Promise.all(texts.map(valueArgument))),
+    );
+}

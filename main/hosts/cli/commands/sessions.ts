@@ -1,0 +1,103 @@
+import { type Command, Option } from 'commander';
+import type { Project } from '../../../../shared/api/projects.ts';
+import type { Session } from '../../../../shared/api/sessions.ts';
+import { plural } from '../../plural.ts';
+import { type Context, isNotFound } from '../context.ts';
+import { confirmLoss } from '../questions.ts';
+import { safeText } from '../safe-text.ts';
+import { sessionDetails, sessionLine, sessionTable } from '../session-text.ts';
+
+interface ListOptions {
+  project?: string;
+  everywhere?: boolean;
+  all?: boolean;
+}
+
+/** Commands that are one call about one session. */
+const actions = [
+  ['stop', 'sessions.stop', 'end the running turn and pause the queue'],
+  ['resume', 'sessions.resume', 'go on with a paused queue'],
+  ['retry', 'sessions.retry', 'try again what failed'],
+  ['compact', 'sessions.compact', "shorten the agent's context"],
+  ['clear', 'sessions.clearContext', 'make the next prompt start a fresh conversation'],
+  ['build', 'sessions.build', "run the project's build script again"],
+  [
+    'archive',
+    'sessions.archive',
+    'free the worktree and keep all work; with a build script, ignored dependency and cache folders (node_modules, .venv…) go, and are rebuilt on restore',
+  ],
+  ['restore', 'sessions.restore', 'bring an archived session back'],
+] as const;
+
+/** Outside any project, the list covers them all. */
+async function projectToList(context: Context, { project, everywhere }: ListOptions): Promise<Project | null> {
+  if (everywhere) return null;
+  return context.project(project).catch((error: unknown) => {
+    if (project === undefined && isNotFound(error)) return null;
+    throw error;
+  });
+}
+
+async function list(context: Context, options: ListOptions): Promise<void> {
+  const project = await projectToList(context, options);
+  const sessions = await context.call('sessions.list', { projectId: project?.id, all: options.all });
+  const projects = project ? [project] : await context.call('projects.list', {});
+  const none = `No sessions${project ? ` in ${project.name}` : ''}. Start one with "crystalctl new PROMPT".`;
+  context.output.result(sessions, () =>
+    sessions.length > 0 ? sessionTable(sessions, new Map(projects.map(({ id, name }) => [id, name]))) : safeText(none),
+  );
+}
+
+function section(title: string, items: string[], count: number): string[] {
+  if (count === 0) return [];
+  const more = count > items.length ? [`and ${count - items.length} more`] : [];
+  return [`${title}:`, ...[...items, ...more].map((item) => `  ${item}`)];
+}
+
+async function deletionLoss(context: Context, { id, name }: Session): Promise<string> {
+  const { commits, commitCount, files, fileCount, ignored } = await context.call('sessions.loss', { id });
+  return [
+    `Deleting "${name}" takes its whole history, and cannot be undone.`,
+    ...section(`${plural(commitCount, 'commit')} on no other branch`, commits, commitCount),
+    ...section(plural(fileCount, 'uncommitted file'), files, fileCount),
+    ...section('Ignored files', ignored, ignored.length),
+  ].join('\n');
+}
+
+export function addSessionCommands(program: Command, context: Context): void {
+  const { output } = context;
+  program
+    .command('list')
+    .description('list sessions')
+    .option('--project <project>', 'default: the one around the working folder, or else all')
+    .addOption(new Option('--everywhere', "every project's, wherever you are").conflicts('project'))
+    .option('--all', 'also the archived and closed')
+    .action((options: ListOptions) => list(context, options));
+  program
+    .command('show <session>')
+    .description('show a session and what it is waiting on')
+    .action(async (ref: string) => {
+      const state = await context.sessionState((await context.session(ref)).id);
+      output.result(state.session, () => sessionDetails(state));
+    });
+  for (const [name, method, description] of actions) {
+    program
+      .command(`${name} <session>`)
+      .description(description)
+      .action(async (ref: string) => {
+        const session = await context.call(method, { id: (await context.session(ref)).id });
+        output.result(session, () => sessionLine(session));
+      });
+  }
+  program
+    .command('delete <session>')
+    .description('delete a session, with its worktree and history')
+    .option('--yes', 'do not ask')
+    .action(async (ref: string, { yes }: { yes?: boolean }) => {
+      const session = await context.session(ref);
+      if (!yes) await confirmLoss(await deletionLoss(context, session));
+      output.result(await context.call('sessions.delete', { id: session.id }), () =>
+        safeText(`Deleted "${session.name}".`),
+      );
+    });
+}

@@ -1,0 +1,34 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+import { safeLine, safeText } from './safe-text.ts';
+
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+
+/** Safe text, in colour where stdout is a terminal that wants it. */
+export const paint = (style: Style, text: string): string =>
+  process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, safeText(text)) : safeText(text);
+
+const widthOf = (cell: string): number => [...stripVTControlCharacters(cell)].length;
+
+/** Cells must be safe already. */
+export function columns(rows: string[][]): string {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [index, cell] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, widthOf(cell));
+  }
+  const pad = (cell: string, index: number): string => cell + ' '.repeat((widths[index] ?? 0) - widthOf(cell));
+  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}
+
+export const table = (headings: string[], rows: string[][]): string =>
+  columns([headings.map((heading) => paint('dim', heading)), ...rows]);
+
+/** Labelled values, without those that are empty. */
+export const fields = (values: Record<string, string | null>): string =>
+  columns(
+    Object.entries(values).flatMap(([label, value]) => (value ? [[paint('dim', label), safeLine(value, 400)]] : [])),
+  );
+
+export const indent = (text: string): string => text.replace(/^(?=.)/gm, '  ');
+
+export const lineCounts = ({ additions, deletions }: { additions: number; deletions: number }): string =>
+  additions + deletions === 0 ? '' : `+${additions} -${deletions}`;

@@ -1,0 +1,38 @@
+import type { ProjectSettings } from '../../../shared/api/projects.ts';
+import { Refusal } from '../../../shared/refusal.ts';
+
+const asText = (text: string): string => text;
+const orNull = (text: string): string | null => (text === '' ? null : text);
+
+/** A JSON array, as `project list` prints it, or else items between commas or line ends. */
+function asList(text: string): unknown {
+  if (!/^\s*\[\s*["\]]/.test(text)) return text.split(/[,\n]/).flatMap((item) => item.trim() || []);
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Refusal('invalid_input', 'That JSON array is broken. Mend it, or give the patterns between commas.');
+  }
+}
+
+const parsers: Record<keyof ProjectSettings, (text: string) => unknown> = {
+  name: asText,
+  systemPrompt: orNull,
+  buildScript: orNull,
+  checkCommand: orNull,
+  copyFiles: asList,
+  defaultPermissionMode: asText,
+  openIdeCommand: orNull,
+  worktreeFolder: orNull,
+  lastUsedModel: orNull,
+  commitMode: asText,
+  commitStructuredPromptTemplate: orNull,
+  commitCheckpointPrefix: asText,
+};
+
+export const projectKeys = Object.keys(parsers).join(', ');
+
+/** The core checks the value, as it does any client's. */
+export function parseProjectSetting(key: string, text: string): Partial<ProjectSettings> {
+  if (Object.hasOwn(parsers, key)) return { [key]: parsers[key as keyof ProjectSettings](text) };
+  throw new Refusal('unknown_setting', `A project has no setting "${key}". Its settings are ${projectKeys}.`);
+}

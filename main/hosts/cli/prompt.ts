@@ -1,0 +1,55 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import type { Attachment } from '../../../shared/api/attachments.ts';
+import { limits } from '../../../shared/limits.ts';
+import { messageOf, Refusal } from '../../../shared/refusal.ts';
+import type { Context } from './context.ts';
+import { textArgument } from './stdin.ts';
+
+export interface PromptOptions {
+  plan?: boolean;
+  image?: string[];
+}
+
+interface Prompt {
+  id: string;
+  text: string;
+  attachments: Attachment[];
+  plan: boolean;
+}
+
+async function readImage(path: string): Promise<{ name: string; base64: string }> {
+  try {
+    const file = await stat(path);
+    if (!file.isFile()) throw new Error('it is not a file');
+    if (file.size > limits.imageBytes) throw new Error(`it is over ${limits.imageBytes / 2 ** 20} MB`);
+    return { name: basename(path).slice(-limits.nameChars), base64: await readFile(path, 'base64') };
+  } catch (error) {
+    throw new Refusal('invalid_image', `${path} cannot be attached: ${messageOf(error)}. Choose another image.`);
+  }
+}
+
+/** Reads the text and images once. Each call of the result makes a new prompt, with its own id and copies. */
+export async function readPrompt(
+  context: Context,
+  argument: string,
+  { plan = false, image = [] }: PromptOptions,
+): Promise<() => Promise<Prompt>> {
+  if (image.length > limits.imagesPerPrompt) {
+    throw new Refusal(
+      'invalid_input',
+      `A prompt takes at most ${limits.imagesPerPrompt} images. Send the rest in another.`,
+    );
+  }
+  const text = await textArgument(argument);
+  if (text.trim() === '' && image.length === 0) {
+    throw new Refusal('invalid_input', 'The prompt is empty. Say what the agent should do.');
+  }
+  const images = await Promise.all(image.map(readImage));
+  return async () => ({
+    id: crypto.randomUUID(),
+    text,
+    attachments: await Promise.all(images.map((file) => context.call('attachments.add', file))),
+    plan,
+  });
+}

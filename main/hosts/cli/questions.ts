@@ -1,0 +1,23 @@
+import { createInterface } from 'node:readline';
+import { Refusal } from '../../../shared/refusal.ts';
+import { safeText } from './safe-text.ts';
+
+/** Only for when stdin is a terminal. False if stdin ends or `signal` aborts first. */
+export function askYesOrNo(question: string, signal?: AbortSignal): Promise<boolean> {
+  process.stderr.write(`${safeText(question)} [y/N] `);
+  // The terminal's own line editing is enough, and leaves Ctrl-C as it is.
+  const lines = createInterface({ input: process.stdin, terminal: false, signal });
+  return new Promise((resolve) => {
+    lines.once('close', () => resolve(false));
+    lines.once('line', (line) => {
+      resolve(/^y(es)?$/i.test(line.trim()));
+      lines.close();
+    });
+  });
+}
+
+/** For what cannot be undone, when `--yes` was not given. */
+export async function confirmLoss(loss: string): Promise<void> {
+  if (!process.stdin.isTTY) throw new Refusal('confirmation_required', `${loss}\nAdd --yes to go ahead.`);
+  if (!(await askYesOrNo(`${loss}\nGo ahead?`))) throw new Refusal('cancelled', 'Nothing was changed.');
+}

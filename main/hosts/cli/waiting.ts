@@ -1,0 +1,27 @@
+import type { Session } from '../../../shared/api/sessions.ts';
+import type { Context } from './context.ts';
+import { indent } from './layout.ts';
+import { safeLine } from './safe-text.ts';
+import { sessionLine, waitingOn } from './session-text.ts';
+
+/** Shows people what Crystal is doing for the session meanwhile. */
+export async function waitFor(context: Context, id: string, until: 'ready' | 'settled'): Promise<Session> {
+  const { output } = context;
+  const wait = (): Promise<Session> => context.call('sessions.wait', { id, until });
+  if (output.json) return wait();
+  const show = (progress: string | null): void => output.progress(progress ?? (until === 'ready' ? null : 'Working…'));
+  const unsubscribe = (await context.client()).subscribe(
+    'session',
+    { id },
+    { state: ({ progress }) => show(progress), event: (event) => event.type === 'progress' && show(event.progress) },
+  );
+  return wait().finally(unsubscribe);
+}
+
+/** For people, after a wait: how the session stands, and its last words or what it needs. */
+export async function settledText(context: Context, session: Session): Promise<string> {
+  if (context.output.json) return '';
+  const needs = waitingOn(await context.sessionState(session.id));
+  const lastWords = session.status === 'completed' && session.preview ? [indent(safeLine(session.preview, 400))] : [];
+  return [sessionLine(session), ...lastWords, ...needs].join('\n');
+}

@@ -1,0 +1,57 @@
+import { dirname } from 'node:path';
+import type { BrowserWindow, MessageBoxOptions } from 'electron';
+import { Refusal } from '../../../shared/refusal.ts';
+import type { OfferToStop } from '../owner/claim.ts';
+import { plural } from '../plural.ts';
+import type { ElectronApi } from './electron-api.ts';
+
+export interface Dialogs {
+  pickFolder(): Promise<string | null>;
+  offerToStop: OfferToStop;
+  confirmQuit(runningTurns: number): Promise<boolean>;
+}
+
+export function createDialogs({ app, dialog }: ElectronApi, parent: () => BrowserWindow): Dialogs {
+  // Left to itself, the dialog opens in Downloads every time.
+  let defaultPath = app.getPath('home');
+
+  /** The second button is the harmless one, which Enter and Escape both choose. */
+  async function agrees(options: MessageBoxOptions): Promise<boolean> {
+    const box: MessageBoxOptions = { type: 'warning', defaultId: 1, cancelId: 1, noLink: true, ...options };
+    return (await dialog.showMessageBox(parent(), box)).response === 0;
+  }
+
+  return {
+    async pickFolder() {
+      const { canceled, filePaths } = await dialog.showOpenDialog(parent(), {
+        defaultPath,
+        properties: ['openDirectory', 'createDirectory'],
+      });
+      const [folder] = filePaths;
+      if (canceled || !folder) return null;
+      defaultPath = dirname(folder);
+      return folder;
+    },
+
+    // Leaving the box open is how the user waits: it closes by itself.
+    async offerToStop(runningTurns, over) {
+      const stop = await agrees({
+        message: `Waiting for ${plural(runningTurns, 'turn')} running in the background`,
+        detail:
+          'Crystal opens as soon as that work, begun with crystalctl, is done. Stopping it keeps the edits so far.',
+        buttons: ['Stop and Open Now', 'Open Later'],
+        signal: over,
+      });
+      if (stop) return 'stop';
+      if (over.aborted) return 'wait';
+      throw new Refusal('cancelled', 'The turns were left running.');
+    },
+
+    confirmQuit: (runningTurns) =>
+      agrees({
+        message: `Quit with ${plural(runningTurns, 'turn')} running?`,
+        detail: 'Quitting stops the agents. Their edits and conversations are kept, and you can carry on later.',
+        buttons: ['Stop and Quit', 'Cancel'],
+      }),
+  };
+}

@@ -1,0 +1,7 @@
+import type * as electron from 'electron';
+
+/** The parts of Electron that the host uses. They are passed in, so that tests can pass a double. */
+export type ElectronApi = Pick<
+  typeof electron,
+  'app' | 'BrowserWindow' | 'dialog' | 'Menu' | 'nativeTheme' | 'protocol' | 'session' | 'shell'
+>;

@@ -1,0 +1,71 @@
+import type { BrowserWindow, MenuItemConstructorOptions } from 'electron';
+import type { MenuCommand } from '../../../shared/bridge.ts';
+import type { ElectronApi } from './electron-api.ts';
+
+const separator: MenuItemConstructorOptions = { type: 'separator' };
+
+export function setMenuBar({ Menu }: ElectronApi, isMac: boolean, send: (command: MenuCommand) => void): void {
+  // The page handles these keys, as it does in a browser. macOS gives the menu only keys that the page left alone.
+  const item = (label: string, accelerator: string, command: MenuCommand): MenuItemConstructorOptions => ({
+    label,
+    accelerator,
+    registerAccelerator: false,
+    click: () => send(command),
+  });
+  const settings = item('Settings…', 'CmdOrCtrl+,', 'settings');
+  const file = [
+    item('New Session', 'CmdOrCtrl+N', 'new-session'),
+    item('Add Project…', 'CmdOrCtrl+O', 'add-project'),
+    separator,
+  ];
+  const appMenu: MenuItemConstructorOptions = {
+    role: 'appMenu',
+    submenu: [
+      { role: 'about' },
+      separator,
+      settings,
+      separator,
+      { role: 'services' },
+      separator,
+      { role: 'hide' },
+      { role: 'hideOthers' },
+      { role: 'unhide' },
+      separator,
+      { role: 'quit' },
+    ],
+  };
+
+  const menus: MenuItemConstructorOptions[] = [
+    {
+      label: '&File',
+      submenu: isMac ? [...file, { role: 'close' }] : [...file, settings, separator, { role: 'quit' }],
+    },
+    // Without it, macOS has no Command-C, V, X or A.
+    { role: 'editMenu' },
+    {
+      label: '&View',
+      submenu: [
+        item('Toggle Sidebar', 'CmdOrCtrl+B', 'toggle-sidebar'),
+        item('Toggle Changes', 'CmdOrCtrl+Shift+D', 'toggle-changes'),
+        separator,
+        { role: 'resetZoom' },
+        { role: 'zoomIn' },
+        { role: 'zoomOut' },
+        { role: 'togglefullscreen' },
+        separator,
+        { role: 'reload' },
+        { role: 'toggleDevTools' },
+      ],
+    },
+  ];
+  Menu.setApplicationMenu(Menu.buildFromTemplate(isMac ? [appMenu, ...menus, { role: 'windowMenu' }] : menus));
+}
+
+/** Electron has no menu of its own for text. */
+export function addTextMenu({ Menu }: ElectronApi, window: BrowserWindow): void {
+  window.webContents.on('context-menu', (_event, { isEditable, selectionText }) => {
+    if (!isEditable && !selectionText) return;
+    const roles = isEditable ? (['cut', 'copy', 'paste', 'selectAll'] as const) : (['copy'] as const);
+    Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup({ window });
+  });
+}

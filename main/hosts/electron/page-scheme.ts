@@ -1,0 +1,26 @@
+import { readPageFile, textReply } from '../page/page-files.ts';
+import type { ElectronApi } from './electron-api.ts';
+
+const scheme = 'crystal-app';
+const builtPage = `${scheme}://window/`;
+
+/** Must come before `ready`. Without `standard`, relative addresses and localStorage fail. */
+export function registerPageScheme({ protocol }: ElectronApi): void {
+  protocol.registerSchemesAsPrivileged([
+    { scheme, privileges: { standard: true, secure: true, supportFetchAPI: true } },
+  ]);
+}
+
+/** Returns the address to load: the built page, or the development server that `npm run dev` names. */
+export function servePage({ app, protocol }: ElectronApi, renderer: string): string {
+  protocol.handle(scheme, async ({ url }) => {
+    const reply = url.startsWith(builtPage)
+      ? await readPageFile(renderer, new URL(url).pathname)
+      : textReply(404, 'Not found.');
+    return new Response(reply.body, { status: reply.status, headers: reply.headers });
+  });
+  return (!app.isPackaged && app.commandLine.getSwitchValue('page-url')) || builtPage;
+}
+
+/** Compared as text, because Node gives every address of a custom scheme the same origin, "null". */
+export const isPage = (url: string | undefined, pageUrl: string): boolean => url?.replace(/[?#].*/s, '') === pageUrl;

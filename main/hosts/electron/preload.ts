@@ -1,0 +1,22 @@
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
+import type { Bridge, MenuCommand } from '../../../shared/bridge.ts';
+import { limits } from '../../../shared/limits.ts';
+import { commandIpc, connectIpc } from './ipc-names.ts';
+
+// A port of its own for each load, so that nothing meant for the last page can reach this one.
+const { port1: port, port2: corePort } = new MessageChannel();
+ipcRenderer.postMessage(connectIpc, null, [corePort]);
+
+contextBridge.exposeInMainWorld('crystal', {
+  send(message) {
+    if (message.length > limits.messageBytes) throw new Error('That is too large to send to Crystal.');
+    port.postMessage(message);
+  },
+  onMessage(listener) {
+    port.addEventListener('message', (event) => listener((event as MessageEvent).data));
+    port.start();
+  },
+  // The event stays on this side, since it would hand the page `ipcRenderer`.
+  onCommand: (listener) => void ipcRenderer.on(commandIpc, (_event, command: MenuCommand) => listener(command)),
+  pathForFile: (file) => webUtils.getPathForFile(file),
+} satisfies Bridge);

@@ -1,0 +1,27 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+/** Where this copy of Crystal keeps its own files. */
+export interface Installation {
+  version: string;
+  migrations: string;
+  renderer: string;
+  preload: string;
+  backgroundScript: string;
+  watchdogScript: string;
+}
+
+/** Gives the same answer from the source and from a built chunk, which lie at different depths. */
+export function locateInstallation(): Installation {
+  let root = import.meta.dirname;
+  while (!existsSync(join(root, 'package.json')) && root !== dirname(root)) root = dirname(root);
+  const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { version: string };
+  return {
+    version,
+    migrations: join(root, 'migrations'),
+    renderer: join(root, 'out', 'renderer'),
+    preload: join(root, 'out', 'preload', 'preload.cjs'),
+    backgroundScript: join(root, 'out', 'main', 'background.js'),
+    watchdogScript: join(root, 'out', 'main', 'watchdog.js'),
+  };
+}

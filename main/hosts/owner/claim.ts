@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../../../shared/refusal.ts';
+import { createHome, type Home } from '../../home/paths.ts';
+import { type FoundOwner, findOwner, unresponsive } from './find-owner.ts';
+import { type Lock, tryLock } from './lock.ts';
+
+/** An owner holds the lock without listening while it migrates the database, and while it closes. */
+const patienceMs = 120_000;
+
+/** Takes the home's lock, or else connects to the owner that has it. */
+export async function claimHome(home: Home, env: NodeJS.ProcessEnv): Promise<{ lock: Lock } | { owner: FoundOwner }> {
+  createHome(home);
+  for (const deadline = performance.now() + patienceMs; performance.now() < deadline; ) {
+    const lock = tryLock(home);
+    if (lock) return { lock };
+    const owner = await findOwner(home, env);
+    if (owner) return { owner };
+    // Uneven, so that two who asked in the same instant do not do so again.
+    await sleep(25 + Math.random() * 50);
+  }
+  throw unresponsive(home);
+}
+
+/** Asked while the take-over waits for running turns. `over` aborts when the answer is no longer needed. */
+export type OfferToStop = (runningTurns: number, over: AbortSignal) => Promise<'wait' | 'stop'>;
+
+function alreadyRunning({ root }: Home, { kind, pid }: FoundOwner): Refusal {
+  const how = kind === 'desktop' ? 'as the desktop app' : 'as a server';
+  return new Refusal(
+    'already_running',
+    `Crystal is already running on ${root} ${how} (pid ${pid}). Show it with "crystalctl open", or end it with "crystalctl quit".`,
+  );
+}
+
+async function dismiss({ client, closed }: FoundOwner, offerToStop: OfferToStop): Promise<void> {
+  const over = new AbortController();
+  try {
+    const { runningTurns } = await client.call('owner.status', {});
+    const leaving = client.call('owner.quit', { afterTurns: true });
+    const choice = await Promise.race([leaving, runningTurns > 0 ? offerToStop(runningTurns, over.signal) : 'wait']);
+    await (choice === 'stop' ? client.call('owner.quit', {}) : leaving);
+    over.abort();
+    await closed;
+  } catch (error) {
+    if (!(error instanceof Refusal && error.code === 'disconnected')) throw error;
+  } finally {
+    over.abort();
+  }
+}
+
+/** Takes the home for the desktop app or `serve`. Only a background owner makes way. */
+export async function takeOverHome(home: Home, env: NodeJS.ProcessEnv, offerToStop: OfferToStop): Promise<Lock> {
+  // A command may start another background owner in the gap that the last one leaves.
+  for (;;) {
+    const claim = await claimHome(home, env);
+    if ('lock' in claim) return claim.lock;
+    try {
+      if (claim.owner.kind !== 'background') throw alreadyRunning(home, claim.owner);
+      await dismiss(claim.owner, offerToStop);
+    } finally {
+      claim.owner.client.close();
+    }
+  }
+}

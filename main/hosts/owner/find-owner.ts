@@ -1,0 +1,39 @@
+import { Refusal } from '../../../shared/refusal.ts';
+import { type Client, createClient } from '../../../shared/rpc/client.ts';
+import type { Home } from '../../home/paths.ts';
+import { type Hello, handshakeMs, parseWelcome, protocol, type Welcome } from './handshake.ts';
+import { dialLocally } from './local-socket.ts';
+import { socketChannel } from './socket-channel.ts';
+
+export interface FoundOwner extends Welcome {
+  client: Client;
+  /** An owner that quits lets go of the home before it closes its connections. */
+  closed: Promise<void>;
+}
+
+export const unresponsive = ({ root }: Home): Refusal =>
+  new Refusal(
+    'owner_unresponsive',
+    `Another Crystal holds ${root} but does not answer. If it is suspended, resume it; otherwise end that process.`,
+  );
+
+/** Connects to the home's owner, of whatever version, and starts none. */
+export async function findOwner(home: Home, env: NodeJS.ProcessEnv): Promise<FoundOwner | null> {
+  const socket = await dialLocally(home);
+  if (!socket) return null;
+  const channel = socketChannel(socket);
+  channel.send(JSON.stringify({ protocol, sessionId: env.CRYSTAL_SESSION_ID || null } satisfies Hello));
+
+  let silent = false;
+  const timer = setTimeout(() => {
+    silent = true;
+    channel.close();
+  }, handshakeMs);
+  const welcome = parseWelcome(await channel.greeting);
+  clearTimeout(timer);
+
+  if (welcome) return { ...welcome, client: createClient(channel), closed: channel.closed };
+  channel.close();
+  if (silent) throw unresponsive(home);
+  return null;
+}

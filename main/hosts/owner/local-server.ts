@@ -1,0 +1,56 @@
+import { createServer, type Socket } from 'node:net';
+import type { Channel } from '../../../shared/rpc/wire.ts';
+import type { Home } from '../../home/paths.ts';
+import { handshakeMs, parseHello, type Welcome } from './handshake.ts';
+import { listenLocally } from './local-socket.ts';
+import { socketChannel } from './socket-channel.ts';
+
+export interface LocalServer {
+  /** Takes no more clients or calls, but goes on sending answers. */
+  stopListening(): void;
+  disconnect(): Promise<void>;
+}
+
+const flushMs = 1000;
+
+/** Sends what is left, unless the client has stopped reading. */
+const hangUp = (socket: Socket): Promise<void> =>
+  new Promise((resolve) => {
+    const timer = setTimeout(() => socket.destroy(), flushMs);
+    socket.once('close', () => resolve(clearTimeout(timer)));
+    socket.destroySoon();
+  });
+
+export async function startLocalServer(
+  home: Home,
+  welcome: Welcome,
+  connect: (channel: Channel, sessionId: string | null) => void,
+): Promise<LocalServer> {
+  const sockets = new Set<Socket>();
+
+  const server = createServer(async (socket) => {
+    sockets.add(socket);
+    socket.once('close', () => sockets.delete(socket));
+    const channel = socketChannel(socket);
+    const timer = setTimeout(channel.close, handshakeMs);
+    const hello = parseHello(await channel.greeting);
+    clearTimeout(timer);
+    if (!hello || !server.listening) return channel.close();
+    channel.send(JSON.stringify(welcome));
+    connect(channel, hello.sessionId);
+  });
+  try {
+    await listenLocally(server, home);
+  } catch (error) {
+    server.close();
+    throw error;
+  }
+
+  return {
+    stopListening() {
+      server.close();
+      for (const socket of sockets) socket.pause();
+    },
+    disconnect: async () => void (await Promise.all([...sockets].map(hangUp))),
+  };
+}

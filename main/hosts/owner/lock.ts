@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { messageOf, Refusal } from '../../../shared/refusal.ts';
+import type { Home } from '../../home/paths.ts';
+import { codeOf } from '../error-code.ts';
+
+export interface Lock {
+  release(): void;
+}
+
+/**
+ * An open exclusive transaction on an empty database. The system ends it with the process, however that ends, and no
+ * child inherits it. Null when it is held, or when two ask in the same instant, so ask again.
+ */
+export function tryLock({ root }: Home): Lock | null {
+  const path = join(root, 'owner.lock');
+  let file: Database.Database | undefined;
+  try {
+    file = new Database(path, { timeout: 0 });
+    file.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+    return { release: () => void file?.close() };
+  } catch (error) {
+    file?.close();
+    if (codeOf(error)?.startsWith('SQLITE_BUSY')) return null;
+    throw new Refusal(
+      'home_unusable',
+      `Crystal cannot lock ${path} (${messageOf(error)}). That file holds no data: delete it and try again.`,
+    );
+  }
+}

@@ -1,0 +1,136 @@
+import type { Output } from '../../../shared/api/index.ts';
+import type { OwnerKind } from '../../../shared/api/owner.ts';
+import type { Channel } from '../../../shared/rpc/wire.ts';
+import { type App, startApp } from '../../app.ts';
+import type { Home } from '../../home/paths.ts';
+import type { Platform } from '../../platform.ts';
+import { protocol } from './handshake.ts';
+import { type LocalServer, startLocalServer } from './local-server.ts';
+import type { Lock } from './lock.ts';
+import { QuietTimer } from './quiet.ts';
+
+/** The window or the web server: how a host shows the app. */
+export interface Front {
+  show(): Promise<Output<'owner.open'>>;
+  close(): Promise<void>;
+}
+
+export interface OwnerOptions<F extends Front> {
+  kind: OwnerKind;
+  home: Home;
+  lock: Lock;
+  env: NodeJS.ProcessEnv;
+  platform: Platform;
+  /** Leave after this long with no client and no turn. */
+  idleMs?: number;
+  createFront(app: App): F;
+}
+
+export interface Owner<F extends Front = Front> {
+  app: App;
+  front: F;
+  /** Begins to close; asking again changes nothing. */
+  quit(): void;
+  /** The home is free again. Gives false if the core could not close properly, which is in the log. */
+  closed: Promise<boolean>;
+}
+
+/** Long enough to span the gap between two queued turns, and for a command that waited on one to read its result. */
+const afterTurnsMs = 300;
+const closeMs = 30_000;
+
+function afterTurns(app: App, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    if (app.runningTurns() === 0) return resolve();
+    const quiet = new QuietTimer(afterTurnsMs, () => resolve(stopListening()));
+    const stopListening = app.onRunningTurns((count) => quiet.update(count));
+    signal.addEventListener('abort', () => {
+      quiet.cancel();
+      stopListening();
+      reject(signal.reason);
+    });
+  });
+}
+
+async function closeCore(app: App): Promise<boolean> {
+  const late = Promise.withResolvers<never>();
+  const timer = setTimeout(() => late.reject(new Error(`still closing after ${closeMs} ms`)), closeMs);
+  try {
+    await Promise.race([app.close(), late.promise]);
+    return true;
+  } catch (error) {
+    app.log.error({ err: error }, 'could not close properly');
+    return false;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Starts the core on a locked home and opens it to local clients. The lock is released if that fails. */
+export async function startOwner<F extends Front>(options: OwnerOptions<F>): Promise<Owner<F>> {
+  const { kind, home, lock, env, platform, idleMs } = options;
+  const { promise: quitting, resolve: quit } = Promise.withResolvers<void>();
+
+  const core: App = await startApp({
+    home,
+    env,
+    platform,
+    owner: {
+      status: async () => ({ pid: process.pid, kind, runningTurns: core.runningTurns() }),
+      open: () => front.show(),
+      async quit(input, { signal }) {
+        if (input.afterTurns) await afterTurns(core, signal);
+        // After the answer has been sent.
+        setImmediate(quit);
+        return null;
+      },
+    },
+  }).catch((error: unknown) => {
+    lock.release();
+    throw error;
+  });
+
+  let clients = 0;
+  const idle = idleMs === undefined ? null : new QuietTimer(idleMs, quit);
+  const countWork = (): void => idle?.update(clients + core.runningTurns());
+  const stopCounting = core.onRunningTurns(countWork);
+  const app: App = {
+    ...core,
+    connect(channel: Channel, sessionId: string | null) {
+      clients++;
+      countWork();
+      channel.onClose(() => {
+        clients--;
+        countWork();
+      });
+      core.connect(channel, sessionId);
+    },
+  };
+
+  const front = options.createFront(app);
+  let server: LocalServer;
+  try {
+    server = await startLocalServer(home, { protocol, version: platform.version, pid: process.pid, kind }, app.connect);
+  } catch (error) {
+    await closeCore(core);
+    lock.release();
+    throw error;
+  }
+  countWork();
+
+  const closed = quitting.then(async () => {
+    server.stopListening();
+    await front.close();
+    const clean = await closeCore(core);
+    // A core that has not closed may still write, so then only the end of this process frees the home.
+    if (!clean) return false;
+    lock.release();
+    await server.disconnect();
+    return true;
+  });
+  void closed.then(() => {
+    stopCounting();
+    idle?.cancel();
+  });
+  return { app, front, quit, closed };
+}

@@ -1,0 +1,50 @@
+import type { Socket } from 'node:net';
+import { limits } from '../../../shared/limits.ts';
+import type { Channel } from '../../../shared/rpc/wire.ts';
+import { maxUnsentBytes, tooLarge } from '../message-size.ts';
+import { splitLines } from './lines.ts';
+
+export interface SocketChannel extends Channel {
+  /** The peer's first message, which `onMessage` does not get. Null if the socket closes first. */
+  greeting: Promise<string | null>;
+  closed: Promise<void>;
+}
+
+/** One JSON text a line. Messages that come before there is a listener wait for it. */
+export function socketChannel(socket: Socket): SocketChannel {
+  const greeting = Promise.withResolvers<string | null>();
+  const closed = Promise.withResolvers<void>();
+  const early: string[] = [];
+  let deliver = (first: string): void => {
+    greeting.resolve(first);
+    deliver = (message) => void early.push(message);
+  };
+
+  const feed = splitLines(limits.messageBytes, (line) => deliver(line));
+  socket.on('data', (chunk: Buffer) => {
+    if (!feed(chunk)) socket.destroy();
+  });
+  // Every error is followed by `close`, which is all that either side acts on.
+  socket.on('error', () => {});
+  socket.on('close', () => {
+    greeting.resolve(null);
+    closed.resolve();
+  });
+
+  return {
+    greeting: greeting.promise,
+    closed: closed.promise,
+    send(message) {
+      const line = Buffer.from(`${message}\n`);
+      if (line.length - 1 > limits.messageBytes) throw tooLarge();
+      if (socket.writableLength > maxUnsentBytes) socket.destroy();
+      else socket.write(line);
+    },
+    onMessage(listener) {
+      deliver = listener;
+      for (const message of early.splice(0)) listener(message);
+    },
+    onClose: (listener) => void closed.promise.then(listener),
+    close: () => void socket.destroy(),
+  };
+}

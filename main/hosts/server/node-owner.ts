@@ -1,0 +1,24 @@
+import files from 'node:fs/promises';
+import Conf from 'conf';
+import { locateInstallation } from '../installation.ts';
+import { type Owner, type OwnerOptions, startOwner } from '../owner/owner.ts';
+import { WebFront } from './web-front.ts';
+
+type Options = Omit<OwnerOptions<WebFront>, 'platform' | 'createFront'>;
+
+/** An owner outside Electron: `serve`, or the background one. It shows the app in a browser. */
+export function startNodeOwner(options: Options): Promise<Owner<WebFront>> {
+  const { version, migrations, watchdogScript, renderer } = locateInstallation();
+  return startOwner({
+    ...options,
+    platform: {
+      version,
+      migrations,
+      watchdogScript,
+      openSettingsFile: (settings) => new Conf<Record<string, unknown>>(settings),
+      pickFolder: null,
+      files,
+    },
+    createFront: (app) => new WebFront(app, options.home, renderer),
+  });
+}

@@ -1,0 +1,33 @@
+import { once } from 'node:events';
+import { readFile, writeFile } from 'node:fs/promises';
+import type { AddressInfo, Server } from 'node:net';
+import { join } from 'node:path';
+import { messageOf, Refusal } from '../../../shared/refusal.ts';
+import type { Home } from '../../home/paths.ts';
+import { codeOf } from '../error-code.ts';
+
+export const loopback = '127.0.0.1';
+
+async function listen(server: Server, port: number): Promise<void> {
+  try {
+    await once(server.listen(port, loopback), 'listening');
+  } catch (error) {
+    const why = codeOf(error) === 'EADDRINUSE' ? 'another program is using it' : messageOf(error);
+    throw new Refusal('port_unavailable', `Crystal cannot serve on port ${port}: ${why}. Choose another with --port.`);
+  }
+}
+
+/** With no port given, tries the home's last one first, so that open pages reconnect. */
+export async function listenOnLoopback(server: Server, { sockets }: Home, wanted?: number): Promise<number> {
+  const path = join(sockets, 'server.port');
+  if (wanted === undefined) {
+    const last = Number(await readFile(path, 'utf8').catch(() => '0'));
+    await listen(server, last).catch(() => listen(server, 0));
+  } else {
+    await listen(server, wanted);
+  }
+  const { port } = server.address() as AddressInfo;
+  // Serving matters more than remembering, as when the disk is full.
+  await writeFile(path, String(port)).catch(() => {});
+  return port;
+}

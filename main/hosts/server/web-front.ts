@@ -1,0 +1,49 @@
+import type { Channel } from '../../../shared/rpc/wire.ts';
+import type { App } from '../../app.ts';
+import type { Home } from '../../home/paths.ts';
+import type { Front } from '../owner/owner.ts';
+import { startWebServer, type WebServer } from './web-server.ts';
+
+/** Shows the app in a browser. It listens on no port until it is first asked to. */
+export class WebFront implements Front {
+  readonly #app: App;
+  readonly #home: Home;
+  readonly #renderer: string;
+  #server: Promise<WebServer> | undefined;
+  /** The next page to connect is a launch; those after it are reloads and further tabs. */
+  #launching = false;
+
+  constructor(app: App, home: Home, renderer: string) {
+    this.#app = app;
+    this.#home = home;
+    this.#renderer = renderer;
+  }
+
+  async show(port?: number): Promise<{ url: string; launchUrl: string }> {
+    this.#launching = true;
+    this.#server ??= startWebServer({
+      home: this.#home,
+      renderer: this.#renderer,
+      port,
+      connect: (channel) => this.#connect(channel),
+    });
+    try {
+      const server = await this.#server;
+      return { url: server.url, launchUrl: server.launchUrl() };
+    } catch (error) {
+      this.#server = undefined;
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    // A server that failed to start was reported by `show`.
+    (await this.#server?.catch(() => null))?.close();
+  }
+
+  #connect(channel: Channel): void {
+    if (this.#launching) void this.#app.recordOpen();
+    this.#launching = false;
+    this.#app.connect(channel, null);
+  }
+}

@@ -1,0 +1,81 @@
+import { createServer, type IncomingMessage } from 'node:http';
+import { WebSocketServer } from 'ws';
+import { limits } from '../../../shared/limits.ts';
+import type { Channel } from '../../../shared/rpc/wire.ts';
+import type { Home } from '../../home/paths.ts';
+import { type PageReply, readPageFile, textReply } from '../page/page-files.ts';
+import { admitPage } from './page-socket.ts';
+import { listenOnLoopback, loopback } from './port.ts';
+import { loadToken, randomSecret } from './token.ts';
+
+export interface WebServerOptions {
+  home: Home;
+  /** The folder of the built page. */
+  renderer: string;
+  port?: number;
+  connect(channel: Channel): void;
+}
+
+export interface WebServer {
+  /** Holds the token, in its fragment. */
+  url: string;
+  /** A new address that leads to `url` once, and only for a short while. */
+  launchUrl(): string;
+  close(): void;
+}
+
+const launchMs = 120_000;
+
+export async function startWebServer({ home, renderer, port: wanted, connect }: WebServerOptions): Promise<WebServer> {
+  const token = await loadToken(home);
+  const launches = new Set<string>();
+  const pages = new WebSocketServer({ noServer: true, maxPayload: limits.messageBytes });
+  const server = createServer();
+
+  /** `Host` stops a site whose name was pointed at this machine; `Origin` stops other sites, local ones included. */
+  function isOurs({ headers: { host, origin }, socket }: IncomingMessage): boolean {
+    const hosts = [loopback, 'localhost'].map((name) => new URL(`http://${name}:${socket.localPort ?? 0}`).host);
+    return hosts.includes(host ?? '') && (origin === undefined || origin === `http://${host}`);
+  }
+
+  async function answer(request: IncomingMessage): Promise<PageReply> {
+    if (!isOurs(request)) {
+      return textReply(403, 'Open the address that Crystal printed. A forwarded port must keep its number.');
+    }
+    if (request.method !== 'GET' && request.method !== 'HEAD') {
+      return textReply(405, 'Method not allowed.', { Allow: 'GET, HEAD' });
+    }
+    const [path = '/'] = (request.url ?? '/').split('?');
+    if (!path.startsWith('/launch/')) return readPageFile(renderer, path);
+    if (launches.delete(path)) return textReply(303, '', { Location: `/#token=${token}` });
+    return textReply(410, 'This link has been used or is too old. Run "crystalctl open" for a new one.');
+  }
+
+  server.on('request', async (request, response) => {
+    const { status, headers, body } = await answer(request);
+    response.writeHead(status, { ...headers, 'Content-Length': Buffer.byteLength(body) }).end(body);
+  });
+  server.on('upgrade', (request, stream, head) => {
+    if (request.url === '/api' && request.headers.origin !== undefined && isOurs(request)) {
+      return pages.handleUpgrade(request, stream, head, (socket) => admitPage(socket, stream, token, connect));
+    }
+    stream.on('error', () => {});
+    stream.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n', () => stream.destroy());
+  });
+
+  const origin = `http://${loopback}:${await listenOnLoopback(server, home, wanted)}`;
+  return {
+    url: `${origin}/#token=${token}`,
+    launchUrl() {
+      const path = `/launch/${randomSecret()}`;
+      launches.add(path);
+      setTimeout(() => launches.delete(path), launchMs).unref();
+      return origin + path;
+    },
+    close() {
+      server.close();
+      server.closeAllConnections();
+      for (const page of pages.clients) page.terminate();
+    },
+  };
+}

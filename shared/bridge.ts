@@ -1,0 +1,11 @@
+export type MenuCommand = 'new-session' | 'add-project' | 'settings' | 'toggle-changes' | 'toggle-sidebar';
+
+/** What Electron's preload gives the page as `window.crystal`. A browser has none. Each page load is a new channel. */
+export interface Bridge {
+  send(message: string): void;
+  onMessage(listener: (message: string) => void): void;
+  /** The menu gets a shortcut only when the page has not called `preventDefault` on it, so nothing fires twice. */
+  onCommand(listener: (command: MenuCommand) => void): void;
+  /** Empty for a file that is not on disk. */
+  pathForFile(file: File): string;
+}
