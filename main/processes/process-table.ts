@@ -14,9 +14,14 @@ export interface RunningProcess {
 
 const FILES_AT_ONCE = 64;
 
+/** A process may end while it is read, and another user's is closed to us. Any other error must not pass for an end. */
+function emptyIfOutOfReach(error: NodeJS.ErrnoException): string {
+  if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(error.code ?? '')) return '';
+  throw error;
+}
+
 async function readProc(pid: string, variable: string | undefined): Promise<RunningProcess[]> {
-  // A process may end while it is read, and another user's environment is closed to us.
-  const read = (file: string): Promise<string> => readFile(`/proc/${pid}/${file}`, 'latin1').catch(() => '');
+  const read = (file: string): Promise<string> => readFile(`/proc/${pid}/${file}`, 'latin1').catch(emptyIfOutOfReach);
   const stat = await read('stat');
   // The name before these fields may itself hold spaces and brackets.
   const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

@@ -10,7 +10,7 @@ const receiptOf = (folder) => join(folder, 'node_modules', '.package-lock.json')
 /** Native binaries are optional packages, and npm leaves them out without a word on a Node that they call too old. */
 function isNeeded({ optional, devOptional, os, cpu, libc }) {
   if (!optional && !devOptional) return true;
-  if (!os || !os.includes(process.platform) || (cpu && !cpu.includes(process.arch))) return false;
+  if (!os?.includes(process.platform) || (cpu && !cpu.includes(process.arch))) return false;
   return !libc || libc.includes(process.report.getReport().header.glibcVersionRuntime ? 'glibc' : 'musl');
 }
 
