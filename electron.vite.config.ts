@@ -39,6 +39,8 @@ export default defineConfig({
       // The same files are served to browsers other than Electron's.
       target: 'es2023',
       minify: true,
+      // Nothing is downloaded, and the large chunks are grammars that load on demand.
+      chunkSizeWarningLimit: 1500,
       // The content security policy refuses fonts and scripts as data: addresses.
       assetsInlineLimit: 0,
       rolldownOptions: { input: inProject('renderer/index.html') },

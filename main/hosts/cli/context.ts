@@ -37,10 +37,19 @@ export class Context {
 
   /** A bare word is an id or a name before it is a folder. */
   async project(ref = '.'): Promise<Project> {
-    const byPath = (): Promise<Project> => this.call('projects.find', { ref: resolve(ref) });
+    const byPath = async (): Promise<Project> => {
+      const path = resolve(ref);
+      const project = await this.call('projects.find', { ref: path });
+      // A mistyped folder must not stand for the project around it.
+      if (project.path === path || existsSync(path)) return project;
+      throw new Refusal(
+        'unknown_project',
+        `There is no folder at ${path}. "crystalctl project list" shows the projects.`,
+      );
+    };
     if (isAbsolute(ref) || /^\.\.?($|[\\/])/.test(ref)) return byPath();
     return this.call('projects.find', { ref }).catch((error: unknown) => {
-      if (isNotFound(error) && existsSync(ref)) return byPath();
+      if (isUnknownProject(error) && existsSync(ref)) return byPath();
       throw error;
     });
   }
@@ -61,4 +70,5 @@ export class Context {
   }
 }
 
-export const isNotFound = (error: unknown): boolean => error instanceof Refusal && error.code.endsWith('not_found');
+export const isUnknownProject = (error: unknown): boolean =>
+  error instanceof Refusal && error.code === 'unknown_project';

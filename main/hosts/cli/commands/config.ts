@@ -16,20 +16,12 @@ const byKey = (group: object, prefix = ''): [string, unknown][] =>
 
 const leaves = (group: object): [string, unknown][] => byKey(group).filter(([, value]) => !isGroup(value));
 
-function unknownSetting(settings: object, key: string): Refusal {
-  const keys = leaves(settings).map(([name]) => name);
-  return new Refusal('unknown_setting', `There is no setting "${key}". The settings are ${keys.join(', ')}.`);
-}
-
-function parseBoolean(key: string, text: string): boolean {
-  if (/^(true|yes|on|1)$/i.test(text.trim())) return true;
-  if (/^(false|no|off|0)$/i.test(text.trim())) return false;
-  throw new Refusal('invalid_input', `${key} is true or false, not "${safeLine(text, 40)}".`);
-}
-
 function show({ output }: Context, settings: object, key: string | undefined): void {
   const value = key === undefined ? settings : new Map(byKey(settings)).get(key);
-  if (value === undefined) throw unknownSetting(settings, key ?? '');
+  if (value === undefined) {
+    const keys = leaves(settings).map(([name]) => name);
+    throw new Refusal('unknown_setting', `There is no setting "${key}". The settings are ${keys.join(', ')}.`);
+  }
   output.result(value, () =>
     isGroup(value)
       ? columns(leaves(value).map(([name, leaf]) => [name, safeLine(String(leaf))]))
@@ -47,11 +39,8 @@ export function addConfigCommands(program: Command, context: Context): void {
     .command('set <key> <value>')
     .description('change a setting; give a secret as "-", on stdin')
     .action(async (key: string, argument: string) => {
-      const text = await valueArgument(argument);
-      const settings = await context.call('settings.get', {});
-      const present = new Map(leaves(settings)).get(key);
-      if (present === undefined) throw unknownSetting(settings, key);
-      const value = typeof present === 'boolean' ? parseBoolean(key, text) : text;
+      // The core reads "true" and "false" by the setting's type.
+      const value = await valueArgument(argument);
       show(context, await context.call('settings.set', { key, value }), key);
     });
 }

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Project } from '../../../../shared/api/projects.ts';
 import type { Session } from '../../../../shared/api/sessions.ts';
 import { plural } from '../../plural.ts';
-import { type Context, isNotFound } from '../context.ts';
+import { type Context, isUnknownProject } from '../context.ts';
 import { confirmLoss } from '../questions.ts';
 import { safeText } from '../safe-text.ts';
 import { sessionDetails, sessionLine, sessionTable } from '../session-text.ts';
@@ -33,7 +33,7 @@ const actions = [
 async function projectToList(context: Context, { project, everywhere }: ListOptions): Promise<Project | null> {
   if (everywhere) return null;
   return context.project(project).catch((error: unknown) => {
-    if (project === undefined && isNotFound(error)) return null;
+    if (project === undefined && isUnknownProject(error)) return null;
     throw error;
   });
 }

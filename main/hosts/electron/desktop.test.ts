@@ -1,0 +1,273 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import files from 'node:fs/promises';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import Conf from 'conf';
+import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { crystalctlIn, follow } from '../../../testing/crystalctl.ts';
+import { ElectronDouble } from '../../../testing/electron/double.ts';
+import { loadPage } from '../../../testing/electron/preload-double.ts';
+import { emitCancellable } from '../../../testing/electron/window-double.ts';
+import { createRepository } from '../../../testing/repositories.ts';
+import { createSandbox } from '../../../testing/sandbox.ts';
+import { startDesktop } from './desktop.ts';
+import { connectIpc } from './ipc-names.ts';
+
+let sandbox;
+let ctl;
+let instances;
+
+beforeEach(async () => {
+  sandbox = await createSandbox();
+  ctl = crystalctlIn(sandbox);
+  instances = new Map();
+});
+afterEach(async () => {
+  await ctl.run(['quit']);
+  await sandbox.dispose();
+});
+
+function launch({ system = 'linux', env = sandbox.env, prepare = (_double) => {} } = {}) {
+  const double = new ElectronDouble({ userHome: sandbox.env.HOME, instances });
+  prepare(double);
+  const openSettingsFile = (options) => new Conf(options);
+  const started = startDesktop({ electron: double.electron, env, files, system, openSettingsFile });
+  double.becomeReady();
+  return { double, started };
+}
+
+async function open(options) {
+  const { double, started } = launch(options);
+  const owner = await started;
+  expect(double.errorBoxes).toEqual([]);
+  const [window] = double.windows;
+  return { double, owner, window, contents: window.webContents, pageUrl: window.webContents.mainFrame.url };
+}
+
+async function startWaitingTurn() {
+  const { path } = createRepository(sandbox);
+  await ctl.json(['project', 'add', path]);
+  return ctl.json(['new', '[[run touch made.txt]]', '--wait'], { cwd: path });
+}
+
+const menuItems = (double) => double.menu.flatMap((menu) => [menu, ...(menu.submenu ?? [])]);
+
+function countOpens() {
+  const db = new Database(join(sandbox.env.CRYSTAL_HOME, 'sessions.db'), { readonly: true });
+  const count = db.prepare('SELECT count(*) FROM app_opens').pluck().get();
+  db.close();
+  return count;
+}
+
+describe('the page', () => {
+  test('is sandboxed, remembered, and served with the policy from its own scheme', async () => {
+    const { double, window, pageUrl } = await open();
+    expect(window.options.webPreferences).toMatchObject({
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+    });
+    expect(window.options).toMatchObject({ name: 'main', windowStatePersistence: true });
+    expect(double.paths.userData).toBe(join(sandbox.env.CRYSTAL_HOME, 'electron'));
+
+    const page = await double.fetch(pageUrl);
+    expect(page.headers.get('content-security-policy')).toContain("default-src 'none'; script-src 'self';");
+    const script = /<script[^>]* src="([^"]+)"/.exec(await page.text())[1];
+    expect((await double.fetch(new URL(script, pageUrl).href)).headers.get('content-type')).toBe('text/javascript');
+    expect((await double.fetch(`${pageUrl}..%2f..%2fpackage.json`)).status).toBe(404);
+  });
+
+  test('reaches the core through the built preload, and gets refusals with their code', async () => {
+    const { window } = await open();
+    const { bridge, client } = loadPage(window);
+    expect(Object.keys(bridge).sort()).toEqual(['onCommand', 'onMessage', 'pathForFile', 'send']);
+    expect(await client.call('owner.status', {})).toMatchObject({ kind: 'desktop', pid: process.pid });
+    await expect(client.call('sessions.find', { ref: 7 })).rejects.toMatchObject({ code: 'invalid_input' });
+  });
+
+  test('loses its channel to the next load, which is not a new launch', async () => {
+    const { window, contents } = await open();
+    const closed = once(contents.postPort(connectIpc), 'close');
+    expect(await loadPage(window).client.call('projects.list', {})).toEqual([]);
+    await closed;
+    expect(countOpens()).toBe(1);
+  });
+
+  test('is the only sender that gets a channel, and may send only text', async () => {
+    const { window, contents, pageUrl } = await open();
+    const { client } = loadPage(window);
+    await once(contents.postPort(connectIpc, { url: pageUrl }), 'close');
+    await once(contents.postPort(connectIpc, null), 'close');
+    contents.mainFrame.url = 'https://example.invalid/';
+    await once(contents.postPort(connectIpc), 'close');
+    contents.mainFrame.url = pageUrl;
+    expect(await client.call('projects.list', {})).toEqual([]);
+
+    const port = contents.postPort(connectIpc);
+    port.postMessage({ not: 'text' });
+    await once(port, 'close');
+  });
+
+  test('never navigates or opens a window; web and mail links open outside', async () => {
+    const { double, contents, pageUrl } = await open();
+    const outside = ['https://example.invalid/a', 'http://example.invalid/', 'mailto:a@example.invalid'];
+    for (const url of [
+      ...outside,
+      'file:///tmp/a.sh',
+      'javascript:void 0',
+      'smb://share/a',
+      'nonsense',
+      `${pageUrl}a`,
+    ]) {
+      expect(contents.openWindow({ url })).toEqual({ action: 'deny' });
+      expect(emitCancellable(contents, 'will-navigate', { url })).toBe(false);
+    }
+    expect(double.openedOutside).toEqual(outside.flatMap((url) => [url, url]));
+    expect(emitCancellable(contents, 'will-navigate', { url: pageUrl })).toBe(true);
+  });
+
+  test('may write to the clipboard and nothing else', async () => {
+    const { double, pageUrl } = await open();
+    expect(await double.permits('clipboard-sanitized-write', pageUrl)).toBe(true);
+    expect(await double.permits('clipboard-sanitized-write', 'https://example.invalid/')).toBe(false);
+    for (const permission of ['media', 'clipboard-read', 'geolocation', 'openExternal']) {
+      expect(await double.permits(permission, pageUrl)).toBe(false);
+    }
+  });
+
+  test.each([
+    [false, 'http://127.0.0.1:5173/'],
+    [true, 'crystal-app://window/'],
+  ])('comes from a development server only when unpackaged (packaged: %s)', async (isPackaged, expected) => {
+    const prepare = (double) => {
+      double.switches['page-url'] = 'http://127.0.0.1:5173/';
+      double.electron.app.isPackaged = isPackaged;
+    };
+    expect((await open({ prepare })).pageUrl).toBe(expected);
+  });
+});
+
+test.each(['linux', 'darwin'])('the menu on %s sends every command and leaves the keys to the page', async (system) => {
+  const { double, window } = await open({ system });
+  const heard = [];
+  loadPage(window).bridge.onCommand((...args) => heard.push(args.join()));
+  const commands = menuItems(double).filter((item) => item.click);
+  for (const item of commands) item.click();
+  const all = ['add-project', 'new-session', 'settings', 'toggle-changes', 'toggle-sidebar'];
+  await expect.poll(() => heard.sort()).toEqual(all);
+  expect(commands.every((item) => item.registerAccelerator === false)).toBe(true);
+  expect(menuItems(double).map((item) => item.role)).toEqual(expect.arrayContaining(['editMenu', 'quit']));
+});
+
+test('the folder dialog opens where it was last used, and cancelling gives null', async () => {
+  const { double, window } = await open();
+  const { client } = loadPage(window);
+  async function pick(defaultPath, result) {
+    const picked = client.call('system.pickFolder', {});
+    await expect.poll(() => double.dialogs[0]?.defaultPath).toBe(defaultPath);
+    double.dialogs[0].answer(result);
+    return picked;
+  }
+  expect(await pick(sandbox.env.HOME, { canceled: false, filePaths: ['/code/shop'] })).toBe('/code/shop');
+  expect(await pick('/code', { canceled: true, filePaths: [] })).toBeNull();
+});
+
+describe('starting', () => {
+  test('a second launch on the same home shows the first and quits; another home opens', async () => {
+    const { window } = await open();
+    window.minimized = true;
+    const second = launch();
+    expect(await second.started).toBeNull();
+    expect([second.double.exitCode, second.double.windows, window.minimized]).toEqual([0, [], false]);
+
+    const { owner } = await open({ env: { ...sandbox.env, CRYSTAL_HOME: join(sandbox.root, 'other') } });
+    owner.quit();
+    expect(await owner.closed).toBe(true);
+  });
+
+  test('a home that a server owns is explained in a dialog', async () => {
+    await ctl.start(['serve', '--port', '0']).firstLine;
+    const { double, started } = launch();
+    expect(await started).toBeNull();
+    expect(double.errorBoxes).toEqual([expect.stringMatching(/already running .* as a server/)]);
+    expect(double.exitCode).toBe(1);
+  });
+
+  test("the core's refusal is shown in a dialog", async () => {
+    mkdirSync(sandbox.env.CRYSTAL_HOME);
+    writeFileSync(join(sandbox.env.CRYSTAL_HOME, 'sessions.db'), 'this is a letter, not a database');
+    const { double, started } = launch();
+    expect(await started).toBeNull();
+    expect(double.errorBoxes).toEqual([expect.stringContaining('sessions.db')]);
+  });
+
+  test('turns in the background can be left running, or stopped', async () => {
+    const { id } = await startWaitingTurn();
+    const later = launch();
+    await expect.poll(() => later.double.dialogs[0]?.message).toContain('1 turn');
+    later.double.press('Open Later');
+    expect(await later.started).toBeNull();
+    expect(await ctl.json(['status'])).toMatchObject({ kind: 'background', runningTurns: 1 });
+
+    instances.clear();
+    const now = launch();
+    await expect.poll(() => now.double.dialogs).toHaveLength(1);
+    now.double.press('Stop and Open Now');
+    await now.started;
+    expect(await ctl.json(['status'])).toMatchObject({ kind: 'desktop' });
+    expect(await ctl.json(['show', id])).toMatchObject({ status: 'stopped' });
+  });
+
+  test('the app opens by itself when those turns end', async () => {
+    const { id } = await startWaitingTurn();
+    const { double, started } = launch();
+    await expect.poll(() => double.dialogs).toHaveLength(1);
+    await ctl.json(['approve', id]);
+    expect(await started).not.toBeNull();
+    expect(double.dialogs).toEqual([]);
+    expect(await ctl.json(['show', id])).toMatchObject({ status: 'completed' });
+  });
+});
+
+describe('quitting', () => {
+  test('closing the window with a turn running warns once, and can be cancelled', async () => {
+    const { double, window } = await open();
+    const { id } = await startWaitingTurn();
+    window.close();
+    double.electron.app.quit();
+    expect(double.dialogs.map(({ message }) => message)).toEqual(['Quit with 1 turn running?']);
+    double.press('Cancel');
+    expect(await ctl.json(['show', id])).toMatchObject({ status: 'running' });
+    expect([window.destroyed, double.exitCode]).toEqual([false, null]);
+
+    window.close();
+    double.press('Stop and Quit');
+    await expect.poll(() => double.exitCode).toBe(0);
+    expect(await ctl.json(['status'])).toMatchObject({ running: false });
+    expect(await ctl.json(['show', id])).toMatchObject({ status: 'stopped' });
+  });
+
+  test('on macOS the app outlives its window, and opens another', async () => {
+    const { double, window } = await open({ system: 'darwin' });
+    window.close();
+    expect(await ctl.json(['open'])).toEqual({ url: null });
+    expect(await loadPage(double.windows[1]).client.call('projects.list', {})).toEqual([]);
+    expect([double.exitCode, countOpens()]).toEqual([null, 2]);
+    double.electron.app.quit();
+    await expect.poll(() => double.exitCode).toBe(0);
+  });
+});
+
+test('the built entry starts, shares its settings file with the other hosts, and ends on SIGTERM', async () => {
+  const entry = join(import.meta.dirname, '../../../testing/electron/run-built.ts');
+  const desktop = follow(spawn(process.execPath, [entry], { env: sandbox.env }));
+  expect(await desktop.firstLine).toBe('open');
+  await expect.poll(() => ctl.json(['status'])).toMatchObject({ kind: 'desktop' });
+  await ctl.json(['config', 'set', 'globalSystemPrompt', 'Be brief.']);
+  desktop.child.kill('SIGTERM');
+  expect((await desktop.ended).code).toBe(0);
+  expect(readFileSync(join(sandbox.env.CRYSTAL_HOME, 'settings', 'config.json'), 'utf8')).toContain('Be brief.');
+  expect(await ctl.json(['config', 'get', 'globalSystemPrompt'])).toBe('Be brief.');
+});

@@ -1,0 +1,65 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { createRepository } from '../../../testing/repositories.ts';
+import { createSandbox } from '../../../testing/sandbox.ts';
+import { locateHome } from '../../home/paths.ts';
+import { connectToOwner } from '../connect.ts';
+import { startNodeOwner } from '../server/node-owner.ts';
+import { claimHome } from './claim.ts';
+import { tryLock } from './lock.ts';
+import { QuietTimer } from './quiet.ts';
+
+let sandbox;
+beforeEach(async () => {
+  sandbox = await createSandbox();
+});
+afterEach(async () => {
+  vi.restoreAllMocks();
+  vi.useRealTimers();
+  await sandbox.dispose();
+});
+
+test('the quiet time starts afresh after any work', () => {
+  vi.useFakeTimers();
+  const onQuiet = vi.fn();
+  const timer = new QuietTimer(100, onQuiet);
+  timer.update(0);
+  vi.advanceTimersByTime(99);
+  timer.update(1);
+  vi.advanceTimersByTime(1000);
+  timer.update(0);
+  vi.advanceTimersByTime(99);
+  expect(onQuiet).not.toHaveBeenCalled();
+  vi.advanceTimersByTime(1);
+  expect(onQuiet).toHaveBeenCalledOnce();
+});
+
+test('a background owner stays for a client or a turn, and then leaves and frees the home', async () => {
+  const { env } = sandbox;
+  const home = locateHome(env);
+  // The clock runs only when the test says, so that a slow machine cannot make the owner leave early.
+  const update = vi.spyOn(QuietTimer.prototype, 'update').mockImplementation(() => {});
+  const work = () => update.mock.lastCall[0];
+  const { lock } = await claimHome(home, env);
+  const owner = await startNodeOwner({ kind: 'background', home, env, lock, idleMs: 1 });
+  expect(work()).toBe(0);
+  expect(tryLock(home)).toBeNull();
+
+  const first = await connectToOwner(env);
+  expect(work()).toBe(1);
+  const { project } = await first.call('projects.add', { path: createRepository(sandbox).path });
+  const prompt = { id: crypto.randomUUID(), text: '[[run touch a]]' };
+  const { id } = await first.call('sessions.create', { projectId: project.id, prompt });
+  await first.call('sessions.wait', { id });
+  expect(work()).toBe(2);
+  first.close();
+  await expect.poll(work).toBe(1);
+
+  const second = await connectToOwner(env);
+  update.mockRestore();
+  await second.call('sessions.stop', { id });
+  second.close();
+  expect(await owner.closed).toBe(true);
+  const next = tryLock(home);
+  expect(next).not.toBeNull();
+  next.release();
+});

@@ -1,0 +1,178 @@
+// A stand-in for Electron's main process that holds the host to Electron's documented rules. It is not Electron.
+import { EventEmitter } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { BrowserWindowConstructorOptions, CustomScheme, MenuItemConstructorOptions } from 'electron';
+import { emitCancellable, WindowDouble } from './window-double.ts';
+
+type Scheme = (request: { url: string }) => Promise<Response>;
+type Details = { requestingUrl?: string };
+type Request = (contents: null, permission: string, answer: (granted: boolean) => void, details: Details) => void;
+type Check = (contents: null, permission: string, origin: string, details: Details) => boolean;
+
+interface Dialog {
+  message?: string;
+  buttons?: string[];
+  defaultPath?: string;
+  cancelId?: number;
+  signal?: AbortSignal;
+  answer(result: object): void;
+}
+
+interface Options {
+  userHome: string;
+  /** The running apps by `userData`, shared between doubles that stand for launches on one computer. */
+  instances?: Map<string, EventEmitter>;
+}
+
+/** `electron` is what the host is given; the rest is what a user or a page could see and do. */
+export class ElectronDouble {
+  readonly windows: WindowDouble[] = [];
+  readonly dialogs: Dialog[] = [];
+  readonly errorBoxes: string[] = [];
+  readonly openedOutside: string[] = [];
+  readonly paths: Record<string, string>;
+  readonly switches: Record<string, string> = {};
+  readonly electron;
+  menu: MenuItemConstructorOptions[] = [];
+  exitCode: number | null = null;
+  readonly #ready = Promise.withResolvers<void>();
+  readonly #handlers = new Map<string, Scheme>();
+  #isReady = false;
+  #schemes: CustomScheme[] | null = null;
+  #request: Request = (_contents, _permission, answer) => answer(true);
+  #check: Check = () => true;
+
+  constructor({ userHome, instances = new Map() }: Options) {
+    this.paths = { home: userHome, userData: join(userHome, '.config', 'Crystal') };
+    const double = this;
+    const app = Object.assign(new EventEmitter(), {
+      isPackaged: false,
+      commandLine: { getSwitchValue: (name: string) => this.switches[name] ?? '' },
+      getVersion: () => '0.0.0',
+      whenReady: () => this.#ready.promise,
+      getPath: (name: string) => this.paths[name],
+      setPath: (name: string, path: string) => {
+        this.#require(!this.#isReady && existsSync(path), 'setPath takes an existing folder, before ready');
+        this.paths[name] = path;
+      },
+      requestSingleInstanceLock: (): boolean => {
+        const key = String(this.paths.userData);
+        const first = instances.get(key);
+        if (first) first.emit('second-instance');
+        else instances.set(key, app);
+        return !first;
+      },
+      quit: () => {
+        if (!emitCancellable(app, 'before-quit')) return;
+        for (const window of this.#openWindows()) window.close();
+        if (this.#openWindows().length === 0) this.exitCode ??= 0;
+      },
+      exit: (code: number) => {
+        this.exitCode ??= code;
+      },
+    });
+
+    this.electron = {
+      app,
+      ipcMain: new EventEmitter(),
+      nativeTheme: { shouldUseDarkColors: false },
+      BrowserWindow: class extends WindowDouble {
+        constructor(options: BrowserWindowConstructorOptions) {
+          super(options);
+          double.#require(double.#isReady, 'A window cannot be made before ready');
+          double.#require(!double.#openWindows().some((other) => other.options.name === options.name), 'Name in use');
+          double.windows.push(this);
+          this.on('closed', () => app.emit('window-all-closed') || app.quit());
+        }
+      },
+      Menu: {
+        buildFromTemplate: (template: MenuItemConstructorOptions[]) => template,
+        setApplicationMenu: (menu: MenuItemConstructorOptions[]) => {
+          this.menu = menu;
+        },
+      },
+      protocol: {
+        registerSchemesAsPrivileged: (schemes: CustomScheme[]) => {
+          this.#require(!this.#isReady && !this.#schemes, 'Schemes are registered once, before ready');
+          this.#schemes = schemes;
+        },
+        handle: (scheme: string, handler: Scheme) => {
+          this.#require(this.#isReady && !this.#handlers.has(scheme), 'A scheme is handled once, after ready');
+          this.#handlers.set(scheme, handler);
+        },
+      },
+      session: {
+        get defaultSession() {
+          double.#require(double.#isReady, 'There is no session before ready');
+          return {
+            setPermissionRequestHandler: (handler: Request) => {
+              double.#request = handler;
+            },
+            setPermissionCheckHandler: (handler: Check) => {
+              double.#check = handler;
+            },
+          };
+        },
+      },
+      shell: { openExternal: async (url: string) => void this.openedOutside.push(url) },
+      dialog: {
+        showErrorBox: (title: string, content: string) => {
+          this.#require(this.#isReady, 'On Linux an error box before ready is never seen');
+          this.errorBoxes.push(`${title}: ${content}`);
+        },
+        showMessageBox: (parent: WindowDouble, options: Dialog) => this.#showDialog(parent, options),
+        showOpenDialog: (parent: WindowDouble, options: Dialog) => this.#showDialog(parent, options),
+      },
+    };
+  }
+
+  /** Electron does this only once the entry module has finished. */
+  becomeReady(): void {
+    this.#isReady = true;
+    this.#ready.resolve();
+  }
+
+  /** As a page would. Relative addresses, storage and `fetch` all need the scheme's privileges. */
+  fetch(url: string): Promise<Response> {
+    const name = new URL(url).protocol.slice(0, -1);
+    const { standard, secure, supportFetchAPI } =
+      this.#schemes?.find(({ scheme }) => scheme === name)?.privileges ?? {};
+    const handler = this.#handlers.get(name);
+    if (!(handler && standard && secure && supportFetchAPI)) throw new Error(`A page cannot fetch ${url}`);
+    return handler({ url });
+  }
+
+  /** Whether either of the two ways of asking would grant it. */
+  async permits(permission: string, requestingUrl: string): Promise<boolean> {
+    const asked = await new Promise<boolean>((answer) => this.#request(null, permission, answer, { requestingUrl }));
+    return asked || this.#check(null, permission, requestingUrl, { requestingUrl });
+  }
+
+  press(button: string): void {
+    const [dialog] = this.dialogs;
+    this.#require(Boolean(dialog?.buttons?.includes(button)), `No dialog offers "${button}"`);
+    dialog?.answer({ response: dialog.buttons?.indexOf(button) });
+  }
+
+  #showDialog(parent: WindowDouble, options: Dialog): Promise<object> {
+    this.#require(parent instanceof WindowDouble && !parent.destroyed, 'With no parent, a box blocks macOS');
+    return new Promise((resolve) => {
+      const answer = (result: object): void => {
+        if (this.dialogs.includes(dialog)) this.dialogs.splice(this.dialogs.indexOf(dialog), 1);
+        resolve(result);
+      };
+      const dialog = { ...options, answer };
+      this.dialogs.push(dialog);
+      options.signal?.addEventListener('abort', () => answer({ response: options.cancelId }));
+    });
+  }
+
+  #openWindows(): WindowDouble[] {
+    return this.windows.filter((window) => !window.destroyed);
+  }
+
+  #require(holds: boolean, rule: string): void {
+    if (!holds) throw new Error(`Electron: ${rule}.`);
+  }
+}
