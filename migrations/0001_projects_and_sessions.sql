@@ -96,6 +96,8 @@ CREATE TABLE sessions (
   queue_paused BOOLEAN NOT NULL DEFAULT 0,
   error TEXT,
   error_remedy TEXT,
+  -- The error came before the turn could begin, so its prompt is still in the queue.
+  error_in_setup BOOLEAN NOT NULL DEFAULT 0,
   cost_usd REAL NOT NULL DEFAULT 0,
   context_used INTEGER,
   context_size INTEGER,

@@ -16,5 +16,7 @@ export const limits = {
   rawChars: 4_000_000,
   changedFiles: 10_000,
   patchBytes: 16 * 1024 * 1024,
+  /** The copy in `execution_diffs`. Crystal itself reads diffs from the snapshots. */
+  storedPatchBytes: 1024 * 1024,
   filePatchBytes: 512 * 1024,
 } as const;

@@ -1,0 +1,96 @@
+import type { AgentAbilities, AgentOptions, AgentStatus } from '../../shared/api/agents.ts';
+import type { Attachment } from '../../shared/api/attachments.ts';
+import type { Answer, Ask } from '../../shared/api/requests.ts';
+import type { LiveText } from '../../shared/api/sessions.ts';
+import type { Entry } from '../../shared/api/transcript.ts';
+import type { Refusal } from '../../shared/refusal.ts';
+import type { Env } from '../processes/environment.ts';
+
+/** What a process is started with. */
+export interface Launch {
+  cwd: string;
+  /** Added to the environment that every child gets. */
+  env: Env;
+  model: string | null;
+  effort: string | null;
+  /** Added to the agent's own system prompt. */
+  instructions: string;
+  /** The conversation to continue, or null for a new one. */
+  resume: {
+    nativeId: string;
+    /** The last `conversationCostUsd` that was reported for it. */
+    costUsd: number;
+    /** It has run under other instructions before. */
+    instructionsChanged: boolean;
+  } | null;
+}
+
+export interface AgentPrompt {
+  text: string;
+  images: { mediaType: Attachment['mediaType']; base64: string }[];
+  plan: boolean;
+  /** The conversation so far, for an agent that no longer has it. */
+  background: string | null;
+}
+
+export type AgentEvent =
+  /** To store as it is, and to give back to `read`. */
+  | { type: 'message'; message: unknown }
+  | { type: 'stderr'; text: string }
+  /** More of a text that a later message will hold whole. */
+  | { type: 'delta'; kind: LiveText['kind']; text: string }
+  /** The message just before holds that text whole. */
+  | { type: 'delta-end' }
+  | { type: 'conversation'; nativeId: string }
+  | { type: 'usage'; costUsd: number; conversationCostUsd: number }
+  | { type: 'context'; used: number; size: number }
+  /** The agent began a turn with no prompt, as it may when background work ends. */
+  | { type: 'woke' }
+  /** A failure with the code `conversation_lost` means that there was nothing to resume. */
+  | { type: 'turn-ended'; failure: Refusal | null; resumePoint: string | null }
+  /** The last event. `failure` says why it ended, should that have been unexpected. */
+  | { type: 'exited'; code: number | null; failure: Refusal };
+
+export interface AgentListener {
+  event(event: AgentEvent): void;
+  /** `signal` aborts when the agent withdraws the request. One that `needsUser` is never answered by a rule. */
+  ask(ask: Ask, options: { signal: AbortSignal; needsUser: boolean }): Promise<Answer>;
+}
+
+/** One running agent. It holds one conversation, and stays alive between turns. */
+export interface AgentProcess {
+  readonly pid: number | null;
+  /** Whether it can take a turn with these settings, or must be started again. */
+  fits(launch: Launch): Promise<boolean>;
+  /** Begins a turn, which ends with `turn-ended` or `exited`. */
+  send(prompt: AgentPrompt): void;
+  /** Asks it to end the turn tidily. */
+  interrupt(): void;
+  /** It has something going between turns, such as a dev server. */
+  hasBackgroundWork(): boolean;
+  /** Ends its whole process tree. Resolves after `exited`. */
+  end(): Promise<void>;
+}
+
+export interface ReadEntry {
+  entry: Entry;
+  parentToolId: string | null;
+}
+
+export interface Agent {
+  readonly id: string;
+  readonly label: string;
+  readonly abilities: AgentAbilities;
+  /** The prompt that makes it shorten its context, where it is able to. */
+  readonly compactPrompt: string;
+  /** Files of a repository through which this agent runs commands without asking. */
+  readonly trustedProjectFiles: string[];
+  /** A column of `sessions` that repeats `native_session_id` for this agent. */
+  readonly nativeIdColumn: 'claude_session_id' | null;
+  status(): Promise<AgentStatus>;
+  options(cwd: string): Promise<AgentOptions>;
+  /** Throws a `Refusal` when the agent is not there. */
+  start(launch: Launch, listener: AgentListener): Promise<AgentProcess>;
+  /** Pure, so that a better reader improves old history. Null for a message it does not know. */
+  read(message: unknown, cwd: string): ReadEntry[] | null;
+}

@@ -1,0 +1,38 @@
+import fuzzysort from 'fuzzysort';
+import type { filesApi } from '../../shared/api/changes.ts';
+import type { Handlers } from '../api/handlers.ts';
+import { nullIfRefused } from '../git/errors.ts';
+import { listFiles } from '../git/files.ts';
+import type { Git } from '../git/runner.ts';
+import type { Projects } from '../projects/store.ts';
+import type { SessionStore } from '../sessions/store.ts';
+
+const MOST_MATCHES = 30;
+/** Long enough to type one name without listing the files at every key. */
+const LISTING_LASTS_MS = 3000;
+
+export function fileHandlers(deps: { git: Git; projects: Projects; store: SessionStore }): Handlers<typeof filesApi> {
+  const listings = new Map<string, Promise<string[] | null>>();
+
+  function filesIn(folder: string): Promise<string[] | null> {
+    const known = listings.get(folder);
+    if (known) return known;
+    const listing = listFiles(deps.git.at(folder)).catch(nullIfRefused);
+    listings.set(folder, listing);
+    setTimeout(() => {
+      listings.delete(folder);
+      fuzzysort.cleanup();
+    }, LISTING_LASTS_MS).unref();
+    return listing;
+  }
+
+  return {
+    async search({ projectId, sessionId, query }) {
+      const inWorktree =
+        sessionId === undefined ? null : await filesIn((await deps.store.get(sessionId)).worktree_path);
+      const files = inWorktree ?? (await filesIn((await deps.projects.get(projectId)).path)) ?? [];
+      if (!query) return files.slice(0, MOST_MATCHES);
+      return fuzzysort.go(query, files, { limit: MOST_MATCHES, threshold: 0 }).map((match) => match.target);
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { realpath, stat } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Agents } from '../agents/registry.ts';
+import { readCheckout } from '../git/checkout.ts';
+import { NO_IDENTITY } from '../git/commit.ts';
+import { findRepository, hasIdentity, initialise, makeFirstCommit } from '../git/repository.ts';
+import type { Git } from '../git/runner.ts';
+import { exists, expandTilde } from '../lib/paths.ts';
+import { someOf } from '../lib/text.ts';
+
+/** A folder as the user typed or pasted it, as its one true path. */
+export async function existingFolder(typed: string, userHome: string): Promise<string> {
+  const asTyped = expandTilde(typed, userHome);
+  const path = (await exists(asTyped)) ? asTyped : expandTilde(typed.trim().replace(/^(["'])(.*)\1$/, '$2'), userHome);
+  if (!isAbsolute(path))
+    throw new Refusal('relative_path', `Give the whole path of "${path}", from the root or from ~.`);
+  const info = await stat(path).catch(() => null);
+  if (!info) throw new Refusal('no_folder', `There is no folder at ${path}. Check the path.`);
+  if (!info.isDirectory()) throw new Refusal('no_folder', `${path} is a file. Choose the repository's folder.`);
+  return realpath(path);
+}
+
+/** The root of the repository at `folder`, with at least one commit. Only with `mayInitialise` is anything changed. */
+export async function prepareRepository(
+  git: Git,
+  folder: string,
+  userHome: string,
+  mayInitialise: boolean,
+): Promise<string> {
+  const found = await findRepository(git.at(folder));
+  if (found.kind === 'bare') {
+    throw new Refusal(
+      'bare_repository',
+      `${folder} is a git folder with no files checked out. Clone it, or choose a checkout.`,
+    );
+  }
+  if (found.kind === 'none') {
+    if (folder === dirname(folder) || folder === (await realpath(userHome).catch(() => userHome))) {
+      throw new Refusal('not_repository', `${folder} is not a git repository. Choose a project's own folder.`);
+    }
+    if (!mayInitialise) {
+      throw new Refusal(
+        'not_repository',
+        `${folder} is not a git repository. Crystal can run \`git init\` there and commit its files, or you can choose another folder.`,
+        { remedy: 'initialise' },
+      );
+    }
+    await initialise(git.at(folder));
+  }
+
+  const root = git.at(found.kind === 'checkout' ? found.root : folder);
+  if ((await readCheckout(root))?.head) return root.folder;
+  if (!mayInitialise) {
+    throw new Refusal(
+      'no_commits',
+      `${root.folder} has no commits yet, and a session starts from one. Crystal can make a first commit of its files.`,
+      { remedy: 'initialise' },
+    );
+  }
+  if (!(await hasIdentity(root))) throw new Refusal('no_identity', `The first commit cannot be made: ${NO_IDENTITY}.`);
+  await makeFirstCommit(root);
+  return root.folder;
+}
+
+/** Agents load these with no trust prompt when Crystal runs them. */
+export async function trustWarnings(root: string, agents: Agents): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const { label, trustedProjectFiles } of agents.all) {
+    const found: string[] = [];
+    for (const file of trustedProjectFiles) if (await exists(join(root, file))) found.push(file);
+    if (found.length === 0) continue;
+    warnings.push(
+      `This repository has ${someOf(found)}. ${label} loads such files without asking, and they can run commands on ` +
+        'this computer. Read them before you start a session, unless you trust the repository.',
+    );
+  }
+  return warnings;
+}
+
+/** The folder that `git clone` would choose. */
+export function cloneFolderName(url: string): string {
+  const last = url.replace(/[\\/]*(?:\.git)?[\\/]*$/, '').replace(/^.*[\\/:]/s, '');
+  if (last && !/^\.+$/.test(last)) return basename(last);
+  throw new Refusal('invalid_url', 'That does not look like the address of a repository. Copy its clone URL.');
+}

@@ -1,0 +1,45 @@
+import { realpath } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
+import type { Project } from '../../shared/api/projects.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { nullIfRefused } from '../git/errors.ts';
+import type { Git } from '../git/runner.ts';
+import { listWorktrees } from '../git/worktree.ts';
+import { isInside } from '../lib/paths.ts';
+
+async function around(projects: Project[], git: Git, folder: string): Promise<Project | undefined> {
+  const path = await realpath(folder).catch(() => folder);
+  const holding = projects
+    .filter((project) => isInside(project.path, path))
+    .sort((a, b) => b.path.length - a.path.length);
+  // A worktree belongs to the project of its own repository, whichever other folder it lies in.
+  const worktrees = (await listWorktrees(git.at(path)).catch(nullIfRefused)) ?? [];
+  const related = (project: Project): boolean => worktrees.includes(project.path);
+  return (
+    holding.find((project) => project.path === path) ?? holding.find(related) ?? projects.find(related) ?? holding[0]
+  );
+}
+
+/** By id, name or path. */
+export async function findProject(projects: Project[], git: Git, ref: string): Promise<Project> {
+  if (isAbsolute(ref)) {
+    const project = await around(projects, git, ref);
+    if (project) return project;
+    throw new Refusal(
+      'unknown_project',
+      `${ref} is in no project. Add it with \`crystalctl project add\`, or name a project.`,
+    );
+  }
+  const matchers: ((project: Project) => boolean)[] = [
+    ({ id }) => String(id) === ref,
+    ({ name }) => name === ref,
+    ({ name }) => name.toLowerCase() === ref.toLowerCase(),
+  ];
+  const [project, ...others] =
+    matchers.map((matches) => projects.filter(matches)).find((found) => found.length > 0) ?? [];
+  if (!project)
+    throw new Refusal('unknown_project', `There is no project "${ref}". \`crystalctl project list\` shows them.`);
+  if (others.length === 0) return project;
+  const choices = [project, ...others].map(({ id, path }) => `${id} (${path})`).join(', ');
+  throw new Refusal('ambiguous_project', `Several projects are named "${ref}". Use an id or a path: ${choices}.`);
+}

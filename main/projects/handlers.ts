@@ -1,0 +1,103 @@
+import { readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import type { Output } from '../../shared/api/index.ts';
+import type { Project, projectsApi } from '../../shared/api/projects.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Agents } from '../agents/registry.ts';
+import type { Handlers } from '../api/handlers.ts';
+import { listBranches } from '../git/branches.ts';
+import { explain, isCancelled } from '../git/errors.ts';
+import { listIgnored } from '../git/files.ts';
+import { clone, fetchBase, readBaseStatus } from '../git/remote.ts';
+import type { Git } from '../git/runner.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import { expandTilde } from '../lib/paths.ts';
+import { cloneFolderName, existingFolder, prepareRepository, trustWarnings } from './add.ts';
+import { findProject } from './find.ts';
+import { openProject } from './repository.ts';
+import type { Projects } from './store.ts';
+
+interface Deps {
+  projects: Projects;
+  git: Git;
+  agents: Agents;
+  jobs: Jobs;
+  userHome: string;
+  sessions: {
+    removalLoss(project: Project): Promise<Output<'projects.removalLoss'>>;
+    /** Takes the project's sessions, then calls `remove`, letting no new one in between. */
+    removeWith(project: Project, remove: () => Promise<void>): Promise<void>;
+  };
+}
+
+const MOST_SUGGESTIONS = 100;
+
+export function projectHandlers({
+  projects,
+  git,
+  agents,
+  jobs,
+  userHome,
+  sessions,
+}: Deps): Handlers<typeof projectsApi> {
+  const open = async (id: number) => openProject(git, await projects.get(id));
+
+  async function add(folder: string, mayInitialise: boolean): Promise<Output<'projects.add'>> {
+    const root = await prepareRepository(git, folder, userHome, mayInitialise);
+    return { project: await projects.add(basename(root), root), warnings: await trustWarnings(root, agents) };
+  }
+
+  return {
+    list: () => projects.list(),
+    find: async ({ ref }) => findProject(await projects.list(), git, ref),
+    add: async ({ path, initialise }) => add(await existingFolder(path, userHome), initialise),
+    update: ({ id, changes }) => projects.update(id, changes),
+    activate: ({ id }) => projects.activate(id).then(() => null),
+    removalLoss: async ({ id }) => sessions.removalLoss(await projects.get(id)),
+
+    async clone({ url: typed, parent, jobId }) {
+      const url = expandTilde(typed.trim(), userHome);
+      const name = cloneFolderName(url);
+      const place = await existingFolder(parent, userHome);
+      const folder = join(place, name);
+      if ((await readdir(folder).catch(() => [])).length > 0) {
+        throw new Refusal('folder_exists', `${folder} is already there. Add that folder, or clone into another.`);
+      }
+      await jobs
+        .run(jobId, `Cloning ${name}`, (watch) => clone(git.at(place), url, folder, watch))
+        .catch((error) => {
+          if (isCancelled(error)) throw error;
+          const { reason, detail } = explain(error);
+          const advice =
+            'Check the address, and that `git clone` works for it in a terminal without asking for a password.';
+          throw new Refusal('clone_failed', `Cloning failed: ${reason}. ${advice}`, { detail });
+        });
+      // An empty remote has no files that a first commit could take by surprise.
+      return add(folder, true);
+    },
+
+    async remove({ id }) {
+      const project = await projects.get(id);
+      await sessions.removeWith(project, () => projects.remove(id));
+      return project;
+    },
+
+    async branches({ id }) {
+      const checkout = await open(id);
+      return { current: checkout.branch, branches: await listBranches(checkout.git) };
+    },
+
+    baseStatus: async ({ id, base }) => readBaseStatus((await open(id)).git, base),
+
+    async fetch({ id, base, jobId }) {
+      const checkout = await open(id);
+      await jobs.run(jobId, `Fetching ${base}`, (watch) => fetchBase(checkout.git, base, watch));
+      return readBaseStatus(checkout.git, base);
+    },
+
+    async ignoredFiles({ id }) {
+      const ignored = await listIgnored((await open(id)).git);
+      return ignored.filter((path) => !path.endsWith('/')).slice(0, MOST_SUGGESTIONS);
+    },
+  };
+}

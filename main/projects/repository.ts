@@ -1,0 +1,20 @@
+import type { Project } from '../../shared/api/projects.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { type Checkout, readCheckout } from '../git/checkout.ts';
+import { findRepository } from '../git/repository.ts';
+import type { Git } from '../git/runner.ts';
+import { exists } from '../lib/paths.ts';
+
+/** The project's own checkout, or a refusal that says what became of it. */
+export async function openProject(git: Git, { name, path }: Project): Promise<Checkout> {
+  const checkout = await readCheckout(git.at(path));
+  if (checkout) return checkout;
+  const there = await exists(path);
+  // Throws with git's own reason, if it has one.
+  if (there) await findRepository(git.at(path));
+  throw new Refusal(
+    'project_missing',
+    `The folder of ${name}, ${path}, is ${there ? 'no longer a git repository' : 'gone'}. Put it back, or remove the project.`,
+    { remedy: 'retry' },
+  );
+}

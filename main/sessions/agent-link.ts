@@ -1,0 +1,166 @@
+import type { Refusal } from '../../shared/refusal.ts';
+import type { AgentEvent, AgentListener, AgentProcess, AgentPrompt, Launch } from '../agents/agent.ts';
+import type { Report } from './report.ts';
+
+/** What a turn learns about itself while the agent works. */
+export type TurnEvent = Extract<AgentEvent, { type: 'conversation' | 'usage' | 'context' }>;
+
+export interface Ending {
+  failure: Refusal | null;
+  resumePoint: string | null;
+}
+
+interface Exchange {
+  launch: Launch;
+  /** Null to follow a turn that the agent began itself. */
+  prompt: AgentPrompt | null;
+  signal: AbortSignal;
+  onEvent(event: TurnEvent): void;
+}
+
+const IDLE_MS = 10 * 60_000;
+/** Long enough for the agent to save what it has said so far. */
+const INTERRUPT_MS = 1500;
+const STORED_STDERR_CHARS = 256_000;
+
+/** A session's agent process: started when needed, kept between turns, and let go when idle. */
+export class AgentLink {
+  readonly #report: Report;
+  readonly #onWoke: () => void;
+  #process: AgentProcess | null = null;
+  #turn: { onEvent: Exchange['onEvent']; end(ending: Ending): void } | null = null;
+  /** The events of a turn that the agent began itself, until the session is ready to follow it. */
+  #held: AgentEvent[] | null = null;
+  #idleTimer: NodeJS.Timeout | undefined;
+  #stderrChars = 0;
+
+  constructor(report: Report, onWoke: () => void) {
+    this.#report = report;
+    this.#onWoke = onWoke;
+  }
+
+  get woke(): boolean {
+    return this.#held !== null;
+  }
+
+  /** Runs one turn. After a stop or a failure nothing of the agent is left running. */
+  async exchange({ launch, prompt, signal, onEvent }: Exchange): Promise<Ending> {
+    clearTimeout(this.#idleTimer);
+    const process = prompt && !signal.aborted ? await this.#processFor(launch) : this.#process;
+    const { promise, resolve } = Promise.withResolvers<Ending>();
+    this.#turn = { onEvent, end: resolve };
+    // A prompt that crosses with the agent's own turn takes that turn in.
+    this.#replayHeld((event) => !prompt || (event.type !== 'turn-ended' && event.type !== 'exited'));
+
+    let forcing: NodeJS.Timeout | undefined;
+    const stop = (): void => {
+      process?.interrupt();
+      forcing = setTimeout(() => void process?.end(), INTERRUPT_MS);
+    };
+    if (!process || signal.aborted) this.#endTurn({ failure: null, resumePoint: null });
+    else if (prompt) process.send(prompt);
+    signal.addEventListener('abort', stop);
+    const ending = await promise;
+    signal.removeEventListener('abort', stop);
+    clearTimeout(forcing);
+
+    if (signal.aborted || ending.failure) await this.release();
+    else this.#releaseWhenIdle();
+    return ending;
+  }
+
+  /** Ends the agent and everything it started. */
+  async release(): Promise<void> {
+    clearTimeout(this.#idleTimer);
+    await this.#process?.end();
+    this.#replayHeld((event) => event.type === 'message');
+  }
+
+  #releaseWhenIdle(): void {
+    const check = (): void => {
+      if (this.woke || this.#process?.hasBackgroundWork()) this.#releaseWhenIdle();
+      else this.#report.inBackground(this.release());
+    };
+    this.#idleTimer = setTimeout(check, IDLE_MS).unref();
+  }
+
+  async #processFor(launch: Launch): Promise<AgentProcess> {
+    const running = this.#process;
+    if (running && (await running.fits(launch)) && this.#process === running) return running;
+    await this.release();
+    const report = this.#report;
+    const listener: AgentListener = {
+      event: (event) => {
+        if (event.type === 'exited') this.#exited(event.code);
+        this.#hear(event);
+      },
+      ask: async (ask, options) => {
+        const routine = !options.needsUser && (await report.row()).permission_mode === 'ignore';
+        if (routine) return { kind: 'allow' };
+        // The call that it asks about is stored before its card shows.
+        await report.deps.transcript.flush().catch(() => {});
+        return report.requests.open(ask, options);
+      },
+    };
+    this.#stderrChars = 0;
+    this.#process = await report.deps.agents.get((await report.row()).agent).start(launch, listener);
+    report.inBackground(report.deps.store.update(report.id, { pid: this.#process.pid, exit_code: null }));
+    return this.#process;
+  }
+
+  #exited(code: number | null): void {
+    const report = this.#report;
+    this.#process = null;
+    report.requests.withdrawAll();
+    report.inBackground(report.deps.store.update(report.id, { pid: null, exit_code: code }));
+  }
+
+  #replayHeld(wanted: (event: AgentEvent) => boolean): void {
+    const held = this.#held ?? [];
+    this.#held = null;
+    for (const event of held.filter(wanted)) this.#hear(event);
+  }
+
+  #hear(event: AgentEvent): void {
+    const report = this.#report;
+    if (this.#held) {
+      this.#held.push(event);
+      return;
+    }
+    switch (event.type) {
+      case 'message':
+        report.deps.transcript.append(report.destination, 'json', JSON.stringify(event.message));
+        break;
+      case 'stderr':
+        this.#stderrChars += event.text.length;
+        if (this.#stderrChars <= STORED_STDERR_CHARS)
+          report.deps.transcript.append(report.destination, 'stderr', event.text);
+        break;
+      case 'delta':
+        report.addLiveText(event.kind, event.text);
+        break;
+      case 'delta-end':
+        report.endLiveText({ partial: false });
+        break;
+      case 'woke':
+        if (this.#turn) break;
+        this.#held = [];
+        this.#onWoke();
+        break;
+      case 'turn-ended':
+        this.#endTurn(event);
+        break;
+      case 'exited':
+        this.#endTurn({ failure: event.failure, resumePoint: null });
+        break;
+      default:
+        this.#turn?.onEvent(event);
+    }
+  }
+
+  #endTurn(ending: Ending): void {
+    this.#report.endLiveText({ partial: true });
+    this.#turn?.end(ending);
+    this.#turn = null;
+  }
+}

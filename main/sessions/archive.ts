@@ -1,0 +1,116 @@
+import type { Session } from '../../shared/api/sessions.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { storedTime } from '../db/time.ts';
+import { listBranches } from '../git/branches.ts';
+import { type Checkout, readCheckout } from '../git/checkout.ts';
+import { explain } from '../git/errors.ts';
+import { setRef } from '../git/refs.ts';
+import { keepSnapshot, readFiles, readStaged } from '../git/snapshot.ts';
+import { forgetWorktree } from '../git/worktree.ts';
+import { exists } from '../lib/paths.ts';
+import { someOf } from '../lib/text.ts';
+import { openProject } from '../projects/repository.ts';
+import { rejoinBranch } from '../worktrees/rejoin-branch.ts';
+import { Shelf } from '../worktrees/shelf.ts';
+import { discardAttempt } from './make-worktree.ts';
+import { refsOf } from './own-work.ts';
+import { checkMainCheckoutFree } from './place.ts';
+import type { Report } from './report.ts';
+import type { Runner } from './runner.ts';
+import type { SessionChanges, SessionRow } from './store.ts';
+
+export const shelfOf = ({ deps }: Report, row: SessionRow): Shelf => new Shelf(deps.files, row.worktree_path, row.id);
+
+/** The refs also keep git from collecting what the shelved index and the dropped files need. */
+async function snapshot(report: Report, row: SessionRow, checkout: Checkout): Promise<void> {
+  const refs = refsOf(row.id);
+  const [{ tree }, staged] = await Promise.all([readFiles(checkout), readStaged(checkout)]);
+  if (staged) await keepSnapshot(checkout, staged, `${refs}archive-staged`);
+  await setRef(checkout.git, `${refs}base`, row.base_commit);
+  await report.update({
+    last_snapshot: await keepSnapshot(checkout, tree, `${refs}archive`),
+    head_branch: checkout.branch,
+  });
+}
+
+async function freeWorktree(report: Report, row: SessionRow): Promise<void> {
+  const { git, projects } = report.deps;
+  const project = await projects.get(row.project_id);
+  const repository = await readCheckout(git.at(project.path));
+  // Without its repository, git could bring nothing back, so the folder stays as it is.
+  if (!repository) return;
+  if (row.setup_step === 'worktree') return discardAttempt(report, repository.git, row);
+
+  const checkout = await readCheckout(git.at(row.worktree_path));
+  if (checkout) await snapshot(report, row, checkout);
+  if (row.is_main_repo) return;
+  const shelf = shelfOf(report, row);
+  if (checkout) await shelf.put(checkout, { baseCommit: row.base_commit, canRebuild: project.buildScript !== null });
+  const manifest = await shelf.tidy();
+  if (!manifest && !(await exists(row.worktree_path))) await forgetWorktree(repository.git, row.worktree_path);
+  if (manifest && manifest.rebuildable.length > 0) {
+    report.note({
+      kind: 'notice',
+      text: `Archiving removed ${someOf(manifest.rebuildable)}. Restoring runs the build script.`,
+    });
+  }
+}
+
+/** `closing` is stored first, so that the next start finishes what a crash cuts short. */
+export async function archive(runner: Runner): Promise<Session> {
+  const { report } = runner;
+  if ((await report.row()).archived) return report.session();
+  await report.update({ lifecycle_status: 'closing', closing_for: 'archive' });
+  await runner.close('stopped');
+  const row = await report.row();
+  try {
+    report.showProgress('Archiving');
+    await freeWorktree(report, row);
+  } catch (error) {
+    // Once the worktree is on its shelf, all that failed was making it smaller.
+    if (!(await shelfOf(report, row).holdsFiles())) {
+      runner.reopen();
+      await report.update({ lifecycle_status: 'active', closing_for: null });
+      const { reason, detail } = explain(error);
+      throw new Refusal('archive_failed', `The session was not archived, and nothing was lost: ${reason}.`, { detail });
+    }
+    report.deps.log.warn({ err: error, session: row.id }, 'an archived worktree could not be tidied');
+  } finally {
+    report.showProgress(null);
+  }
+  await report.deps.transcript.flush();
+  return report.update({ archived: 1, lifecycle_status: 'closed', closing_for: null, closed_at: storedTime() });
+}
+
+async function bringBack(report: Report, row: SessionRow): Promise<SessionChanges> {
+  const { git, projects, store } = report.deps;
+  const repository = (await openProject(git, await projects.get(row.project_id))).git;
+  if (row.is_main_repo) checkMainCheckoutFree(await store.list({ projectId: row.project_id, all: false }));
+  const shelf = shelfOf(report, row);
+  const manifest = row.is_main_repo ? null : await shelf.manifest();
+  if (!manifest) return {};
+
+  const branches = await listBranches(repository);
+  await shelf.takeDown(repository, manifest);
+  const { branch, head, rebuildable } = manifest;
+  const renamed = branch && head && (await rejoinBranch(git.at(row.worktree_path), { branch, head }, branches));
+  if (renamed)
+    report.warn(`${branch} has moved on or is checked out elsewhere, so this session goes on in ${renamed}.`);
+  return {
+    ...(renamed && { worktree_name: renamed, head_branch: renamed, owns_branch: 1 }),
+    ...(rebuildable.length > 0 && { setup_step: row.setup_step ?? 'build' }),
+  };
+}
+
+export async function restore(runner: Runner): Promise<Session> {
+  const { report } = runner;
+  const row = await report.row();
+  if (!row.archived) return report.session();
+  report.showProgress('Restoring');
+  const changes = await bringBack(report, row).finally(() => report.showProgress(null));
+  const session = await report.update({ ...changes, archived: 0, lifecycle_status: 'active', closed_at: null });
+  if (!row.is_main_repo) await shelfOf(report, row).discard();
+  runner.reopen();
+  if (changes.setup_step || !(await exists(row.worktree_path))) runner.setUp();
+  return session;
+}

@@ -1,0 +1,60 @@
+import type { Project } from '../../shared/api/projects.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { commitEverything, NO_IDENTITY } from '../git/commit.ts';
+import { isCancelled } from '../git/errors.ts';
+import { headline } from '../lib/text.ts';
+import type { Report } from './report.ts';
+import type { SessionRow } from './store.ts';
+import { commitSettingsOf } from './view.ts';
+
+const SUBJECT_CHARS = 100;
+const STILL_THERE = 'The changes are still in the worktree.';
+/** Most commits are done before anyone could read about them. */
+const SHOW_AFTER_MS = 500;
+
+interface Uncommitted {
+  row: SessionRow;
+  project: Project;
+  checkout: Checkout;
+  prompt: string;
+  signal: AbortSignal;
+}
+
+/** Does what the commit mode says with work that a turn left uncommitted. Gives the message, if it made a commit. */
+export async function commitAsModeSays(report: Report, work: Uncommitted): Promise<string | null> {
+  const { row, project, checkout, prompt, signal } = work;
+  const { mode, prefix } = commitSettingsOf(row);
+  if (mode === 'structured') report.warn('This turn left work uncommitted. Ask the agent to commit it.');
+  if (mode !== 'checkpoint' || row.is_main_repo) return null;
+
+  const subject = headline(prompt, SUBJECT_CHARS) || `turn ${report.turn?.number}`;
+  const message = `${prefix ?? project.commitCheckpointPrefix}${subject}`;
+  const timer = setTimeout(() => report.showProgress('Committing a checkpoint'), SHOW_AFTER_MS);
+  const onProgress = (line: string): void => report.showProgress(`Committing a checkpoint: ${line}`);
+  try {
+    const result = await commitEverything(checkout, message, { signal, onProgress });
+    switch (result.kind) {
+      case 'committed':
+        return message;
+      case 'busy':
+        report.warn(`No checkpoint was made, because a ${result.operation} is under way. ${STILL_THERE}`);
+        break;
+      case 'no-identity':
+        report.warn(`No checkpoint was made: ${NO_IDENTITY}. ${STILL_THERE}`, result.error.detail);
+        break;
+      case 'refused':
+        report.warn(
+          `No checkpoint was made, because git or one of the repository's hooks refused it: ${result.error.reason}. ` +
+            `${STILL_THERE} Fix that, or ask the agent to, and the next checkpoint will take them.`,
+          result.error.detail,
+        );
+    }
+  } catch (error) {
+    if (!isCancelled(error)) throw error;
+    report.warn(`The checkpoint was cancelled. ${STILL_THERE}`);
+  } finally {
+    clearTimeout(timer);
+    report.showProgress(null);
+  }
+  return null;
+}

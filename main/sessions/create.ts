@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import type { z } from 'zod';
+import type { CommitMode, PermissionMode } from '../../shared/api/common.ts';
+import type { sessionsApi } from '../../shared/api/sessions.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { SessionDeps } from './deps.ts';
+import { nameFor } from './naming.ts';
+import { placeSession } from './place.ts';
+import { enqueue } from './queue.ts';
+import { insertSession } from './store.ts';
+import { withCommitSettings } from './view.ts';
+
+export type NewSession = z.output<typeof sessionsApi.create.input>;
+
+export function checkCommitMode(inMainCheckout: boolean, mode: CommitMode | undefined): void {
+  if (!inMainCheckout || mode !== 'checkpoint') return;
+  throw new Refusal(
+    'no_checkpoints_here',
+    'Crystal never commits by itself in your own checkout. Choose another commit mode.',
+  );
+}
+
+/** A session started from inside another may do no more unasked than that one may. */
+async function permissionModeFor(
+  deps: SessionDeps,
+  { asked, usual, callerId }: { asked: PermissionMode | undefined; usual: PermissionMode; callerId: string | null },
+): Promise<PermissionMode> {
+  const caller = callerId === null ? null : await deps.store.get(callerId).catch(() => null);
+  if (callerId === null || caller?.permission_mode === 'ignore') return asked ?? usual;
+  if (asked !== 'ignore') return 'approve';
+  throw new Refusal(
+    'user_only',
+    'A session that must ask for approval cannot start one that need not. Ask the user to.',
+  );
+}
+
+/** Stores a session with its first prompt, synced to disk, and gives its id. Nothing is started. */
+export async function storeSession(deps: SessionDeps, input: NewSession, callerId: string | null): Promise<string> {
+  const { prompt, place } = input;
+  const agent = deps.agents.get(input.agent);
+  const project = await deps.projects.get(input.projectId);
+  const inMainCheckout = place.kind === 'main-checkout';
+  checkCommitMode(inMainCheckout, input.commitMode);
+  const asked = input.permissionMode;
+  const permissionMode = await permissionModeFor(deps, { asked, usual: project.defaultPermissionMode, callerId });
+  const name = input.name ?? nameFor(prompt.text);
+  const { columns, number } = await placeSession(deps, project, place, name);
+
+  const id = randomUUID();
+  await deps.attachments.keep(prompt.attachments, id);
+  await deps.db.write(
+    (tx) => {
+      insertSession(tx, {
+        ...columns,
+        id,
+        name: number > 1 ? `${name} ${number}` : name,
+        initial_prompt: prompt.text,
+        project_id: project.id,
+        agent: agent.id,
+        model: input.model === undefined ? project.lastUsedModel : input.model,
+        effort: input.effort ?? null,
+        permission_mode: permissionMode,
+        commit_mode: input.commitMode ?? (inMainCheckout ? 'disabled' : project.commitMode),
+        commit_mode_settings: withCommitSettings(null, input.commitPrefix, input.commitTemplate),
+      });
+      enqueue(tx, id, prompt);
+    },
+    { durable: true },
+  );
+  return id;
+}

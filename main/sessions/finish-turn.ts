@@ -1,0 +1,105 @@
+import type { SessionStatus } from '../../shared/api/sessions.ts';
+import type { TurnOutcome } from '../../shared/api/turns.ts';
+import { limits } from '../../shared/limits.ts';
+import type { Refusal } from '../../shared/refusal.ts';
+import { storedTime } from '../db/time.ts';
+import { type Checkout, readCheckout } from '../git/checkout.ts';
+import { readDifference, readPatch } from '../git/diff.ts';
+import { explain } from '../git/errors.ts';
+import { keepSnapshot, readFiles } from '../git/snapshot.ts';
+import { completeMarker, type TurnWork } from '../turns/record.ts';
+import type { Marker } from '../turns/store.ts';
+import { readOwnWork, refsOf } from './own-work.ts';
+import { hasQueued } from './queue.ts';
+import type { Report } from './report.ts';
+import { type SessionChanges, updateSession } from './store.ts';
+
+export interface Finish {
+  marker: Marker;
+  outcome: TurnOutcome;
+  failure?: Refusal | null;
+  /** When it ended, if that was before now. */
+  at?: string;
+  /** Called when the turn changed files and left some uncommitted. Gives the message of the commit it made. */
+  commit?: { startTree: string; run(checkout: Checkout): Promise<string | null> };
+}
+
+const STATUS: Record<TurnOutcome, SessionStatus> = {
+  completed: 'completed',
+  failed: 'failed',
+  stopped: 'stopped',
+  interrupted: 'stopped',
+};
+
+async function recordFiles(
+  report: Report,
+  { marker, commit }: Finish,
+): Promise<{ work: TurnWork; place: SessionChanges }> {
+  const row = await report.row();
+  const git = report.deps.git.at(row.worktree_path);
+  const checkout = await readCheckout(git);
+  if (!checkout) throw new Error(`the worktree at ${row.worktree_path} is gone. The next prompt will make it again`);
+  const { tree, leftOut } = await readFiles(checkout);
+  if (leftOut)
+    report.warn('Git could not read some paths, so they are missing from the diff. They are still there.', leftOut);
+
+  async function commitThenTotal(before: Checkout) {
+    const needed = commit && tree !== commit.startTree && tree !== before.headTree;
+    const commitMessage = needed ? await commit.run(before) : null;
+    const { head, branch } = (commitMessage && (await readCheckout(git))) || before;
+    const { totals } = await readOwnWork(report.deps, git, row, { head, to: tree });
+    return { commitMessage, head, place: { ...totals, head_branch: branch } };
+  }
+
+  const range = { from: marker.startSnapshot ?? tree, to: tree };
+  const [{ commitMessage, head, place }, snapshot, difference, { patch }] = await Promise.all([
+    commitThenTotal(checkout),
+    keepSnapshot(checkout, tree, `${refsOf(row.id)}${marker.number}-end`),
+    readDifference(git, range),
+    readPatch(git, range, { maxBytes: limits.storedPatchBytes }),
+  ]);
+  return { work: { snapshot, head, difference, patch, commitMessage }, place: { ...place, last_snapshot: snapshot } };
+}
+
+/** Snapshots, commits as the mode says, stores the diff and completes the marker. Also ends a turn found after a crash. */
+export async function finishTurn(report: Report, finish: Finish): Promise<void> {
+  const { transcript, turns } = report.deps;
+  const { marker, outcome, failure = null } = finish;
+  report.turn = marker;
+  try {
+    if (failure) report.note({ kind: 'error', text: failure.message, detail: failure.detail, remedy: failure.remedy });
+    if (outcome === 'interrupted') {
+      report.note({
+        kind: 'notice',
+        text: 'This turn was interrupted when Crystal closed. Send a prompt to carry on.',
+      });
+    }
+    const recorded = await recordFiles(report, finish).catch((error) => {
+      const { reason, detail } = explain(error);
+      report.warn(`This turn's changes could not be recorded: ${reason}.`, detail);
+      return null;
+    });
+
+    await transcript.flush();
+    const activity = report.takeActivity();
+    await transcript.write((tx, note) => {
+      const now = storedTime();
+      completeMarker(tx, marker, outcome, finish.at ?? now, recorded?.work ?? null);
+      note(report.destination, { kind: 'turn-end' });
+      updateSession(tx, report.id, {
+        ...activity,
+        ...recorded?.place,
+        status: outcome === 'completed' && hasQueued(tx, report.id) ? 'pending' : STATUS[outcome],
+        error: failure?.message ?? null,
+        error_remedy: failure?.remedy ?? null,
+        run_started_at: null,
+        last_activity: now,
+      });
+    });
+  } finally {
+    report.turn = null;
+  }
+  const turn = await turns.summary(marker.id);
+  if (turn) report.emit({ type: 'turn', turn });
+  await report.publish();
+}

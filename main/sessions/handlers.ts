@@ -1,0 +1,163 @@
+import { randomUUID } from 'node:crypto';
+import type { Session, sessionsApi, sessionTopic } from '../../shared/api/sessions.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Handlers, TopicHandler } from '../api/handlers.ts';
+import type { Transaction } from '../db/database.ts';
+import { storedTime } from '../db/time.ts';
+import { archive, restore } from './archive.ts';
+import { checkCommitMode } from './create.ts';
+import { deleteSession, lossOf } from './delete.ts';
+import { openInEditor } from './open-in-editor.ts';
+import { editQueued, enqueue, type Prompt, queuedText, sessionOfPrompt, withdraw } from './queue.ts';
+import type { Runner } from './runner.ts';
+import type { Sessions } from './sessions.ts';
+import { NO_ERROR } from './store.ts';
+import { withCommitSettings } from './view.ts';
+import { waitFor } from './wait.ts';
+
+export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi> {
+  const { agents, attachments, db, projects, store, transcript, turns } = sessions.deps;
+
+  async function command<Result>(id: string, task: (runner: Runner) => Promise<Result>): Promise<Result> {
+    const runner = await sessions.runner(id);
+    return runner.command(() => task(runner));
+  }
+
+  async function send(runner: Runner, prompt: Prompt, end?: 'front'): Promise<Session> {
+    const { report } = runner;
+    if (await db.read((reader) => sessionOfPrompt(reader, prompt.id))) return report.session();
+    runner.checkOpen();
+    await attachments.keep(prompt.attachments, report.id);
+    return runner.resume((tx) => enqueue(tx, report.id, prompt, end));
+  }
+
+  const changeQueue = (id: string, change: (tx: Transaction) => void): Promise<null> =>
+    command(id, async ({ report }) => {
+      await db.write(change, { durable: true });
+      await report.publishQueue();
+      return null;
+    });
+
+  /** A model that the user picks is the one their next session starts with. */
+  async function rememberModel({ projectId }: Session, model: string | null | undefined): Promise<void> {
+    if (model !== undefined && model !== (await projects.get(projectId)).lastUsedModel) {
+      await projects.update(projectId, { lastUsedModel: model });
+    }
+  }
+
+  return {
+    list: (filter) => sessions.list(filter),
+    find: async ({ ref }) => sessions.view(await store.find(ref)),
+
+    async create(input, caller) {
+      const session = await sessions.create(input, caller.sessionId);
+      if (caller.sessionId === null) await rememberModel(session, input.model);
+      return session;
+    },
+
+    update: ({ id, changes }, caller) =>
+      command(id, async ({ report }) => {
+        if (caller.sessionId !== null && Object.keys(changes).some((key) => key !== 'name')) {
+          throw new Refusal('user_only', "Only the user can change a session's settings. Ask them to.");
+        }
+        const row = await report.row();
+        checkCommitMode(row.is_main_repo === 1, changes.commitMode);
+        const session = await report.update({
+          name: changes.name,
+          model: changes.model,
+          effort: changes.effort,
+          permission_mode: changes.permissionMode,
+          commit_mode: changes.commitMode,
+          commit_mode_settings: withCommitSettings(
+            row.commit_mode_settings,
+            changes.commitPrefix,
+            changes.commitTemplate,
+          ),
+        });
+        await rememberModel(session, changes.model);
+        if (changes.permissionMode === 'ignore') report.requests.allowRoutine();
+        return report.session();
+      }),
+
+    send: ({ id, prompt }) => command(id, (runner) => send(runner, prompt)),
+    queuedText: ({ id, promptId }) => db.read((reader) => queuedText(reader, id, promptId)),
+    editQueued: ({ id, promptId, text }) => changeQueue(id, (tx) => editQueued(tx, id, promptId, text)),
+    withdraw: ({ id, promptId }) => changeQueue(id, (tx) => withdraw(tx, id, promptId)),
+    resume: ({ id }) => command(id, (runner) => runner.resume()),
+
+    retry: ({ id }) =>
+      command(id, async (runner) => {
+        const row = await runner.report.row();
+        if (row.status === 'pending' || row.status === 'running') return runner.report.session();
+        const last = row.error_in_setup ? null : await turns.lastPrompt(id);
+        return last ? send(runner, { ...last, id: randomUUID() }, 'front') : runner.resume();
+      }),
+
+    compact: ({ id }) =>
+      command(id, async (runner) => {
+        const { label, abilities, compactPrompt } = agents.get((await runner.report.row()).agent);
+        if (!abilities.compact)
+          throw new Refusal('not_supported', `${label} cannot compact its context. Clear it instead.`);
+        return send(runner, { id: randomUUID(), text: compactPrompt, attachments: [], plan: false });
+      }),
+
+    clearContext: ({ id }) =>
+      command(id, async (runner) => {
+        runner.checkOpen();
+        runner.report.note({
+          kind: 'notice',
+          text: 'The context was cleared. The next prompt starts a fresh conversation.',
+        });
+        await transcript.flush();
+        return runner.report.update({ skip_continue_next: 1, context_used: null });
+      }),
+
+    build: ({ id }) =>
+      command(id, async (runner) => {
+        runner.checkOpen();
+        const row = await runner.report.row();
+        if (row.status === 'pending' || row.status === 'running') {
+          throw new Refusal('session_busy', 'The session is at work. Wait for it, or stop it first.');
+        }
+        const failed = row.error_remedy === 'build';
+        if (!failed && !(await projects.get(row.project_id)).buildScript) {
+          throw new Refusal('no_build_script', 'This project has no build script. Give it one.', {
+            remedy: 'project-settings',
+          });
+        }
+        await runner.report.update({ ...NO_ERROR, setup_step: row.setup_step ?? 'build', status: 'pending' });
+        runner.setUp();
+        return failed ? runner.resume() : runner.report.session();
+      }),
+
+    async stop({ id }) {
+      const runner = await sessions.runner(id);
+      await runner.stop();
+      return runner.report.session();
+    },
+
+    async answer({ id, requestId, answer }) {
+      const { report } = await sessions.runner(id);
+      report.note({ kind: 'answered', ask: report.requests.answer(requestId, answer), answer });
+      return report.session();
+    },
+
+    wait: async ({ id, until }, { signal }) => waitFor(await sessions.runner(id), until, signal),
+
+    async markViewed({ id }) {
+      await (await sessions.runner(id)).report.update({ last_viewed_at: storedTime() });
+      return null;
+    },
+
+    openInEditor: async ({ id }) => openInEditor(sessions.deps, await store.get(id)).then(() => null),
+    archive: ({ id }) => command(id, archive),
+    restore: ({ id }) => command(id, restore),
+    loss: ({ id }) => command(id, ({ report }) => lossOf(report)),
+    delete: ({ id }) => command(id, (runner) => deleteSession(runner, 'delete')).then(() => ({ id })),
+  };
+}
+
+export const sessionTopicHandler = (sessions: Sessions): TopicHandler<typeof sessionTopic> => ({
+  listen: ({ id }, send) => sessions.deps.events.on(({ sessionId, event }) => sessionId === id && send(event)),
+  state: async ({ id }) => (await sessions.runner(id)).report.state(),
+});

@@ -1,0 +1,37 @@
+import { createHash } from 'node:crypto';
+import type { Project } from '../../shared/api/projects.ts';
+import type { Launch } from '../agents/agent.ts';
+import type { Env } from '../processes/environment.ts';
+import type { SessionDeps } from './deps.ts';
+import type { SessionRow } from './store.ts';
+import { commitSettingsOf } from './view.ts';
+
+const COMMIT_YOURSELF =
+  'When you have finished a piece of work that changed files, commit it with git: one commit for each logical change, ' +
+  "with a message in the style of this repository's history. Leave nothing uncommitted.";
+
+/** Tells a program, such as `crystalctl`, which session it runs inside. */
+export const sessionVariables = ({ home }: SessionDeps, { id }: SessionRow): Env => ({
+  CRYSTAL_SESSION_ID: id,
+  CRYSTAL_HOME: home.root,
+});
+
+function instructionsFor({ settings }: SessionDeps, row: SessionRow, project: Project): string {
+  const { mode, template } = commitSettingsOf(row);
+  const commits = mode === 'structured' && (template || project.commitStructuredPromptTemplate || COMMIT_YOURSELF);
+  return [settings.get().globalSystemPrompt, project.systemPrompt, commits].filter(Boolean).join('\n\n');
+}
+
+/** How the session's agent should be running for its next turn. */
+export async function launchFor(
+  deps: SessionDeps,
+  row: SessionRow,
+  project: Project,
+): Promise<{ launch: Launch; instructionsHash: string }> {
+  const instructions = instructionsFor(deps, row, project);
+  const instructionsHash = createHash('sha256').update(instructions).digest('hex').slice(0, 16);
+  const nativeId = row.skip_continue_next ? null : row.native_session_id;
+  const resume = nativeId ? { nativeId, ...(await deps.turns.conversation(row.id, nativeId, instructionsHash)) } : null;
+  const { worktree_path: cwd, model, effort } = row;
+  return { launch: { cwd, env: sessionVariables(deps, row), model, effort, instructions, resume }, instructionsHash };
+}

@@ -1,0 +1,77 @@
+import { Refusal } from '../../shared/refusal.ts';
+import { createBranch, deleteBranch } from '../git/branches.ts';
+import { explain, isCancelled } from '../git/errors.ts';
+import { resolveCommit } from '../git/refs.ts';
+import type { Git, Watch } from '../git/runner.ts';
+import { layOutSnapshot } from '../git/snapshot.ts';
+import { addWorktree, forgetWorktree, registeredPath } from '../git/worktree.ts';
+import { exists } from '../lib/paths.ts';
+import { removeTree } from '../worktrees/remove.ts';
+import type { Report } from './report.ts';
+import type { SessionRow } from './store.ts';
+
+/** Takes away what an attempt that failed, or that Crystal died in, has left. No agent has run there. */
+export async function discardAttempt(report: Report, repository: Git, row: SessionRow): Promise<void> {
+  if (await registeredPath(repository, row.worktree_path)) await removeTree(report.deps.files, row.worktree_path);
+  await forgetWorktree(repository, row.worktree_path);
+  if (row.owns_branch) await deleteBranch(repository, row.worktree_name, row.base_commit);
+}
+
+async function add(report: Report, repository: Git, path: string, at: Parameters<typeof addWorktree>[2], watch: Watch) {
+  const { hookError } = await addWorktree(repository, path, at, watch);
+  if (!hookError) return;
+  const { reason, detail } = explain(hookError);
+  const what = isCancelled(hookError) ? 'was cancelled' : `failed: ${reason}`;
+  report.warn(`The repository's post-checkout hook ${what}. The worktree has all its files, and can be used.`, detail);
+}
+
+function notMade(error: unknown): unknown {
+  if (isCancelled(error)) return error;
+  const { reason, detail } = explain(error);
+  const message = `The worktree could not be made: ${reason}. No agent was started. Fix that, then retry.`;
+  return new Refusal('worktree_failed', message, { detail, remedy: 'retry' });
+}
+
+/** Makes a new session's branch and worktree, or leaves neither. */
+export async function makeWorktree(report: Report, repository: Git, row: SessionRow, watch: Watch): Promise<void> {
+  try {
+    await discardAttempt(report, repository, row);
+    if (await exists(row.worktree_path)) throw new Error(`something else is at ${row.worktree_path}`);
+    if (row.owns_branch) await createBranch(repository, row.worktree_name, row.base_commit);
+    await add(report, repository, row.worktree_path, { branch: row.worktree_name }, watch);
+  } catch (error) {
+    await discardAttempt(report, repository, row).catch(() => {});
+    throw notMade(error);
+  }
+}
+
+/** What is at the path is no worktree, but it may be somebody's work. */
+async function setAside(report: Report, path: string): Promise<void> {
+  await report.deps.files.rmdir(path).catch(() => {});
+  if (!(await exists(path))) return;
+  const aside = `${path}.found-${Date.now()}`;
+  await report.deps.files.rename(path, aside);
+  report.warn(`What was at ${path} was no longer a worktree. It has been moved to ${aside}.`);
+}
+
+/** Makes a worktree that has gone once more, at the same path, because agents find their logs by it. */
+export async function remakeWorktree(report: Report, repository: Git, row: SessionRow, watch: Watch): Promise<void> {
+  const { worktree_path: path, head_branch: branch, last_snapshot: snapshot } = row;
+  try {
+    await setAside(report, path);
+    await forgetWorktree(repository, path);
+    const lastHead = snapshot && (await resolveCommit(repository, `${snapshot}^`));
+    const tip = branch && (await resolveCommit(repository, `refs/heads/${branch}`));
+    const commit = tip || lastHead || row.base_commit;
+    if (branch && !tip) await createBranch(repository, branch, commit);
+    await add(report, repository, path, branch ? { branch } : { commit }, watch);
+    // Once the branch has moved on, it holds that work or something newer.
+    if (snapshot && commit === lastHead) await layOutSnapshot(repository.at(path), snapshot);
+  } catch (error) {
+    throw notMade(error);
+  }
+  report.warn(
+    `The worktree at ${path} had been deleted, so it was made again from the branch and the last turn's snapshot. ` +
+      'Ignored files, and uncommitted edits made since that turn, could not be brought back.',
+  );
+}

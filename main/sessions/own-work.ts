@@ -1,0 +1,38 @@
+import type { Range } from '../../shared/api/changes.ts';
+import { type Difference, readDifference } from '../git/diff.ts';
+import { countCommits, forkPoint } from '../git/history.ts';
+import type { Git } from '../git/runner.ts';
+import type { SessionDeps } from './deps.ts';
+import type { SessionChanges, SessionRow } from './store.ts';
+
+export interface OwnWork {
+  range: Range;
+  difference: Difference;
+  /** What lists show of it. */
+  totals: SessionChanges;
+}
+
+/** Where the session's snapshots are kept. Any text may be an id, so only what is safe in a ref stays as it is. */
+export const refsOf = (sessionId: string): string =>
+  `refs/crystal/${sessionId.replace(/[^A-Za-z0-9-]/g, (character) => `_${character.charCodeAt(0)}_`)}/`;
+
+/** All that a session has changed up to the files `to`, committed or not. */
+export async function readOwnWork(
+  { turns }: Pick<SessionDeps, 'turns'>,
+  git: Git,
+  row: SessionRow,
+  { head, to }: { head: string | null; to: string },
+): Promise<OwnWork> {
+  const fork = head
+    ? await forkPoint(git, head, { branch: row.base_branch, commit: row.base_commit })
+    : row.base_commit;
+  // What the user had not committed in their own checkout is not the session's work.
+  const from = row.is_main_repo ? ((await turns.find(row.id, 1))?.startSnapshot ?? to) : fork;
+  const range = { from, to };
+  const [difference, ahead] = await Promise.all([readDifference(git, range), head ? countCommits(git, fork, head) : 0]);
+  return {
+    range,
+    difference,
+    totals: { commits_ahead: ahead, stats_additions: difference.additions, stats_deletions: difference.deletions },
+  };
+}

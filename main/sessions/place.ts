@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import type { Branch, Project } from '../../shared/api/projects.ts';
+import type { Place } from '../../shared/api/sessions.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { branchNamedBy, createBranch, freeNames, listBranches } from '../git/branches.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { forkPoint } from '../git/history.ts';
+import { resolveCommit } from '../git/refs.ts';
+import { exists } from '../lib/paths.ts';
+import { openProject } from '../projects/repository.ts';
+import { worktreesFolder } from '../worktrees/folder.ts';
+import type { SessionDeps } from './deps.ts';
+import { slugFor } from './naming.ts';
+import type { SessionChanges, SessionRow } from './store.ts';
+
+/** The branch, the folder and the base that a new session gets. `number` is above 1 when its name was taken. */
+type Placement = { columns: SessionChanges; number: number };
+
+const withoutRemote = ({ name, remote }: Branch): string => (remote ? name.slice(name.indexOf('/') + 1) : name);
+
+export function checkMainCheckoutFree(sessions: SessionRow[]): void {
+  const there = sessions.find((row) => row.is_main_repo && !row.archived);
+  if (!there) return;
+  throw new Refusal(
+    'main_checkout_taken',
+    `"${there.name}" already works in the main checkout. Go on there, or archive it.`,
+  );
+}
+
+async function commitOf({ git }: Checkout, revision: string): Promise<string> {
+  const commit = await resolveCommit(git, revision);
+  if (commit) return commit;
+  throw new Refusal(
+    'unknown_base',
+    `This repository has no branch or commit "${revision}". Choose another, or fetch first.`,
+  );
+}
+
+/** A branch that is only on a remote gets a local one of the same name. */
+async function existingBranch(checkout: Checkout, branches: Branch[], wanted: string): Promise<string> {
+  const found =
+    branches.find(({ name, remote }) => name === wanted && !remote) ??
+    branches.find((branch) => branch.name === wanted || withoutRemote(branch) === wanted);
+  if (!found)
+    throw new Refusal('unknown_branch', `This repository has no branch "${wanted}". Choose another, or fetch first.`);
+  const name = withoutRemote(found);
+  const local = branches.find((branch) => !branch.remote && branch.name === name);
+  if (local?.checkedOut) {
+    throw new Refusal(
+      'branch_in_use',
+      `${name} is checked out already, and git allows that in one place only. Start a new branch from it instead.`,
+    );
+  }
+  if (!local) await createBranch(checkout.git, name, await commitOf(checkout, `refs/remotes/${found.name}`));
+  return name;
+}
+
+export async function placeSession(
+  deps: SessionDeps,
+  project: Project,
+  place: Place,
+  name: string,
+): Promise<Placement> {
+  const checkout = await openProject(deps.git, project);
+  const { git, head, branch: current } = checkout;
+  const sessions = await deps.store.list({ all: true });
+  const siblings = sessions.filter((row) => row.project_id === project.id);
+  const base = place.kind === 'new-branch' ? place.base : undefined;
+  const baseCommit = base ? await commitOf(checkout, base) : head;
+  if (!baseCommit) {
+    const message = `${project.name} is on a branch with no commits, and a session starts from one. Make a first commit.`;
+    throw new Refusal('no_commits', message, { remedy: 'initialise' });
+  }
+
+  if (place.kind === 'main-checkout') {
+    checkMainCheckoutFree(siblings);
+    const columns = { worktree_name: current ?? 'HEAD', head_branch: current, worktree_path: project.path };
+    return { columns: { ...columns, is_main_repo: 1, base_commit: baseCommit }, number: 1 };
+  }
+
+  const branches = await listBranches(git);
+  const existing = place.kind === 'existing-branch' ? await existingBranch(checkout, branches, place.branch) : null;
+  const folder = await worktreesFolder(project, { worktrees: deps.home.worktrees, userHome: deps.userHome });
+  // Archived sessions keep their names and places, and new ones may not have made theirs yet.
+  const paths = new Set(sessions.map((row) => row.worktree_path));
+  const taken = [
+    ...branches.flatMap((each) => [each.name, withoutRemote(each)]),
+    ...siblings.map((row) => row.worktree_name),
+  ];
+  const names = existing ? freeNames(slugFor(existing), []) : freeNames(slugFor(name), taken);
+  let free = names.next().value;
+  while (paths.has(join(folder, free.name)) || (await exists(join(folder, free.name)))) free = names.next().value;
+
+  const branch = existing ?? free.name;
+  return {
+    columns: {
+      worktree_name: branch,
+      head_branch: branch,
+      worktree_path: join(folder, free.name),
+      owns_branch: existing ? 0 : 1,
+      setup_step: 'worktree',
+      base_branch: base ? await branchNamedBy(git, base) : current,
+      base_commit: existing
+        ? await forkPoint(git, `refs/heads/${existing}`, { branch: null, commit: baseCommit })
+        : baseCommit,
+    },
+    number: siblings.some((row) => row.name === name) ? free.number : 1,
+  };
+}

@@ -1,0 +1,94 @@
+import type { Project } from '../../shared/api/projects.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { type Checkout, readCheckout } from '../git/checkout.ts';
+import { cancelled, explain } from '../git/errors.ts';
+import type { Git, Watch } from '../git/runner.ts';
+import { fillSubmodules } from '../git/submodules.ts';
+import { someOf } from '../lib/text.ts';
+import { openProject } from '../projects/repository.ts';
+import { runBuildScript } from '../worktrees/build-script.ts';
+import { copyIgnoredFiles } from '../worktrees/copy-files.ts';
+import { sessionVariables } from './launch.ts';
+import type { Life } from './life.ts';
+import { makeWorktree, remakeWorktree } from './make-worktree.ts';
+import type { Report } from './report.ts';
+import type { SessionRow } from './store.ts';
+
+function watching(report: Report, { signal }: Life, title: string): Watch {
+  if (signal.aborted) throw cancelled();
+  report.showProgress(title);
+  return { signal, onProgress: (line) => report.showProgress(`${title}: ${line}`) };
+}
+
+/** What goes wrong here is worth a warning, but leaves a worktree that an agent can use. */
+async function addFiles(report: Report, project: Project, worktree: Git, watch: Watch): Promise<void> {
+  const source = worktree.at(project.path);
+  for (const { path, reason } of await fillSubmodules(worktree, source, watch)) {
+    report.warn(
+      `The submodule ${path} is empty: ${reason}. Run \`git submodule update --init\` in the worktree to fill it.`,
+    );
+  }
+  try {
+    const { copied, heldBack } = await copyIgnoredFiles(report.deps.files, source, worktree, project.copyFiles);
+    if (copied.length > 0) report.note({ kind: 'notice', text: `Copied ${someOf(copied)} from the project folder.` });
+    if (heldBack.length > 0) {
+      report.warn(
+        `Not copied: ${someOf(heldBack)}. This branch does not ignore them, so they would have been committed.`,
+      );
+    }
+  } catch (error) {
+    const text = `The project's ignored files could not all be copied: ${explain(error).reason}.`;
+    report.note({ kind: 'warning', text, detail: null, remedy: 'project-settings' });
+  }
+}
+
+async function build(report: Report, life: Life, row: SessionRow, project: Project): Promise<void> {
+  const { deps } = report;
+  try {
+    if (!project.buildScript) return;
+    await runBuildScript(deps.supervisor, {
+      script: project.buildScript,
+      cwd: row.worktree_path,
+      env: { ...(await deps.environment()), ...sessionVariables(deps, row), CRYSTAL_PROJECT_PATH: project.path },
+      signal: watching(report, life, 'Running the build script').signal,
+      onOutput: (text) => deps.transcript.append(report.destination, 'stdout', text),
+    });
+  } finally {
+    // After a failure or a cancel, resuming goes on without it. Only Crystal's own end leaves it still to do.
+    if (life.stoppedAs !== 'interrupted') await report.update({ setup_step: null });
+  }
+}
+
+/** Does whatever set-up the session still needs, and gives the checkout that its agent is to work in. */
+export async function prepare(report: Report, life: Life): Promise<Checkout> {
+  const { git, projects } = report.deps;
+  const row = await report.row();
+  const project = await projects.get(row.project_id);
+  const worktree = git.at(row.worktree_path);
+  let step = row.setup_step;
+  const found =
+    step === 'worktree' ? null : await (row.is_main_repo ? openProject(git, project) : readCheckout(worktree));
+  if (found && step === null) return found;
+
+  try {
+    if (!found) {
+      const repository = (await openProject(git, project)).git;
+      const make = step === 'worktree' ? makeWorktree : remakeWorktree;
+      await make(report, repository, row, watching(report, life, 'Making the worktree'));
+      step = 'files';
+      await report.update({ setup_step: step });
+    }
+    if (step === 'files') {
+      await addFiles(report, project, worktree, watching(report, life, 'Setting up the worktree'));
+      await report.update({ setup_step: 'build' });
+    }
+    await build(report, life, row, project);
+  } finally {
+    report.showProgress(null);
+  }
+  const checkout = await readCheckout(worktree);
+  if (checkout) return checkout;
+  throw new Refusal('worktree_failed', `The worktree at ${row.worktree_path} went away during its set-up.`, {
+    remedy: 'retry',
+  });
+}

@@ -1,0 +1,30 @@
+import { lastOutputTime } from '../transcript/outputs.ts';
+import { archive } from './archive.ts';
+import { deleteSession } from './delete.ts';
+import { finishTurn } from './finish-turn.ts';
+import type { Sessions } from './sessions.ts';
+
+/** Finishes what an earlier run of Crystal died in the middle of. Call it once its processes have been ended. */
+export async function recover(sessions: Sessions): Promise<void> {
+  const { db, log, store, turns } = sessions.deps;
+  const attempt = (id: string, work: Promise<unknown>): Promise<unknown> =>
+    work.catch((error) => log.error({ err: error, session: id }, 'a session could not be recovered'));
+
+  const left = await store.leftBusy();
+  for (const { id, status } of left) {
+    const wasBusy = status === 'pending' || status === 'running';
+    await store.update(id, { pid: null, ...(wasBusy && { status: 'stopped', queue_paused: 1, run_started_at: null }) });
+  }
+  await Promise.all(
+    (await turns.unfinished()).map(async (marker) => {
+      const { report } = await sessions.runner(marker.sessionId);
+      const at = await db.read((reader) => lastOutputTime(reader, marker.sessionId));
+      await attempt(marker.sessionId, finishTurn(report, { marker, outcome: 'interrupted', at }));
+    }),
+  );
+  for (const { id, closing_for: reason } of left) {
+    if (!reason) continue;
+    const runner = await sessions.runner(id);
+    await attempt(id, reason === 'archive' ? archive(runner) : deleteSession(runner, reason));
+  }
+}

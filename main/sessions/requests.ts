@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import type { Answer, Ask, OpenRequest } from '../../shared/api/requests.ts';
+import { Refusal } from '../../shared/refusal.ts';
+
+interface Waiting extends OpenRequest {
+  needsUser: boolean;
+  settle(answer: Answer): void;
+}
+
+const WITHDRAWN: Answer = { kind: 'deny', reason: '' };
+
+function checkFits(ask: Ask, answer: Answer): void {
+  if (answer.kind === 'deny') return;
+  if (ask.kind !== 'question') {
+    if (answer.kind === 'allow') return;
+    throw new Refusal('wrong_answer', 'The agent is waiting for an approval, not for words. Approve or deny it.');
+  }
+  const answered = answer.kind === 'answers' ? answer.answers.filter((words) => words.some((each) => each.trim())) : [];
+  if (answered.length === ask.questions.length) return;
+  const questions = ask.questions.map(({ question }) => `"${question}"`).join(', ');
+  throw new Refusal('wrong_answer', `The agent asked ${questions}. Give one answer to each question, or deny it.`);
+}
+
+/** What a session's agent is waiting on the user for, oldest first. They last only as long as the agent's process. */
+export class Requests {
+  readonly #onChange: () => void;
+  #waiting: Waiting[] = [];
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  list(): OpenRequest[] {
+    return this.#waiting.map(({ id, ask }) => ({ id, ask }));
+  }
+
+  open(ask: Ask, { signal, needsUser }: { signal: AbortSignal; needsUser: boolean }): Promise<Answer> {
+    if (signal.aborted) return Promise.resolve(WITHDRAWN);
+    const { promise, resolve } = Promise.withResolvers<Answer>();
+    const request = { id: randomUUID(), ask, needsUser, settle: resolve };
+    this.#waiting.push(request);
+    signal.addEventListener('abort', () => this.#close([request], WITHDRAWN), { once: true });
+    this.#onChange();
+    return promise;
+  }
+
+  /** With no id, answers the oldest. Gives what was asked. */
+  answer(id: string | undefined, answer: Answer): Ask {
+    const request = this.#waiting.find((each) => id === undefined || each.id === id);
+    if (!request) {
+      const why = id ? 'That request was already answered or withdrawn.' : 'This session is not waiting for an answer.';
+      throw new Refusal('no_request', why);
+    }
+    checkFits(request.ask, answer);
+    this.#close([request], answer);
+    return request.ask;
+  }
+
+  /** For when the permission mode becomes `ignore` in the middle of a turn. */
+  allowRoutine(): void {
+    this.#close(
+      this.#waiting.filter((request) => !request.needsUser),
+      { kind: 'allow' },
+    );
+  }
+
+  withdrawAll(): void {
+    this.#close(this.#waiting, WITHDRAWN);
+  }
+
+  #close(requests: Waiting[], answer: Answer): void {
+    const before = this.#waiting.length;
+    this.#waiting = this.#waiting.filter((request) => !requests.includes(request));
+    for (const request of requests) request.settle(answer);
+    if (this.#waiting.length < before) this.#onChange();
+  }
+}

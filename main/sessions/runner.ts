@@ -1,0 +1,169 @@
+import type { Session } from '../../shared/api/sessions.ts';
+import { Refusal, toFailure } from '../../shared/refusal.ts';
+import type { Transaction } from '../db/database.ts';
+import { isCancelled } from '../git/errors.ts';
+import { Emitter } from '../lib/emitter.ts';
+import { Serial } from '../lib/serial.ts';
+import { AgentLink } from './agent-link.ts';
+import type { SessionDeps } from './deps.ts';
+import { Life } from './life.ts';
+import { prepare } from './prepare.ts';
+import { hasQueued } from './queue.ts';
+import { Report } from './report.ts';
+import { NO_ERROR, type SessionRow, updateSession } from './store.ts';
+import { runTurn } from './turn.ts';
+
+/** Moves one session through its life: set-up, then a turn for each prompt of its queue. */
+export class Runner {
+  readonly report: Report;
+  /** Tells when it starts or stops being busy. */
+  readonly busyChanged = new Emitter<boolean>();
+  readonly #life: Life;
+  readonly #link: AgentLink;
+  readonly #commands = new Serial();
+  #work: Promise<void> = Promise.resolve();
+  #step: Promise<unknown> = Promise.resolve();
+  #lookAgain = false;
+  #setUpWanted = false;
+  #closing = false;
+
+  constructor(deps: SessionDeps, row: SessionRow) {
+    this.report = new Report(deps, row);
+    this.#life = new Life({ closed: row.lifecycle_status !== 'active', paused: row.queue_paused === 1 });
+    this.#link = new AgentLink(this.report, () => this.wake());
+  }
+
+  get busy(): boolean {
+    return this.#life.busy;
+  }
+
+  /** Commands run one at a time. Only stopping and answering go round this. */
+  command<Result>(task: () => Promise<Result>): Promise<Result> {
+    return this.#commands.run(task);
+  }
+
+  checkOpen(): void {
+    if (this.#life.phase !== 'closed' && !this.#closing) return;
+    throw new Refusal('session_archived', 'This session is archived, or is being closed. Restore it to go on.');
+  }
+
+  /** Lets the queue run, after `change` has been synced to disk. */
+  async resume(change: (tx: Transaction) => void = () => {}): Promise<Session> {
+    this.checkOpen();
+    const { report } = this;
+    const life = this.#life;
+    await report.deps.db.write(
+      (tx) => {
+        change(tx);
+        const starts = !life.busy && hasQueued(tx, report.id);
+        updateSession(tx, report.id, { queue_paused: 0, ...(starts && { ...NO_ERROR, status: 'pending' }) });
+      },
+      { durable: true },
+    );
+    life.paused = this.#closing;
+    this.wake();
+    await report.publishQueue();
+    return report.publish();
+  }
+
+  /** Does the set-up that the row says is left, even while the queue is paused. */
+  setUp(): void {
+    this.#setUpWanted = true;
+    this.wake();
+  }
+
+  /** Looks for something to do. */
+  wake(): void {
+    this.#lookAgain = true;
+    if (this.#life.phase !== 'idle' || this.#closing) return;
+    this.#life.enter('preparing');
+    this.busyChanged.emit(true);
+    this.#work = this.#drain();
+  }
+
+  /** Resolves once the turn is stored and nothing that the session started is alive. */
+  async stop(): Promise<void> {
+    this.#life.stop('stopped');
+    this.#setUpWanted = false;
+    await this.#step;
+    // A prompt sent in the meantime has the agent now.
+    if (this.busy && !this.#life.paused) return;
+    await this.#work;
+    if (!this.busy) await this.#link.release();
+  }
+
+  /** Stops the session, and starts nothing more until `reopen`. An interrupted turn gets no checkpoint. */
+  async close(as: Life['stoppedAs']): Promise<void> {
+    this.#closing = true;
+    this.#setUpWanted = false;
+    this.#life.stop(as);
+    await this.#work;
+    await this.#link.release();
+    if (this.#life.phase === 'idle') this.#life.enter('closed');
+  }
+
+  reopen(): void {
+    this.#closing = false;
+    if (this.#life.phase === 'closed') this.#life.enter('idle');
+  }
+
+  async #drain(): Promise<void> {
+    do {
+      this.#lookAgain = false;
+      let more = true;
+      while (more) {
+        const step = this.#takeStep().catch((error) => this.#fail(error));
+        this.#step = step;
+        more = await step;
+        this.#life.enter('preparing');
+      }
+      await this.#rest().catch((error) => this.report.deps.log.error({ err: error }, 'a status could not be stored'));
+    } while (this.#lookAgain && !this.#closing);
+    this.#life.enter('idle');
+    this.busyChanged.emit(false);
+  }
+
+  /** False when there was nothing to do. */
+  async #takeStep(): Promise<boolean> {
+    const { report } = this;
+    const life = this.#life;
+    const queued = await report.deps.db.read((reader) => hasQueued(reader, report.id));
+    const turnWaits = this.#link.woke || (queued && !life.paused);
+    if (this.#closing || !(turnWaits || this.#setUpWanted)) return false;
+    this.#setUpWanted = false;
+    const checkout = await prepare(report, life);
+    if (turnWaits) await runTurn(report, this.#link, life, checkout);
+    if (life.signal.aborted) await this.#link.release();
+    return true;
+  }
+
+  /** A failure outside the agent's own work. Unless its turn had begun, the prompt is still in the queue. */
+  async #fail(error: unknown): Promise<false> {
+    const { report } = this;
+    await this.#link.release();
+    if (isCancelled(error)) return false;
+    this.#life.paused = true;
+    if (!(error instanceof Refusal)) report.deps.log.error({ err: error, session: report.id }, 'a session failed');
+    const { message, detail, remedy } = toFailure(error);
+    const failure = { text: message, detail, remedy: remedy ?? 'retry' };
+    report.note({ kind: 'error', ...failure });
+    const error_in_setup = this.#life.phase === 'preparing' ? 1 : 0;
+    report.inBackground(
+      report.update({ status: 'failed', error: message, error_remedy: failure.remedy, error_in_setup }),
+    );
+    return false;
+  }
+
+  /** Nothing is running or about to, so the status must not say that it is. */
+  async #rest(): Promise<void> {
+    const { report } = this;
+    await report.deps.transcript.flush();
+    const row = await report.row();
+    const [last] = await report.deps.turns.summaries(report.id, undefined, 1);
+    const paused = this.#life.paused ? 1 : 0;
+    const stale = (row.status === 'pending' || row.status === 'running') && (this.#life.paused || !this.#lookAgain);
+    const queued = await report.deps.db.read((reader) => hasQueued(reader, report.id));
+    const status = last?.outcome === 'completed' && !queued ? 'completed' : 'stopped';
+    if (stale || paused !== row.queue_paused) await report.update({ queue_paused: paused, ...(stale && { status }) });
+  }
+}

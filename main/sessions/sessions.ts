@@ -1,0 +1,98 @@
+import type { Output } from '../../shared/api/index.ts';
+import type { Project } from '../../shared/api/projects.ts';
+import type { Session } from '../../shared/api/sessions.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { Emitter } from '../lib/emitter.ts';
+import { Serial } from '../lib/serial.ts';
+import { type NewSession, storeSession } from './create.ts';
+import { deleteSession, lossOf } from './delete.ts';
+import type { SessionDeps } from './deps.ts';
+import { sessionOfPrompt } from './queue.ts';
+import { Runner } from './runner.ts';
+import type { SessionRow } from './store.ts';
+import { toSession } from './view.ts';
+
+/** All sessions. Each gets its runner when something first needs it. */
+export class Sessions {
+  readonly deps: SessionDeps;
+  /** How many are busy, whenever that changes. */
+  readonly busyChanged = new Emitter<number>();
+  readonly #runners = new Map<string, Runner>();
+  /** One at a time, so that two new sessions never choose the same branch or folder. */
+  readonly #comingAndGoing = new Serial();
+  #closed = false;
+
+  constructor(deps: SessionDeps) {
+    this.deps = deps;
+    deps.transcript.stored.on(({ sessionId, items, last }) =>
+      this.#runners.get(sessionId)?.report.itemsStored(items, last),
+    );
+    deps.events.on(({ sessionId, event }) => event.type === 'deleted' && this.#runners.delete(sessionId));
+  }
+
+  get busyCount(): number {
+    return [...this.#runners.values()].filter((runner) => runner.busy).length;
+  }
+
+  async runner(id: string): Promise<Runner> {
+    const known = this.#runners.get(id);
+    if (known) return known;
+    const row = await this.deps.store.get(id);
+    this.#checkOpen();
+    const runner = this.#runners.get(id) ?? new Runner(this.deps, row);
+    if (!this.#runners.has(id)) runner.busyChanged.on(() => this.busyChanged.emit(this.busyCount));
+    this.#runners.set(id, runner);
+    return runner;
+  }
+
+  view(row: SessionRow): Session {
+    return toSession(row, this.#runners.get(row.id)?.report.requests.list() ?? []);
+  }
+
+  async list(filter: { projectId?: number; all: boolean }): Promise<Session[]> {
+    return (await this.deps.store.list(filter)).map((row) => this.view(row));
+  }
+
+  create(input: NewSession, callerId: string | null): Promise<Session> {
+    return this.#comingAndGoing.run(async () => {
+      this.#checkOpen();
+      const repeated = await this.deps.db.read((reader) => sessionOfPrompt(reader, input.prompt.id));
+      const runner = await this.runner(repeated ?? (await storeSession(this.deps, input, callerId)));
+      runner.wake();
+      return runner.report.publish();
+    });
+  }
+
+  async removalLoss({ id: projectId }: Project): Promise<Output<'projects.removalLoss'>> {
+    const rows = await this.deps.store.list({ projectId, all: true });
+    const uncommitted: string[] = [];
+    for (const { id, name } of rows) {
+      if ((await lossOf((await this.runner(id)).report)).fileCount > 0) uncommitted.push(name);
+    }
+    return { sessions: rows.length, uncommitted };
+  }
+
+  removeWith(project: Project, remove: () => Promise<void>): Promise<void> {
+    return this.#comingAndGoing.run(async () => {
+      for (const { id } of await this.deps.store.list({ projectId: project.id, all: true })) {
+        const runner = await this.runner(id);
+        await runner.command(() => deleteSession(runner, 'project-removal'));
+      }
+      await remove();
+    });
+  }
+
+  /** Interrupts every turn, and waits for the commands under way. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    const runners = [...this.#runners.values()];
+    await Promise.all(runners.map((runner) => runner.close('interrupted')));
+    await this.#comingAndGoing.run(async () => {});
+    // A restore that was under way may have opened its session again.
+    await Promise.all(runners.map((runner) => runner.command(() => runner.close('interrupted'))));
+  }
+
+  #checkOpen(): void {
+    if (this.#closed) throw new Refusal('quitting', 'Crystal is quitting. Start it again, then try once more.');
+  }
+}

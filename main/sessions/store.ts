@@ -1,0 +1,148 @@
+import type { CommitMode, PermissionMode, Remedy } from '../../shared/api/common.ts';
+import type { Session, SessionStatus } from '../../shared/api/sessions.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Database, Transaction } from '../db/database.ts';
+import { storedTime } from '../db/time.ts';
+
+type Flag = 0 | 1;
+
+/** A row of `sessions`, less `initial_prompt`, which may be large. */
+export interface SessionRow {
+  id: string;
+  name: string;
+  created_at: string;
+  project_id: number;
+  folder_id: string | null;
+  display_order: number | null;
+  archived: Flag;
+  last_viewed_at: string | null;
+  worktree_name: string;
+  worktree_path: string;
+  is_main_repo: Flag;
+  base_commit: string;
+  base_branch: string | null;
+  commit_mode: CommitMode | null;
+  commit_mode_settings: string | null;
+  auto_commit: Flag;
+  head_branch: string | null;
+  owns_branch: Flag;
+  setup_step: 'worktree' | 'files' | 'build' | null;
+  last_snapshot: string | null;
+  commits_ahead: number;
+  stats_additions: number;
+  stats_deletions: number;
+  status: SessionStatus;
+  run_started_at: string | null;
+  last_output: string | null;
+  last_activity: string | null;
+  permission_mode: PermissionMode;
+  model: string | null;
+  effort: string | null;
+  skip_continue_next: Flag;
+  queue_paused: Flag;
+  error: string | null;
+  error_remedy: Remedy | null;
+  error_in_setup: Flag;
+  cost_usd: number;
+  context_used: number | null;
+  context_size: number | null;
+  agent: string;
+  native_session_id: string | null;
+  lifecycle_status: Session['lifecycle'];
+  closing_for: 'archive' | 'delete' | 'project-removal' | null;
+  computer_name: string | null;
+}
+
+/** With the columns that are written for users' scripts, and never read. */
+export type SessionChanges = Partial<
+  SessionRow & {
+    pid: number | null;
+    exit_code: number | null;
+    claude_session_id: string | null;
+    closed_at: string | null;
+  }
+>;
+
+const SELECT = `SELECT id, name, created_at, project_id, folder_id, display_order, archived, last_viewed_at, worktree_name,
+  worktree_path, is_main_repo, base_commit, base_branch, commit_mode, commit_mode_settings, auto_commit, head_branch,
+  owns_branch, setup_step, last_snapshot, commits_ahead, stats_additions, stats_deletions, status, run_started_at,
+  last_output, last_activity, permission_mode, model, effort, skip_continue_next, queue_paused, error, error_remedy,
+  error_in_setup, cost_usd, context_used, context_size, agent, native_session_id, lifecycle_status, closing_for,
+  computer_name FROM sessions`;
+
+const HISTORY_TABLES = ['session_outputs', 'conversation_messages', 'execution_diffs', 'prompt_markers'];
+
+export const NO_ERROR = { error: null, error_remedy: null, error_in_setup: 0 } satisfies SessionChanges;
+
+export function insertSession(
+  tx: Transaction,
+  row: SessionChanges & { project_id: number; initial_prompt: string },
+): void {
+  const order = 'SELECT coalesce(max(display_order), -1) + 1 AS next FROM sessions WHERE project_id = ?';
+  const now = storedTime();
+  const display_order = tx.get<{ next: number }>(order, row.project_id)?.next ?? 0;
+  tx.insert('sessions', { ...row, display_order, created_at: now, updated_at: now });
+}
+
+export const updateSession = (tx: Transaction, id: string, changes: SessionChanges): void =>
+  tx.update('sessions', id, { ...changes, updated_at: storedTime() });
+
+export class SessionStore {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  async get(id: string): Promise<SessionRow> {
+    const row = await this.#db.read((reader) => reader.get<SessionRow>(`${SELECT} WHERE id = ?`, id));
+    if (!row) throw new Refusal('unknown_session', `There is no session ${id}. It may have been deleted.`);
+    return row;
+  }
+
+  list({ projectId, all }: { projectId?: number; all: boolean }): Promise<SessionRow[]> {
+    const inProject = projectId === undefined ? [] : [projectId];
+    const sql = `${SELECT} WHERE ${all ? '1' : "NOT archived AND lifecycle_status <> 'closed'"}
+      ${inProject.length > 0 ? 'AND project_id = ?' : ''} ORDER BY project_id, display_order`;
+    return this.#db.read((reader) => reader.all<SessionRow>(sql, ...inProject));
+  }
+
+  /** Those that an earlier run of Crystal left in the middle of something. */
+  leftBusy(): Promise<SessionRow[]> {
+    const sql = `${SELECT} WHERE status IN ('pending', 'running') OR pid IS NOT NULL OR lifecycle_status = 'closing'`;
+    return this.#db.read((reader) => reader.all<SessionRow>(sql));
+  }
+
+  /** By id, name or the start of an id. Where a name is used twice, a session that is not archived comes first. */
+  async find(ref: string): Promise<SessionRow> {
+    const conditions = [
+      'id = ?',
+      'name = ? AND NOT archived',
+      'name = ?',
+      'instr(id, ?) = 1',
+      'name = ? COLLATE NOCASE',
+    ];
+    for (const condition of conditions) {
+      const rows = await this.#db.read((reader) => reader.all<SessionRow>(`${SELECT} WHERE ${condition} LIMIT 6`, ref));
+      if (rows.length > 1) {
+        const ids = rows.map(({ id }) => id).join(', ');
+        throw new Refusal('ambiguous_session', `"${ref}" fits more than one session. Use one of their ids: ${ids}.`);
+      }
+      if (rows[0]) return rows[0];
+    }
+    throw new Refusal('unknown_session', `There is no session "${ref}". \`crystalctl list --all\` shows them.`);
+  }
+
+  update(id: string, changes: SessionChanges): Promise<void> {
+    return this.#db.write((tx) => updateSession(tx, id, changes));
+  }
+
+  /** `alsoForget` runs in the transaction that takes the session's own row. */
+  async delete(id: string, alsoForget: (tx: Transaction) => void): Promise<void> {
+    for (const table of HISTORY_TABLES) await this.#db.deleteInChunks(table, 'session_id', id);
+    await this.#db.write((tx) => {
+      tx.run('DELETE FROM sessions WHERE id = ?', id);
+      alsoForget(tx);
+    });
+  }
+}

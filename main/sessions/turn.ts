@@ -1,0 +1,172 @@
+import type { TurnOutcome } from '../../shared/api/turns.ts';
+import { messageOf, Refusal } from '../../shared/refusal.ts';
+import type { Agent, AgentPrompt, Launch } from '../agents/agent.ts';
+import { storedTime } from '../db/time.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { keepSnapshot, readFiles } from '../git/snapshot.ts';
+import { countOutputsFrom } from '../transcript/outputs.ts';
+import { retell } from '../turns/conversation.ts';
+import { insertMarker, type MarkerChanges, updateMarker } from '../turns/record.ts';
+import type { Marker } from '../turns/store.ts';
+import type { AgentLink, Ending, TurnEvent } from './agent-link.ts';
+import { commitAsModeSays } from './checkpoint.ts';
+import { finishTurn } from './finish-turn.ts';
+import { launchFor } from './launch.ts';
+import type { Life } from './life.ts';
+import { refsOf } from './own-work.ts';
+import { type Prompt, takeNext } from './queue.ts';
+import type { Report } from './report.ts';
+import { NO_ERROR, type SessionChanges, type SessionRow, updateSession } from './store.ts';
+
+interface Begun {
+  marker: Marker;
+  /** Null when the agent began the turn itself. */
+  prompt: Prompt | null;
+}
+
+const nativeIdChanges = ({ nativeIdColumn }: Agent, nativeId: string | null): SessionChanges => ({
+  native_session_id: nativeId,
+  ...(nativeIdColumn && { [nativeIdColumn]: nativeId }),
+});
+
+/** In one transaction, the prompt leaves the queue and becomes a turn. Null when it was withdrawn meanwhile. */
+function begin(
+  report: Report,
+  row: SessionRow,
+  start: { woke: boolean; instructionsHash: string; head: string | null; tree: string },
+): Promise<Begun | null> {
+  const { transcript, agents } = report.deps;
+  return transcript.write((tx, note) => {
+    const prompt = start.woke ? null : takeNext(tx, row.id);
+    if (!prompt && !start.woke) return null;
+    const startsAfresh = prompt !== null && row.skip_continue_next === 1;
+    const marker = insertMarker(
+      tx,
+      { ...start, sessionId: row.id, prompt, agent: row.agent, startsAfresh },
+      (outputId) => countOutputsFrom(tx, row.id, outputId),
+    );
+    const outputId = note({ ...report.destination, turn: marker }, { kind: 'prompt' });
+    // The tree serves for a diff until its commit is made, should Crystal die in between.
+    updateMarker(tx, marker.id, { first_output_id: outputId, start_snapshot: start.tree });
+    updateSession(tx, row.id, {
+      ...NO_ERROR,
+      status: 'running',
+      run_started_at: storedTime(),
+      ...(startsAfresh && { ...nativeIdChanges(agents.get(row.agent), null), skip_continue_next: 0 }),
+    });
+    return { marker: { ...marker, startSnapshot: start.tree }, prompt };
+  });
+}
+
+/** Stores what the agent tells of its conversation as soon as it does, so that a crash loses none of it. */
+function recorder(report: Report, row: SessionRow, marker: Marker): (event: TurnEvent) => void {
+  const { db, agents } = report.deps;
+  let cost = 0;
+  function changesFor(event: TurnEvent): [MarkerChanges, SessionChanges] {
+    if (event.type === 'context') return [{}, { context_used: event.used, context_size: event.size }];
+    if (event.type === 'conversation') {
+      return [{ native_session_id: event.nativeId }, nativeIdChanges(agents.get(row.agent), event.nativeId)];
+    }
+    cost += event.costUsd;
+    return [{ cost_usd: cost, conversation_cost_usd: event.conversationCostUsd }, { cost_usd: row.cost_usd + cost }];
+  }
+  return (event) => {
+    const [ofTurn, ofSession] = changesFor(event);
+    const storing = db.write((tx) => {
+      updateMarker(tx, marker.id, ofTurn);
+      updateSession(tx, row.id, ofSession);
+    });
+    report.inBackground(storing);
+  };
+}
+
+async function converse(
+  report: Report,
+  link: AgentLink,
+  { marker, prompt }: Begun,
+  { row, launch, signal }: { row: SessionRow; launch: Launch; signal: AbortSignal },
+): Promise<Ending> {
+  const { attachments, db } = report.deps;
+  const onEvent = recorder(report, row, marker);
+  if (!prompt) return link.exchange({ launch, prompt, signal, onEvent });
+
+  const images: AgentPrompt['images'] = [];
+  for (const image of prompt.attachments) {
+    images.push({ mediaType: image.mediaType, base64: (await attachments.read(image, row.id)).toString('base64') });
+  }
+  const send = async (resume: Launch['resume']): Promise<Ending> => {
+    const background = resume ? null : await db.read((reader) => retell(reader, marker));
+    const { text, plan } = prompt;
+    return link.exchange({
+      launch: { ...launch, resume },
+      prompt: { text, plan, images, background },
+      signal,
+      onEvent,
+    });
+  };
+  const ending = await send(launch.resume);
+  if (ending.failure?.code !== 'conversation_lost' || signal.aborted) return ending;
+  report.note({
+    kind: 'notice',
+    text: 'The agent no longer had this conversation, so it was told what had been said.',
+  });
+  return send(null);
+}
+
+const asRefusal = (error: unknown): Refusal =>
+  error instanceof Refusal
+    ? error
+    : new Refusal('unexpected', `The turn failed: ${messageOf(error)}.`, { remedy: 'retry' });
+
+/** Runs the next prompt of the queue, or follows the turn that the agent has begun by itself. */
+export async function runTurn(report: Report, link: AgentLink, life: Life, checkout: Checkout): Promise<void> {
+  const { db, projects, turns } = report.deps;
+  const { tree } = await readFiles(checkout, life.signal);
+  const row = await report.row();
+  const project = await projects.get(row.project_id);
+  const { launch, instructionsHash } = await launchFor(report.deps, row, project);
+  if (life.signal.aborted) return;
+  const begun = await begin(report, row, { woke: link.woke, instructionsHash, head: checkout.head, tree });
+  if (!begun) return;
+
+  const { marker, prompt } = begun;
+  const { signal } = life;
+  life.enter('working');
+  report.turn = marker;
+  const conversing = converse(report, link, begun, { row, launch, signal }).catch(
+    (error): Ending => ({ failure: asRefusal(error), resumePoint: null }),
+  );
+  // The agent need not wait for any of this.
+  const announcing = (async () => {
+    const turn = await turns.summary(marker.id);
+    if (turn) report.emit({ type: 'turn', turn });
+    await Promise.all([report.publishQueue(), report.publish()]);
+    const snapshot = await keepSnapshot(checkout, tree, `${refsOf(row.id)}${marker.number}-start`);
+    await db.write((tx) => {
+      updateMarker(tx, marker.id, { start_snapshot: snapshot });
+      updateSession(tx, row.id, { last_snapshot: snapshot });
+    });
+  })();
+  report.inBackground(announcing);
+  const [ending] = await Promise.all([conversing, announcing.catch(() => {})]);
+
+  const outcome: TurnOutcome = signal.aborted ? life.stoppedAs : ending.failure ? 'failed' : 'completed';
+  if (outcome === 'failed') life.paused = true;
+  life.enter('finishing');
+  report.inBackground(db.write((tx) => updateMarker(tx, marker.id, { resume_point: ending.resumePoint })));
+  const run = async (now: Checkout): Promise<string | null> =>
+    commitAsModeSays(report, {
+      row: await report.row(),
+      project,
+      checkout: now,
+      prompt: prompt?.text ?? '',
+      signal: life.signal,
+    });
+  await finishTurn(report, {
+    marker,
+    outcome,
+    failure: outcome === 'failed' ? ending.failure : null,
+    // A hook could keep Crystal from closing.
+    commit: outcome === 'interrupted' ? undefined : { startTree: tree, run },
+  });
+}

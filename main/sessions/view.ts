@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import type { CommitMode } from '../../shared/api/common.ts';
+import type { OpenRequest } from '../../shared/api/requests.ts';
+import type { Attention, Session } from '../../shared/api/sessions.ts';
+import { isoTime, isoTimeOrNull } from '../db/time.ts';
+import { parseJson } from '../lib/text.ts';
+import type { SessionRow } from './store.ts';
+
+/** The JSON in `commit_mode_settings`. */
+const CommitSettings = z
+  .looseObject({
+    checkpointPrefix: z.string().nullable().catch(null),
+    structuredPromptTemplate: z.string().nullable().catch(null),
+  })
+  .catch({ checkpointPrefix: null, structuredPromptTemplate: null });
+
+export function commitSettingsOf(row: SessionRow): {
+  mode: CommitMode;
+  prefix: string | null;
+  template: string | null;
+} {
+  const settings = CommitSettings.parse(parseJson(row.commit_mode_settings));
+  return {
+    mode: row.commit_mode ?? (row.auto_commit ? 'checkpoint' : 'disabled'),
+    prefix: settings.checkpointPrefix,
+    template: settings.structuredPromptTemplate,
+  };
+}
+
+/** The column's new value. What is undefined stays as it was. */
+export function withCommitSettings(stored: string | null, prefix?: string | null, template?: string | null): string {
+  const settings = CommitSettings.parse(parseJson(stored));
+  return JSON.stringify({
+    ...settings,
+    ...(prefix !== undefined && { checkpointPrefix: prefix }),
+    ...(template !== undefined && { structuredPromptTemplate: template }),
+  });
+}
+
+function attentionOf(row: SessionRow, [oldest]: OpenRequest[]): Attention | null {
+  if (row.archived) return null;
+  if (oldest) return oldest.ask.kind === 'question' ? 'question' : 'approval';
+  if (row.status === 'failed') return 'failed';
+  return (row.last_activity ?? '') > (row.last_viewed_at ?? '') ? 'unread' : null;
+}
+
+export function toSession(row: SessionRow, requests: OpenRequest[]): Session {
+  const commits = commitSettingsOf(row);
+  const { context_used: used, context_size: size } = row;
+  return {
+    id: row.id,
+    name: row.name,
+    projectId: row.project_id,
+    folderId: row.folder_id,
+    agent: row.agent,
+    status: row.status,
+    lifecycle: row.lifecycle_status,
+    attention: attentionOf(row, requests),
+    archived: row.archived === 1,
+    branch: row.head_branch,
+    baseBranch: row.base_branch,
+    worktreePath: row.worktree_path,
+    nativeSessionId: row.native_session_id,
+    computer: row.computer_name,
+    error: row.error,
+    remedy: row.error_remedy,
+    worktreeMade: row.setup_step !== 'worktree',
+    inMainCheckout: row.is_main_repo === 1,
+    model: row.model,
+    effort: row.effort,
+    permissionMode: row.permission_mode,
+    commitMode: commits.mode,
+    commitPrefix: commits.prefix,
+    commitTemplate: commits.template,
+    ahead: row.commits_ahead,
+    additions: row.stats_additions,
+    deletions: row.stats_deletions,
+    costUsd: row.cost_usd,
+    context: used === null || size === null ? null : { used, size },
+    preview: row.last_output,
+    displayOrder: row.display_order ?? 0,
+    createdAt: isoTime(row.created_at),
+    runStartedAt: isoTimeOrNull(row.run_started_at),
+    lastActivity: isoTimeOrNull(row.last_activity),
+  };
+}

@@ -1,0 +1,31 @@
+import type { Session } from '../../shared/api/sessions.ts';
+import type { Runner } from './runner.ts';
+
+async function isOver({ busy, report }: Runner, until: 'ready' | 'settled'): Promise<boolean> {
+  if (!busy || report.requests.list().length > 0) return true;
+  if (until === 'settled') return false;
+  const { setup_step: step } = await report.row();
+  return step !== 'worktree' && step !== 'files';
+}
+
+export async function waitFor(runner: Runner, until: 'ready' | 'settled', signal: AbortSignal): Promise<Session> {
+  const { report } = runner;
+  let changed = Promise.withResolvers<void>();
+  const wake = (): void => changed.resolve();
+  const stops = [
+    runner.busyChanged.on(wake),
+    report.deps.events.on(({ sessionId, event }) => sessionId === report.id && event.type === 'session' && wake()),
+    () => signal.removeEventListener('abort', wake),
+  ];
+  signal.addEventListener('abort', wake);
+  try {
+    while (!(await isOver(runner, until))) {
+      signal.throwIfAborted();
+      await changed.promise;
+      changed = Promise.withResolvers();
+    }
+    return await report.session();
+  } finally {
+    for (const stop of stops) stop();
+  }
+}

@@ -1,0 +1,120 @@
+import type { TranscriptItem } from '../../shared/api/transcript.ts';
+import type { Agents } from '../agents/registry.ts';
+import type { Database, Transaction } from '../db/database.ts';
+import { storedTime } from '../db/time.ts';
+import type { Log } from '../home/log.ts';
+import { Emitter } from '../lib/emitter.ts';
+import { Serial } from '../lib/serial.ts';
+import { addMessage } from '../turns/conversation.ts';
+import { itemsOf, type Source, shorten } from './items.ts';
+import { insertOutput, type NewOutput, type Note } from './outputs.ts';
+
+/** Where an output goes. */
+export interface Destination {
+  session: Source;
+  turn: { id: number; number: number } | null;
+}
+
+export interface Stored {
+  sessionId: string;
+  items: TranscriptItem[];
+  /** The id of the last output. */
+  last: number;
+}
+
+type Output = Destination & Pick<NewOutput, 'type' | 'data' | 'timestamp'>;
+
+const BATCH_MS = 10;
+const RETRY_MS = 1000;
+
+/** Stores outputs in order, in small batches, and only then publishes them. */
+export class TranscriptWriter {
+  readonly stored = new Emitter<Stored>();
+  readonly #db: Database;
+  readonly #agents: Agents;
+  readonly #log: Log;
+  readonly #batches = new Serial();
+  #waiting: Output[] = [];
+  #timer: NodeJS.Timeout | null = null;
+
+  constructor({ db, agents, log }: { db: Database; agents: Agents; log: Log }) {
+    this.#db = db;
+    this.#agents = agents;
+    this.#log = log;
+  }
+
+  append(to: Destination, type: NewOutput['type'], data: string): void {
+    this.#waiting.push({ ...to, type, data, timestamp: storedTime() });
+    this.#flushIn(BATCH_MS);
+  }
+
+  note(to: Destination, note: Note): void {
+    this.append(to, 'system', JSON.stringify(note));
+  }
+
+  flush(): Promise<void> {
+    return this.write(() => {});
+  }
+
+  /**
+   * Stores what is waiting and then does `work`, all in one transaction. `note` adds an output inside it and gives
+   * its id. When the transaction fails, what was waiting stays so.
+   */
+  write<Result>(work: (tx: Transaction, note: (to: Destination, note: Note) => number) => Result): Promise<Result> {
+    return this.#batches.run(async () => {
+      const batch = this.#waiting;
+      this.#waiting = [];
+      const stored = new Map<string, Stored>();
+      try {
+        const result = await this.#db.write((tx) => {
+          stored.clear();
+          for (const output of batch) this.#store(tx, output, stored);
+          return work(tx, (to, note) =>
+            this.#store(tx, { ...to, type: 'system', data: JSON.stringify(note), timestamp: storedTime() }, stored),
+          );
+        });
+        for (const each of stored.values()) this.stored.emit(each);
+        return result;
+      } catch (error) {
+        this.#waiting = [...batch, ...this.#waiting];
+        if (batch.length > 0) this.#flushIn(RETRY_MS);
+        throw error;
+      }
+    });
+  }
+
+  /** Drops what is waiting for a session that is being deleted. */
+  forget(sessionId: string): Promise<void> {
+    return this.#batches.run(async () => {
+      this.#waiting = this.#waiting.filter((output) => output.session.id !== sessionId);
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.flush().catch((error) => this.#log.error({ err: error }, 'the last outputs could not be stored'));
+    if (this.#timer) clearTimeout(this.#timer);
+  }
+
+  #flushIn(delay: number): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = null;
+      if (this.#waiting.length === 0) return;
+      this.flush().catch((error) => this.#log.error({ err: error }, 'outputs could not be stored yet'));
+    }, delay);
+  }
+
+  #store(tx: Transaction, { session, turn, ...content }: Output, stored: Map<string, Stored>): number {
+    const place = { sessionId: session.id, markerId: turn?.id ?? null };
+    const id = insertOutput(tx, { ...place, ...content });
+    const row = { ...content, id, markerId: place.markerId, turn: turn?.number ?? null, agent: null };
+    const batch = stored.get(session.id) ?? { sessionId: session.id, items: [], last: id };
+    stored.set(session.id, batch);
+    batch.last = id;
+    for (const item of itemsOf(tx, this.#agents, session, row)) {
+      const said = (item.kind === 'user' || item.kind === 'assistant') && item.parentToolId === null;
+      if (said) addMessage(tx, place, item.kind, item.text);
+      batch.items.push(shorten(item));
+    }
+    return id;
+  }
+}

@@ -1,0 +1,101 @@
+import type { TurnOutcome } from '../../shared/api/turns.ts';
+import { limits } from '../../shared/limits.ts';
+import type { Reader, Transaction } from '../db/database.ts';
+import { storedTime } from '../db/time.ts';
+import type { Difference } from '../git/diff.ts';
+import type { Marker, PromptContent } from './store.ts';
+
+export interface TurnStart {
+  sessionId: string;
+  /** Null when the agent began the turn itself. */
+  prompt: (PromptContent & { id: string }) | null;
+  agent: string;
+  instructionsHash: string;
+  startsAfresh: boolean;
+  head: string | null;
+}
+
+/** `countOutputsFrom` keeps the turn's place among the outputs from costing a count of them all. */
+export function insertMarker(
+  tx: Transaction,
+  start: TurnStart,
+  countOutputsFrom: (outputId: number) => number,
+): Marker {
+  const { sessionId, prompt } = start;
+  const last = tx.get<{ number: number; output_index: number; first_output_id: number }>(
+    'SELECT number, output_index, first_output_id FROM prompt_markers WHERE session_id = ? ORDER BY number DESC LIMIT 1',
+    sessionId,
+  );
+  const number = (last?.number ?? 0) + 1;
+  const id = tx.insert('prompt_markers', {
+    session_id: sessionId,
+    number,
+    prompt_id: prompt?.id ?? null,
+    prompt_text: prompt?.text ?? '',
+    attachments: JSON.stringify(prompt?.attachments ?? []),
+    plan: Number(prompt?.plan ?? false),
+    output_index: (last?.output_index ?? 0) + countOutputsFrom(last?.first_output_id ?? 0),
+    timestamp: storedTime(),
+    agent: start.agent,
+    instructions_hash: start.instructionsHash,
+    starts_afresh: Number(start.startsAfresh),
+    start_head: start.head,
+  });
+  return { id, sessionId, number, startSnapshot: null, endSnapshot: null, startHead: start.head, outcome: null };
+}
+
+export interface MarkerChanges {
+  first_output_id?: number;
+  native_session_id?: string;
+  resume_point?: string | null;
+  start_snapshot?: string;
+  conversation_cost_usd?: number;
+  cost_usd?: number;
+}
+
+export const updateMarker = (tx: Transaction, id: number, changes: MarkerChanges): void =>
+  tx.update('prompt_markers', id, { ...changes });
+
+/** The session whose turn a prompt became. */
+export const sessionOfStartedPrompt = (reader: Reader, promptId: string): string | undefined =>
+  reader.get<{ id: string }>('SELECT session_id AS id FROM prompt_markers WHERE prompt_id = ?', promptId)?.id;
+
+/** What a turn did to the files. */
+export interface TurnWork {
+  snapshot: string;
+  head: string | null;
+  difference: Difference;
+  patch: string;
+  commitMessage: string | null;
+}
+
+/** `work` is null when the files could not be read. */
+export function completeMarker(
+  tx: Transaction,
+  marker: Marker,
+  outcome: TurnOutcome,
+  at: string,
+  work: TurnWork | null,
+): void {
+  tx.update('prompt_markers', marker.id, {
+    outcome,
+    completion_timestamp: at,
+    end_snapshot: work?.snapshot,
+    end_head: work?.head,
+  });
+  const files = work?.difference.files ?? [];
+  tx.insert('execution_diffs', {
+    session_id: marker.sessionId,
+    prompt_marker_id: marker.id,
+    execution_sequence: marker.number,
+    git_diff: work?.patch ?? null,
+    files_changed: JSON.stringify(files.slice(0, limits.changedFiles).map((file) => file.path)),
+    stats_additions: work?.difference.additions ?? 0,
+    stats_deletions: work?.difference.deletions ?? 0,
+    stats_files_changed: files.length,
+    before_commit_hash: marker.startHead,
+    after_commit_hash: work?.head ?? null,
+    commit_message: work?.commitMessage ?? null,
+    timestamp: at,
+  });
+}

@@ -1,0 +1,160 @@
+import { z } from 'zod';
+import { type Attachment, Attachments } from '../../shared/api/attachments.ts';
+import type { Turn, TurnOutcome, TurnSummary } from '../../shared/api/turns.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Database, Reader } from '../db/database.ts';
+import { isoTime, isoTimeOrNull } from '../db/time.ts';
+import { headline, parseJson } from '../lib/text.ts';
+
+export interface PromptContent {
+  text: string;
+  attachments: Attachment[];
+  plan: boolean;
+}
+
+/** A turn as the rest of the core needs it. `id` is its row in `prompt_markers`. */
+export interface Marker {
+  id: number;
+  sessionId: string;
+  number: number;
+  startSnapshot: string | null;
+  endSnapshot: string | null;
+  startHead: string | null;
+  outcome: TurnOutcome | null;
+}
+
+const MARKER = `SELECT id, session_id AS sessionId, number, start_snapshot AS startSnapshot, end_snapshot AS endSnapshot,
+  start_head AS startHead, outcome FROM prompt_markers`;
+
+const SUMMARY_COLUMNS = `m.number, substr(m.prompt_text, 1, 1000) AS title, m.first_output_id AS outputId,
+  m.timestamp AS startedAt, m.completion_timestamp AS completedAt, m.outcome, m.cost_usd AS costUsd,
+  coalesce(d.stats_files_changed, 0) AS fileCount, coalesce(d.stats_additions, 0) AS additions,
+  coalesce(d.stats_deletions, 0) AS deletions`;
+const WITH_DIFF = 'FROM prompt_markers m LEFT JOIN execution_diffs d ON d.prompt_marker_id = m.id';
+
+const TURN_PAGE_CHARS = 4_000_000;
+const TURN_PAGE_ROWS = 200;
+
+const toSummary = (row: TurnSummary): TurnSummary => ({
+  ...row,
+  title: headline(row.title, 120),
+  startedAt: isoTime(row.startedAt),
+  completedAt: isoTimeOrNull(row.completedAt),
+});
+
+export function summaryOf(reader: Reader, markerId: number): TurnSummary | null {
+  const row = reader.get<TurnSummary>(`SELECT ${SUMMARY_COLUMNS} ${WITH_DIFF} WHERE m.id = ?`, markerId);
+  return row ? toSummary(row) : null;
+}
+
+export interface PromptRow {
+  prompt_text: string;
+  attachments: string;
+  plan: number;
+}
+
+export const toPromptContent = (row: PromptRow): PromptContent => ({
+  text: row.prompt_text,
+  attachments: Attachments.catch([]).parse(parseJson(row.attachments)),
+  plan: row.plan === 1,
+});
+
+export function promptOf(reader: Reader, markerId: number): PromptContent | null {
+  const row = reader.get<PromptRow>('SELECT prompt_text, attachments, plan FROM prompt_markers WHERE id = ?', markerId);
+  return row ? toPromptContent(row) : null;
+}
+
+/** Reads turns. `record.ts` writes them. */
+export class Turns {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  summary(markerId: number): Promise<TurnSummary | null> {
+    return this.#db.read((reader) => summaryOf(reader, markerId));
+  }
+
+  async summaries(sessionId: string, before: number | undefined, limit: number): Promise<TurnSummary[]> {
+    const sql = `SELECT ${SUMMARY_COLUMNS} ${WITH_DIFF} WHERE m.session_id = ? AND m.number < ? ORDER BY m.number DESC LIMIT ?`;
+    const rows = await this.#db.read((r) =>
+      r.all<TurnSummary>(sql, sessionId, before ?? Number.MAX_SAFE_INTEGER, limit),
+    );
+    return rows.reverse().map(toSummary);
+  }
+
+  list(sessionId: string, after: number): Promise<Turn[]> {
+    const sql = `SELECT ${SUMMARY_COLUMNS}, m.prompt_text AS prompt, d.files_changed AS files ${WITH_DIFF}
+      WHERE m.session_id = ? AND m.number > ? ORDER BY m.number LIMIT ${TURN_PAGE_ROWS}`;
+    return this.#db.read((reader) => {
+      const turns: Turn[] = [];
+      let size = 0;
+      for (const row of reader.each<TurnSummary & { prompt: string; files: string | null }>(sql, sessionId, after)) {
+        turns.push({
+          ...toSummary(row),
+          prompt: row.prompt,
+          files: z.array(z.string()).catch([]).parse(parseJson(row.files)),
+        });
+        size += row.prompt.length + (row.files?.length ?? 0);
+        if (size > TURN_PAGE_CHARS) break;
+      }
+      return turns;
+    });
+  }
+
+  async find(sessionId: string, number: number): Promise<Marker | undefined> {
+    return this.#db.read((reader) =>
+      reader.get<Marker>(`${MARKER} WHERE session_id = ? AND number = ?`, sessionId, number),
+    );
+  }
+
+  async get(sessionId: string, number: number): Promise<Marker> {
+    const marker = await this.find(sessionId, number);
+    if (marker) return marker;
+    const [last] = await this.summaries(sessionId, undefined, 1);
+    const known = last ? `Its turns are numbered from 1 to ${last.number}.` : 'It has had no turn yet.';
+    throw new Refusal('unknown_turn', `This session has no turn ${number}. ${known}`);
+  }
+
+  /** Those that an earlier run of Crystal died in the middle of. */
+  unfinished(): Promise<Marker[]> {
+    return this.#db.read((reader) => reader.all<Marker>(`${MARKER} WHERE outcome IS NULL`));
+  }
+
+  /** The last thing the user asked for. */
+  async lastPrompt(sessionId: string): Promise<PromptContent | null> {
+    const sql = `SELECT prompt_text, attachments, plan FROM prompt_markers
+      WHERE session_id = ? AND prompt_id IS NOT NULL ORDER BY number DESC LIMIT 1`;
+    const row = await this.#db.read((reader) => reader.get<PromptRow>(sql, sessionId));
+    return row ? toPromptContent(row) : null;
+  }
+
+  /** What resuming one of the agent's conversations needs to know about its earlier turns. */
+  conversation(
+    sessionId: string,
+    nativeId: string,
+    instructionsHash: string,
+  ): Promise<{ costUsd: number; instructionsChanged: boolean }> {
+    const turns = 'FROM prompt_markers WHERE session_id = ? AND native_session_id = ?';
+    return this.#db.read((reader) => ({
+      costUsd:
+        reader.get<{ cost: number }>(
+          `SELECT conversation_cost_usd AS cost ${turns} AND conversation_cost_usd IS NOT NULL ORDER BY number DESC LIMIT 1`,
+          sessionId,
+          nativeId,
+        )?.cost ?? 0,
+      instructionsChanged: !!reader.get(
+        `SELECT 1 ${turns} AND instructions_hash <> ?`,
+        sessionId,
+        nativeId,
+        instructionsHash,
+      ),
+    }));
+  }
+
+  async costSince(storedTime: string): Promise<number> {
+    const sql = 'SELECT total(cost_usd) AS cost FROM prompt_markers WHERE timestamp >= ?';
+    return (await this.#db.read((reader) => reader.get<{ cost: number }>(sql, storedTime)))?.cost ?? 0;
+  }
+}

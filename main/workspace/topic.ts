@@ -1,0 +1,54 @@
+import type { workspaceTopic } from '../../shared/api/workspace.ts';
+import type { TopicHandler } from '../api/handlers.ts';
+import { storedTime } from '../db/time.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+
+/** The start of the local day, `days` from today. */
+function midnight(days: number): Date {
+  const now = new Date();
+  return new Date(now.getFullYear(), now.getMonth(), now.getDate() + days);
+}
+
+/** What every window shows all the time: projects, sessions, jobs and today's cost. */
+export function workspaceTopicHandler(sessions: Sessions, jobs: Jobs): TopicHandler<typeof workspaceTopic> {
+  const { events, projects, turns, log } = sessions.deps;
+  const costToday = (): Promise<number> => turns.costSince(storedTime(midnight(0)));
+
+  return {
+    listen(_params, send) {
+      const sendCost = (): void =>
+        void costToday().then(
+          (costTodayUsd) => send({ type: 'cost', costTodayUsd }),
+          (error) => log.warn({ err: error }, "today's cost could not be read"),
+        );
+      const atNextMidnight = (): NodeJS.Timeout =>
+        setTimeout(() => {
+          sendCost();
+          timer = atNextMidnight();
+        }, midnight(1).getTime() - Date.now()).unref();
+      let timer = atNextMidnight();
+
+      const stops = [
+        projects.events.on(send),
+        jobs.changes.on((list) => send({ type: 'jobs', jobs: list })),
+        events.on(({ sessionId, event }) => {
+          if (event.type === 'session') send(event);
+          if (event.type === 'deleted') send({ type: 'session-deleted', id: sessionId });
+          if (event.type === 'turn' && event.turn.outcome) sendCost();
+        }),
+      ];
+      return () => {
+        clearTimeout(timer);
+        for (const stop of stops) stop();
+      };
+    },
+
+    state: async () => ({
+      projects: await projects.list(),
+      sessions: await sessions.list({ all: false }),
+      jobs: jobs.list(),
+      costTodayUsd: await costToday(),
+    }),
+  };
+}

@@ -1,0 +1,73 @@
+import { stripVTControlCharacters } from 'node:util';
+import { Refusal } from '../../shared/refusal.ts';
+import { cancelled } from '../git/errors.ts';
+import { describeExit, exitOf } from '../lib/child.ts';
+import { headline } from '../lib/text.ts';
+import type { Env } from '../processes/environment.ts';
+import { shellCommand } from '../processes/shell-command.ts';
+import type { Supervisor } from '../processes/supervisor.ts';
+
+interface Run {
+  script: string;
+  cwd: string;
+  env: Env;
+  signal: AbortSignal;
+  onOutput(text: string): void;
+}
+
+const SHOWN_CHARS = 1_000_000;
+const TAIL_CHARS = 16_000;
+const GATHER_MS = 100;
+
+/** Runs a project's build script to its end, and ends whatever it left running. Throws when it fails. */
+export async function runBuildScript(
+  supervisor: Supervisor,
+  { script, cwd, env, signal, onOutput }: Run,
+): Promise<void> {
+  if (signal.aborted) throw cancelled();
+  const { command, args } = shellCommand(script, env);
+  const { child, end } = supervisor.spawn(command, args, { cwd, env });
+  child.stdin.end();
+  signal.addEventListener('abort', end);
+
+  let total = 0;
+  let gathered = '';
+  let tail = '';
+  const show = (): void => {
+    if (gathered) onOutput(gathered);
+    gathered = '';
+  };
+  const timer = setInterval(show, GATHER_MS);
+  let shown = 0;
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (text: string) => {
+      total += text.length;
+      tail = (tail + text).slice(-TAIL_CHARS);
+      if (total > SHOWN_CHARS) return;
+      shown = total;
+      gathered += text;
+    });
+  }
+
+  try {
+    const exit = await exitOf(child);
+    if (signal.aborted) throw cancelled();
+    if (exit.code === 0) return;
+    const output = stripVTControlCharacters(tail).trim();
+    const lastLine = headline(output.split(/[\r\n]/).at(-1) ?? '', 200).replace(/\.$/, '');
+    throw new Refusal(
+      'build_failed',
+      `The project's build script ${describeExit(exit)}${lastLine && ` (${lastLine})`}. ` +
+        'Fix it in the project settings and run it again, or resume to go on without it.',
+      { detail: output, remedy: 'build' },
+    );
+  } finally {
+    clearInterval(timer);
+    const unshown = total - shown;
+    if (unshown > TAIL_CHARS) gathered += `\n[${unshown - TAIL_CHARS} characters left out]\n`;
+    if (unshown > 0) gathered += tail.slice(-unshown);
+    show();
+    signal.removeEventListener('abort', end);
+    await end();
+  }
+}

@@ -1,0 +1,43 @@
+import { join, posix } from 'node:path';
+import ignore from 'ignore';
+import { keepIgnored, listIgnored } from '../git/files.ts';
+import type { Git } from '../git/runner.ts';
+import { exists, isInside } from '../lib/paths.ts';
+import type { Platform } from '../platform.ts';
+
+/** The project's ignored files that `patterns` choose. Git lists an ignored folder whole, so a plain path may reach inside. */
+async function chosenFiles(project: Git, patterns: string[]): Promise<string[]> {
+  const ignored = await listIgnored(project);
+  const chooses = ignore().add(patterns);
+  const chosen = new Set(ignored.filter((path) => chooses.ignores(path)));
+  for (const pattern of patterns) {
+    const path = posix.normalize(pattern.replace(/^\/+/, ''));
+    const inIgnoredFolder = ignored.some((entry) => entry.endsWith('/') && path.startsWith(entry));
+    const source = join(project.folder, path);
+    if (inIgnoredFolder && isInside(project.folder, source) && (await exists(source))) chosen.add(path);
+  }
+  return [...chosen];
+}
+
+/**
+ * Copies files such as `.env` into a new worktree, never over one that is there. One that the worktree does not
+ * ignore is held back, since the next checkpoint would commit it.
+ */
+export async function copyIgnoredFiles(
+  files: Platform['files'],
+  project: Git,
+  worktree: Git,
+  typedPatterns: string[],
+): Promise<{ copied: string[]; heldBack: string[] }> {
+  const patterns = typedPatterns.map((pattern) => pattern.trim().replace(/^\.\//, '/')).filter(Boolean);
+  if (patterns.length === 0) return { copied: [], heldBack: [] };
+  const chosen = (await chosenFiles(project, patterns)).filter(
+    (path) => !isInside(join(project.folder, path), worktree.folder),
+  );
+  const copied = await keepIgnored(worktree, chosen);
+  for (const path of copied) {
+    const options = { recursive: true, force: false, verbatimSymlinks: true };
+    await files.cp(join(project.folder, path), join(worktree.folder, path), options);
+  }
+  return { copied, heldBack: chosen.filter((path) => !copied.includes(path)) };
+}
