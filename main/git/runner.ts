@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { simpleGit } from 'simple-git';
 import type { Refusal } from '../../shared/refusal.ts';
 import { exitOf } from '../lib/child.ts';
+import { exists } from '../lib/paths.ts';
 import { headline } from '../lib/text.ts';
 import { endProcessGroup } from '../processes/end-tree.ts';
 import type { Env } from '../processes/environment.ts';
@@ -85,8 +86,10 @@ export class Git {
   /** For quick commands that run no hook and print a few lines. simple-git waits 50 ms after one that prints nothing. */
   async everyday(args: string[]): Promise<string[]> {
     const env = { ...(await this.#environment()), ...QUIET };
+    if (!(await exists(this.folder))) throw new GitError(args, `there is no folder at ${this.folder}`);
     let failure: Refusal | undefined;
     const client = simpleGit({
+      baseDir: this.folder,
       allowEnvironment: Object.keys(env),
       // Left to itself, it takes a silent failure for success.
       errors: (_error, { exitCode, stdErr }) => {
@@ -97,7 +100,7 @@ export class Git {
     });
     const text = await client
       .env(env)
-      .raw(['-C', this.folder, ...args])
+      .raw(args)
       .catch((error) => Promise.reject(failure ?? error));
     return text.split('\n').filter(Boolean);
   }
