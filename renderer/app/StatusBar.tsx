@@ -1,0 +1,50 @@
+import { Unplug } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import { isWorking, needsUser, useSessionCount } from '../features/sessions/status.tsx';
+import { Button } from '../ui/Button.tsx';
+import { dollars } from '../ui/format.ts';
+import { useComputer, useConnected, useWorkspace } from './client/computer.ts';
+
+export function DisconnectedBar(): ReactNode {
+  const { retry } = useComputer();
+  if (useConnected()) return null;
+  return (
+    <div role="alert" className="row flex-none justify-center border-b bg-warn/10 px-4 py-1.5">
+      <Unplug className="text-warn" />
+      <span>
+        <b className="font-semibold">Disconnected from Crystal.</b> This page reconnects once it is running again, and
+        keeps what you type.
+      </span>
+      <Button look="small" onClick={retry}>
+        Try now
+      </Button>
+    </div>
+  );
+}
+
+export function StatusBar(): ReactNode {
+  const { banner } = useComputer().info;
+  const connected = useConnected();
+  const running = useSessionCount(isWorking);
+  const waiting = useSessionCount(needsUser);
+  const jobs = useWorkspace((workspace) => workspace.jobs);
+  const cost = useWorkspace((workspace) => workspace.costTodayUsd);
+  useEffect(() => {
+    document.title = waiting > 0 ? `(${waiting}) Crystal` : 'Crystal';
+  }, [waiting]);
+
+  return (
+    <footer className="row h-6.5 flex-none gap-4.5 whitespace-nowrap border-t bg-side px-4 text-dim text-small">
+      <span>{connected ? `${running || 'Nothing'} running` : 'Offline'}</span>
+      {jobs.map((job) => (
+        <span key={job.id} className="truncate">
+          {job.title}
+        </span>
+      ))}
+      <span title={banner ?? undefined} className="flex-1 truncate text-center text-warn">
+        {banner}
+      </span>
+      <span>{dollars(cost)} today</span>
+    </footer>
+  );
+}

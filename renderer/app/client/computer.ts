@@ -1,0 +1,87 @@
+import { createContext, use } from 'react';
+import { createStore, type StoreApi, useStore } from 'zustand';
+import type { TopicEvent, TopicState } from '../../../shared/api/index.ts';
+import type { Project } from '../../../shared/api/projects.ts';
+import type { Settings } from '../../../shared/api/settings.ts';
+import type { SystemInfo } from '../../../shared/api/system.ts';
+import type { Connection } from './connection.ts';
+import { loadRemembered, type Remembered } from './remembered.ts';
+import { applyWorkspaceEvent, toWorkspace, type Workspace } from './workspace.ts';
+
+/** One computer's Crystal. Ids mean something only within it, so every store hangs from it. */
+export interface Computer extends Connection {
+  info: SystemInfo;
+  workspace: StoreApi<Workspace>;
+  settings: StoreApi<Settings>;
+  uiState: Remembered;
+  preferences: Remembered;
+}
+
+/** A store that follows a topic, once its first state has come. */
+function mirror<T extends 'workspace' | 'settings', State>(
+  connection: Connection,
+  topic: T,
+  fromState: (state: TopicState<T>) => State,
+  apply: (state: State, event: TopicEvent<T>) => State,
+): Promise<StoreApi<State>> {
+  return new Promise((resolve, refused) => {
+    let store: StoreApi<State> | undefined;
+    connection.subscribe<T>(topic, {} as never, {
+      state(state) {
+        store?.setState(fromState(state), true);
+        store ??= createStore(() => fromState(state));
+        resolve(store);
+      },
+      event: (event) => store?.setState((state) => apply(state, event), true),
+      refused,
+    });
+  });
+}
+
+export async function loadComputer(connection: Connection): Promise<Computer> {
+  const info = await connection.call('system.info', {});
+  const [workspace, settings, uiState, preferences] = await Promise.all([
+    mirror(connection, 'workspace', toWorkspace, applyWorkspaceEvent),
+    mirror(
+      connection,
+      'settings',
+      (state) => state,
+      (_, changed) => changed,
+    ),
+    loadRemembered(connection, 'uiState', info.home),
+    loadRemembered(connection, 'preferences', info.home),
+  ]);
+  return { ...connection, info, workspace, settings, uiState, preferences };
+}
+
+export const ComputerContext = createContext<Computer | null>(null);
+
+export function useComputer(): Computer {
+  const computer = use(ComputerContext);
+  if (!computer) throw new Error('This component needs a ComputerContext around it.');
+  return computer;
+}
+
+/** Lets a feature keep a store for each computer, made on first use. */
+export function perComputer<Value>(create: (computer: Computer) => Value): (computer: Computer) => Value {
+  const made = new WeakMap<Computer, Value>();
+  return (computer) => {
+    const value = made.get(computer) ?? create(computer);
+    made.set(computer, value);
+    return value;
+  };
+}
+
+export const useWorkspace = <Value>(select: (workspace: Workspace) => Value): Value =>
+  useStore(useComputer().workspace, select);
+
+export const useProject = (id: number): Project | undefined =>
+  useWorkspace(({ projects }) => projects.find((project) => project.id === id));
+
+export const useConnected = (): boolean => useStore(useComputer().status) === 'connected';
+
+/** Like `useState`, but it outlives a restart. A `fallback` that is an object must be a constant. */
+export function useUiState<Value>(key: string, fallback: Value): [Value, (value: Value) => void] {
+  const { uiState } = useComputer();
+  return [useStore(uiState.store, () => uiState.get(key, fallback)), (value) => uiState.set(key, value)];
+}

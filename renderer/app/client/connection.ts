@@ -1,0 +1,83 @@
+import { createStore, type StoreApi } from 'zustand/vanilla';
+import { Refusal } from '../../../shared/refusal.ts';
+import { type Client, createClient } from '../../../shared/rpc/client.ts';
+import type { Dial } from './channels.ts';
+
+type Status = 'connecting' | 'connected' | 'disconnected' | 'refused';
+
+/** A client that outlives its channels: after a break it connects again, and renews every subscription. */
+export interface Connection extends Pick<Client, 'call' | 'subscribe'> {
+  status: StoreApi<Status>;
+  /** Tries now, rather than after the current wait. */
+  retry(): void;
+}
+
+const firstWait = 250;
+const longestWait = 4000;
+
+export function createConnection(dial: Dial): Connection {
+  const status = createStore<Status>(() => 'connecting');
+  const subscriptions = new Set<{ start(client: Client): void }>();
+  let client: Client | null = null;
+  let wait = firstWait;
+  let timer: ReturnType<typeof setTimeout> | null = null;
+
+  function retry(): void {
+    if (timer === null) return;
+    clearTimeout(timer);
+    timer = null;
+    void connect();
+  }
+
+  function lost(): void {
+    client = null;
+    if (status.getState() === 'refused') return;
+    status.setState('disconnected');
+    timer = setTimeout(retry, wait);
+    wait = Math.min(wait * 2, longestWait);
+  }
+
+  async function connect(): Promise<void> {
+    const channel = await dial(() => status.setState('refused')).catch(() => null);
+    if (!channel) return lost();
+    channel.onClose(lost);
+    const candidate = createClient(channel);
+    try {
+      // An open channel proves nothing until the core has answered on it.
+      await candidate.call('owner.status', {});
+    } catch {
+      return channel.close();
+    }
+    client = candidate;
+    wait = firstWait;
+    for (const subscription of [...subscriptions]) subscription.start(candidate);
+    status.setState('connected');
+  }
+  void connect();
+
+  return {
+    status,
+    retry,
+    async call(method, input) {
+      if (!client) throw new Refusal('disconnected', 'Crystal is not connected. Try again once it is back.');
+      return client.call(method, input);
+    },
+    subscribe(topic, params, subscriber) {
+      let end = (): void => {};
+      const subscription = {
+        start(current: Client): void {
+          end = current.subscribe(topic, params, {
+            ...subscriber,
+            refused: (refusal) => refusal.code !== 'disconnected' && subscriber.refused?.(refusal),
+          });
+        },
+      };
+      subscriptions.add(subscription);
+      if (client) subscription.start(client);
+      return () => {
+        subscriptions.delete(subscription);
+        end();
+      };
+    },
+  };
+}

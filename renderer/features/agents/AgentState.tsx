@@ -1,0 +1,33 @@
+import type { ReactNode } from 'react';
+import type { AgentStatus } from '../../../shared/api/agents.ts';
+import { useComputer } from '../../app/client/computer.ts';
+import { showDialog } from '../../app/navigation.ts';
+import { Button } from '../../ui/Button.tsx';
+import { facts } from '../../ui/format.ts';
+import { Notice } from '../../ui/Notice.tsx';
+import { useAgent, useAgents } from './store.ts';
+
+export const describeAgent = ({ problem, version, path }: AgentStatus): string => problem ?? facts(version, path);
+
+/** Says, before a prompt is spent on it, that an agent cannot run. */
+export function AgentProblem({ id }: { id: string }): ReactNode {
+  const computer = useComputer();
+  const { check, checking } = useAgents();
+  const problem = useAgent(id)?.problem;
+  if (!problem) return null;
+  const actions = (
+    <>
+      <Button look="small" onClick={() => showDialog(computer, { kind: 'settings' })}>
+        Open settings
+      </Button>
+      <Button look="small" disabled={checking} onClick={check}>
+        Check again
+      </Button>
+    </>
+  );
+  return (
+    <Notice role="status" tone="warning" actions={actions}>
+      {problem}
+    </Notice>
+  );
+}

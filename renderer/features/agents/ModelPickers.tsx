@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import type { AgentOptions } from '../../../shared/api/agents.ts';
+import type { SessionSettings } from '../../../shared/api/sessions.ts';
+import { capitalised } from '../../ui/format.ts';
+import { type Choice, Picker } from '../../ui/Menu.tsx';
+import { useAgentLabel, useAgentOptions } from './store.ts';
+
+type ModelChoice = Pick<SessionSettings, 'model' | 'effort'>;
+
+/** The agent's models, with its default and the one in use even when it lists neither. */
+export function modelChoices(options: AgentOptions | undefined, current: string | null): Choice<string | null>[] {
+  const choices: Choice<string | null>[] = (options?.models ?? []).map(({ id, label, description }) => ({
+    value: id,
+    label,
+    description,
+  }));
+  const lacks = (id: string | null): boolean => !choices.some(({ value }) => value === id);
+  if (lacks(null)) choices.unshift({ value: null, label: 'Default' });
+  if (current !== null && lacks(current)) choices.push({ value: current, label: current });
+  return choices;
+}
+
+interface ModelPickersProps extends ModelChoice {
+  agent: string;
+  projectId: number;
+  onChange(changes: Partial<ModelChoice>): void;
+}
+
+export function ModelPickers({ agent, projectId, model, effort, onChange }: ModelPickersProps): ReactNode {
+  const label = useAgentLabel(agent);
+  const options = useAgentOptions(agent, projectId);
+  const models = modelChoices(options, model);
+  const effortsOf = (id: string | null): string[] => options?.models.find((one) => one.id === id)?.efforts ?? [];
+  const efforts = effortsOf(model).map((value) => ({ value, label: capitalised(value) }));
+  return (
+    <>
+      <Picker
+        label="Model"
+        text={model === null ? label : `${label} · ${models.find(({ value }) => value === model)?.label}`}
+        value={model}
+        choices={models}
+        onChange={(id) => onChange({ model: id, effort: effortsOf(id).find((level) => level === effort) ?? null })}
+      />
+      {efforts.length > 0 && (
+        <Picker
+          label="Effort"
+          text={effort === null ? 'Effort' : `${capitalised(effort)} effort`}
+          value={effort}
+          choices={[{ value: null, label: 'Default' }, ...efforts]}
+          onChange={(level) => onChange({ effort: level })}
+        />
+      )}
+    </>
+  );
+}

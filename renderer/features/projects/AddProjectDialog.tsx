@@ -1,0 +1,170 @@
+import { type ReactNode, useId, useState } from 'react';
+import type { Output } from '../../../shared/api/index.ts';
+import { useComputer } from '../../app/client/computer.ts';
+import { useJob } from '../../app/client/useJob.ts';
+import { showNewSession } from '../../app/navigation.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Dialog } from '../../ui/Dialog.tsx';
+import { Field } from '../../ui/fields.tsx';
+import { takeFocus } from '../../ui/keys.ts';
+import { FailureNotice, Notice } from '../../ui/Notice.tsx';
+import { Waiting } from '../../ui/Spinner.tsx';
+import { useAction } from '../../ui/useAction.ts';
+import { FolderField, tidyPath } from '../system/FolderField.tsx';
+
+type Added = Output<'projects.add'>;
+
+interface FormProps {
+  onAdded(added: Added): void;
+  onClose(): void;
+  /** Changes to the other way of adding. */
+  onSwitch(): void;
+}
+
+function AddFolder({ onAdded, onClose, onSwitch }: FormProps): ReactNode {
+  const computer = useComputer();
+  const form = useId();
+  const [path, setPath] = useState('');
+  const { run, busy, failure, clear } = useAction();
+  const add = (initialise: boolean): void =>
+    run(() =>
+      computer.call('projects.add', { path: tidyPath(path, computer.info.userHome), initialise }).then(onAdded),
+    );
+
+  const initialise = failure?.remedy === 'initialise' && (
+    <Button look="small" onClick={() => add(true)}>
+      {failure.code === 'no_commits' ? 'Make the first commit' : 'Run git init and commit'}
+    </Button>
+  );
+  const actions = (
+    <>
+      <Button className="mr-auto" onClick={onSwitch}>
+        Clone a URL…
+      </Button>
+      {busy && <Waiting>Adding…</Waiting>}
+      <Button look="primary" type="submit" form={form} disabled={busy || path.trim() === ''}>
+        Add project
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title="Add a project" onClose={onClose} actions={actions} wide>
+      <form
+        id={form}
+        onSubmit={(event) => {
+          event.preventDefault();
+          add(false);
+        }}
+      >
+        <FolderField
+          first
+          label="Repository folder"
+          path={path}
+          onChange={(changed) => {
+            setPath(changed);
+            clear();
+          }}
+        />
+      </form>
+      <FailureNotice failure={failure} actions={initialise} />
+    </Dialog>
+  );
+}
+
+function Clone({ onAdded, onClose, onSwitch }: FormProps): ReactNode {
+  const computer = useComputer();
+  const form = useId();
+  const [url, setUrl] = useState('');
+  const [folder, setFolder] = useState(() => computer.preferences.get('cloneParent', computer.info.userHome));
+  const job = useJob();
+
+  async function clone(jobId: string): Promise<void> {
+    const parent = tidyPath(folder, computer.info.userHome) || computer.info.userHome;
+    const added = await computer.call('projects.clone', { url: url.trim(), parent, jobId });
+    computer.preferences.set('cloneParent', parent);
+    onAdded(added);
+  }
+
+  const actions = job.busy ? (
+    <>
+      <div className="min-w-0 flex-1">
+        <Waiting>{job.progress ?? 'Cloning…'}</Waiting>
+      </div>
+      <Button key="cancel" onClick={job.cancel}>
+        Cancel
+      </Button>
+    </>
+  ) : (
+    <>
+      <Button className="mr-auto" onClick={onSwitch}>
+        Add a folder…
+      </Button>
+      <Button key="clone" look="primary" type="submit" form={form} disabled={url.trim() === ''}>
+        Clone
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title="Clone a repository" onClose={job.busy ? job.cancel : onClose} actions={actions} wide>
+      <form
+        id={form}
+        className="flex flex-col gap-4"
+        onSubmit={(event) => {
+          event.preventDefault();
+          job.start(clone);
+        }}
+      >
+        <Field label="Repository URL">
+          {(control) => (
+            <input
+              {...control}
+              data-autofocus
+              className="input"
+              value={url}
+              spellCheck={false}
+              onChange={({ target }) => setUrl(target.value)}
+            />
+          )}
+        </Field>
+        <FolderField label="Clone into a new folder inside" path={folder} onChange={setFolder} />
+      </form>
+      <FailureNotice failure={job.failure} />
+    </Dialog>
+  );
+}
+
+export function AddProjectDialog({ onClose }: { onClose(): void }): ReactNode {
+  const computer = useComputer();
+  const [cloning, setCloning] = useState(false);
+  const [warned, setWarned] = useState<Added | null>(null);
+
+  function finish({ project }: Added): void {
+    onClose();
+    showNewSession(computer, project.id);
+  }
+
+  if (warned) {
+    const proceed = (
+      <Button ref={takeFocus} data-autofocus look="primary" onClick={() => finish(warned)}>
+        Continue
+      </Button>
+    );
+    return (
+      <Dialog title={`Added ${warned.project.name}`} onClose={() => finish(warned)} actions={proceed}>
+        {warned.warnings.map((warning) => (
+          <Notice key={warning} tone="warning">
+            {warning}
+          </Notice>
+        ))}
+      </Dialog>
+    );
+  }
+  const Form = cloning ? Clone : AddFolder;
+  return (
+    <Form
+      onClose={onClose}
+      onSwitch={() => setCloning(!cloning)}
+      onAdded={(added) => (added.warnings.length > 0 ? setWarned(added) : finish(added))}
+    />
+  );
+}

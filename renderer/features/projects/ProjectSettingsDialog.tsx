@@ -1,0 +1,153 @@
+import { Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Project, ProjectSettings } from '../../../shared/api/projects.ts';
+import { useComputer, useProject } from '../../app/client/computer.ts';
+import { useCall } from '../../app/client/useCall.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Dialog } from '../../ui/Dialog.tsx';
+import { orNull, SavedChoice, SavedText, Section } from '../../ui/fields.tsx';
+import { attempt } from '../../ui/toasts.tsx';
+import { modelChoices } from '../agents/ModelPickers.tsx';
+import { defaultAgent, useAgentOptions } from '../agents/store.ts';
+import { commitModes, permissionModes, RootWarning } from '../sessions/modes.tsx';
+import { RemoveProjectDialog } from './RemoveProjectDialog.tsx';
+
+type Save = (changes: Partial<ProjectSettings>) => Promise<unknown>;
+
+function CopiedFiles({ project, save }: { project: Project; save: Save }): ReactNode {
+  const computer = useComputer();
+  const ignored = useCall('projects.ignoredFiles', { id: project.id }).data ?? [];
+  const suggestions = ignored.filter((file) => !project.copyFiles.includes(file)).slice(0, 12);
+
+  // Asks first, because the click that chose this file may also have saved the field.
+  async function add(file: string): Promise<void> {
+    const projects = await computer.call('projects.list', {});
+    const { copyFiles } = projects.find(({ id }) => id === project.id) ?? project;
+    await save({ copyFiles: [...new Set([...copyFiles, file])] });
+  }
+
+  return (
+    <div className="flex flex-col gap-1.5">
+      <SavedText
+        kind="lines"
+        code
+        label="Ignored files to copy"
+        hint="One pattern a line, as in .gitignore. They are copied from your checkout."
+        value={project.copyFiles.join('\n')}
+        save={(text) => save({ copyFiles: text.split('\n').flatMap((line) => line.trim() || []) })}
+      />
+      <div className="flex flex-wrap gap-1.5 empty:hidden">
+        {suggestions.map((file) => (
+          <Button key={file} look="small" aria-label={`Copy ${file}`} onClick={() => attempt(add(file))}>
+            <Plus className="text-dim" />
+            <span className="max-w-56 truncate">{file}</span>
+          </Button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function Fields({ project }: { project: Project }): ReactNode {
+  const computer = useComputer();
+  const options = useAgentOptions(defaultAgent, project.id);
+  const save: Save = (changes) => computer.call('projects.update', { id: project.id, changes });
+  const optional = (key: { [K in keyof Project]: null extends Project[K] ? K : never }[keyof ProjectSettings]) => ({
+    value: project[key] ?? '',
+    save: (text: string) => save({ [key]: orNull(text) }),
+  });
+
+  return (
+    <>
+      <SavedText label="Name" hint={project.path} value={project.name} save={(name) => save({ name })} />
+      <SavedText
+        code
+        label="Editor command"
+        hint="Runs in a session’s worktree when you choose Open in editor."
+        placeholder="code ."
+        {...optional('openIdeCommand')}
+      />
+      <Section title="Worktrees">
+        <SavedText
+          kind="lines"
+          code
+          label="Build script"
+          hint="Runs in each new worktree, before the agent starts. With one, archiving removes ignored dependency and cache folders (node_modules, .venv…), and restoring rebuilds them."
+          placeholder="npm install"
+          {...optional('buildScript')}
+        />
+        <CopiedFiles project={project} save={save} />
+        <SavedText
+          code
+          label="Worktree folder"
+          hint="Absolute, or relative to the project. Empty keeps worktrees in Crystal’s home."
+          {...optional('worktreeFolder')}
+        />
+      </Section>
+      <Section title="New sessions">
+        <SavedText
+          kind="lines"
+          label="System prompt"
+          hint="Added to the agent’s instructions in this project."
+          {...optional('systemPrompt')}
+        />
+        <SavedChoice
+          label="Model"
+          value={project.lastUsedModel}
+          choices={modelChoices(options, project.lastUsedModel)}
+          save={(lastUsedModel) => save({ lastUsedModel })}
+        />
+        <SavedChoice
+          label="Permissions"
+          value={project.defaultPermissionMode}
+          choices={permissionModes}
+          save={(defaultPermissionMode) => save({ defaultPermissionMode })}
+        />
+        <RootWarning mode={project.defaultPermissionMode} />
+      </Section>
+      <Section title="Commits">
+        <SavedChoice
+          label="Commit mode"
+          value={project.commitMode}
+          choices={commitModes}
+          save={(commitMode) => save({ commitMode })}
+        />
+        <SavedText
+          code
+          label="Checkpoint prefix"
+          hint="Begins the message of each checkpoint."
+          value={project.commitCheckpointPrefix}
+          save={(commitCheckpointPrefix) => save({ commitCheckpointPrefix })}
+        />
+        <SavedText
+          kind="lines"
+          label="Commit instructions"
+          hint="Told to the agent when it writes the commits. Empty uses Crystal’s own."
+          {...optional('commitStructuredPromptTemplate')}
+        />
+      </Section>
+    </>
+  );
+}
+
+export function ProjectSettingsDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode {
+  const project = useProject(id);
+  const [removing, setRemoving] = useState(false);
+  if (!project) return null;
+  if (removing) return <RemoveProjectDialog project={project} onKeep={() => setRemoving(false)} onRemoved={onClose} />;
+
+  const actions = (
+    <>
+      <Button className="mr-auto text-bad" onClick={() => setRemoving(true)}>
+        Remove project…
+      </Button>
+      <span className="text-dim text-small">Saved as you go</span>
+      <Button onClick={onClose}>Done</Button>
+    </>
+  );
+  return (
+    <Dialog title={`Settings for ${project.name}`} onClose={onClose} actions={actions} wide>
+      <Fields project={project} />
+    </Dialog>
+  );
+}

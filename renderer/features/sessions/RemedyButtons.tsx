@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import type { Remedy } from '../../../shared/api/common.ts';
+import { useComputer } from '../../app/client/computer.ts';
+import { showDialog } from '../../app/navigation.ts';
+import { Button } from '../../ui/Button.tsx';
+import { attempt } from '../../ui/toasts.tsx';
+import { useSession } from './open-session.ts';
+import { isWorking } from './status.tsx';
+
+/** `latest` says that no turn has come since. Only then would trying again mean this same thing. */
+export function RemedyButtons({ remedy, latest }: { remedy: Remedy | null; latest: boolean }): ReactNode {
+  const computer = useComputer();
+  const session = useSession();
+  const { id, projectId } = session;
+  const idle = !isWorking(session) && !session.archived;
+  const canRetry = idle && latest && session.status !== 'completed';
+
+  const settings = { label: 'Open settings', run: () => showDialog(computer, { kind: 'settings' }) };
+  const project = {
+    label: 'Project settings',
+    run: () => showDialog(computer, { kind: 'project-settings', id: projectId }),
+  };
+  const retry = canRetry && { label: 'Try again', run: () => attempt(computer.call('sessions.retry', { id })) };
+  const build = idle && { label: 'Run build script', run: () => attempt(computer.call('sessions.build', { id })) };
+  const steps = {
+    retry: [retry],
+    'agent-settings': [settings, retry],
+    'project-settings': [project, retry],
+    build: [project, build],
+    initialise: [],
+  };
+
+  return (remedy ? steps[remedy] : []).map(
+    (step) =>
+      step && (
+        <Button key={step.label} look="small" className="bg-bg" onClick={step.run}>
+          {step.label}
+        </Button>
+      ),
+  );
+}

@@ -1,0 +1,88 @@
+import { type ReactNode, useId, useState } from 'react';
+import type { Session, SessionSettings } from '../../../shared/api/sessions.ts';
+import { limits } from '../../../shared/limits.ts';
+import { useComputer, useProject } from '../../app/client/computer.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Dialog } from '../../ui/Dialog.tsx';
+import { Field, orNull, SavedChoice, SavedText } from '../../ui/fields.tsx';
+import { useAction } from '../../ui/useAction.ts';
+import { commitModes } from './modes.tsx';
+
+interface SessionDialogProps {
+  session: Session;
+  onClose(): void;
+}
+
+export function RenameDialog({ session, onClose }: SessionDialogProps): ReactNode {
+  const computer = useComputer();
+  const form = useId();
+  const [name, setName] = useState(session.name);
+  const { run, busy, failure } = useAction();
+  const rename = (
+    <Button look="primary" type="submit" form={form} disabled={busy || name.trim() === ''}>
+      Rename
+    </Button>
+  );
+  return (
+    <Dialog title="Rename session" onClose={onClose} actions={rename}>
+      <form
+        id={form}
+        onSubmit={(event) => {
+          event.preventDefault();
+          run(() => computer.call('sessions.update', { id: session.id, changes: { name } }).then(onClose));
+        }}
+      >
+        <Field label="Name" hint="Its branch keeps the name it has." error={failure?.message}>
+          {(control) => (
+            <input
+              {...control}
+              data-autofocus
+              className="input"
+              maxLength={limits.nameChars}
+              value={name}
+              onFocus={({ target }) => target.select()}
+              onChange={({ target }) => setName(target.value)}
+            />
+          )}
+        </Field>
+      </form>
+    </Dialog>
+  );
+}
+
+export function CommitsDialog({ session, onClose }: SessionDialogProps): ReactNode {
+  const computer = useComputer();
+  const project = useProject(session.projectId);
+  const save = (changes: Partial<SessionSettings>): Promise<unknown> =>
+    computer.call('sessions.update', { id: session.id, changes });
+  return (
+    <Dialog title="Commit settings" onClose={onClose} actions={<Button onClick={onClose}>Done</Button>}>
+      <SavedChoice
+        label="Commit mode"
+        value={session.commitMode}
+        choices={commitModes}
+        save={(commitMode) => save({ commitMode })}
+      />
+      {session.commitMode === 'checkpoint' && (
+        <SavedText
+          code
+          label="Checkpoint prefix"
+          hint="Empty follows the project."
+          placeholder={project?.commitCheckpointPrefix}
+          value={session.commitPrefix ?? ''}
+          save={(text) => save({ commitPrefix: orNull(text) })}
+        />
+      )}
+      {session.commitMode === 'structured' && (
+        <SavedText
+          kind="lines"
+          label="Commit instructions"
+          hint="Empty follows the project."
+          placeholder={project?.commitStructuredPromptTemplate ?? undefined}
+          value={session.commitTemplate ?? ''}
+          save={(text) => save({ commitTemplate: orNull(text) })}
+        />
+      )}
+    </Dialog>
+  );
+}

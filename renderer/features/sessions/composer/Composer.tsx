@@ -1,0 +1,138 @@
+import { clsx } from 'clsx';
+import { ArrowUp, ImagePlus, ListChecks } from 'lucide-react';
+import { type DragEvent, type ReactNode, useRef, useState } from 'react';
+import type { SessionSettings } from '../../../../shared/api/sessions.ts';
+import { Button, IconButton } from '../../../ui/Button.tsx';
+import { Picker } from '../../../ui/Menu.tsx';
+import { FailureNotice } from '../../../ui/Notice.tsx';
+import { ModelPickers } from '../../agents/ModelPickers.tsx';
+import { useAgent } from '../../agents/store.ts';
+import { Thumbnail } from '../../attachments/Thumbnail.tsx';
+import { imageTypes } from '../../attachments/upload.ts';
+import { permissionModes, RootWarning } from '../modes.tsx';
+import { hasContent } from './draft.ts';
+import { PromptInput } from './PromptInput.tsx';
+import type { PromptTarget } from './Suggestions.tsx';
+import { type Prompt, useDraft } from './useDraft.ts';
+
+export type AgentSettings = Pick<SessionSettings, 'model' | 'effort' | 'permissionMode'>;
+
+interface ComposerProps {
+  draftKey: string;
+  target: PromptTarget;
+  placeholder: string;
+  sendLabel: string;
+  settings: AgentSettings;
+  onSettings(changes: Partial<AgentSettings>): void;
+  deliver(prompt: Prompt): Promise<unknown>;
+  /** Shown beside the send button. */
+  children?: ReactNode;
+}
+
+export function Composer({
+  draftKey,
+  target,
+  placeholder,
+  sendLabel,
+  settings,
+  onSettings,
+  deliver,
+  children,
+}: ComposerProps): ReactNode {
+  const { draft, edit, attach, send, busy, failure } = useDraft(draftKey, deliver);
+  const abilities = useAgent(target.agent)?.abilities;
+  const chooser = useRef<HTMLInputElement>(null);
+  const [dropping, setDropping] = useState(false);
+
+  function onDrop(event: DragEvent): void {
+    setDropping(false);
+    attach([...event.dataTransfer.files]);
+  }
+
+  return (
+    <div className="flex flex-col gap-2">
+      <RootWarning mode={settings.permissionMode} />
+      <FailureNotice failure={failure} />
+      <fieldset
+        aria-label="Composer"
+        className={clsx(
+          'relative min-w-0 rounded-xl border bg-raise has-[textarea:focus]:border-accent/60',
+          dropping && 'border-accent border-dashed',
+        )}
+        onDragOver={({ dataTransfer }) => setDropping(dataTransfer.types.includes('Files'))}
+        onDragLeave={() => setDropping(false)}
+        onDrop={onDrop}
+      >
+        <div className="flex flex-wrap gap-2.5 px-3.5 pt-3 empty:hidden">
+          {draft.attachments.map((attachment) => (
+            <Thumbnail
+              key={attachment.id}
+              attachment={attachment}
+              sessionId={null}
+              onRemove={() => edit({ attachments: draft.attachments.filter(({ id }) => id !== attachment.id) })}
+            />
+          ))}
+        </div>
+        <PromptInput
+          target={target}
+          text={draft.text}
+          placeholder={placeholder}
+          onChange={(text) => edit({ text })}
+          onSend={send}
+          onFiles={attach}
+        />
+        <div className="flex flex-wrap items-center gap-x-0.5 gap-y-1 p-2 pt-1.5">
+          <ModelPickers
+            agent={target.agent}
+            projectId={target.projectId}
+            model={settings.model}
+            effort={settings.effort}
+            onChange={onSettings}
+          />
+          <Picker
+            label="Permissions"
+            value={settings.permissionMode}
+            choices={permissionModes}
+            onChange={(permissionMode) => onSettings({ permissionMode })}
+          />
+          {abilities?.plan !== false && (
+            <Button
+              look="quiet"
+              title="Ask for a plan to approve before any change"
+              aria-pressed={draft.plan}
+              className="aria-pressed:bg-accent/10"
+              onClick={() => edit({ plan: !draft.plan })}
+            >
+              <ListChecks /> Plan first
+            </Button>
+          )}
+          {abilities?.images !== false && (
+            <IconButton icon={ImagePlus} label="Attach images" onClick={() => chooser.current?.click()} />
+          )}
+          <input
+            ref={chooser}
+            type="file"
+            hidden
+            multiple
+            accept={imageTypes.join()}
+            onChange={({ target: field }) => {
+              attach([...(field.files ?? [])]);
+              field.value = '';
+            }}
+          />
+          <div className="row ml-auto pl-1.5">
+            {children}
+            <IconButton
+              icon={ArrowUp}
+              label={sendLabel}
+              shortcut="Enter"
+              disabled={busy || !hasContent(draft)}
+              className="enabled:bg-accent! enabled:text-on-accent! outline-offset-2 disabled:bg-hover"
+              onClick={send}
+            />
+          </div>
+        </div>
+      </fieldset>
+    </div>
+  );
+}

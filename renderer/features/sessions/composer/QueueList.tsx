@@ -1,0 +1,137 @@
+import { Clock, Pencil, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Queue, QueuedPrompt } from '../../../../shared/api/sessions.ts';
+import { useComputer } from '../../../app/client/computer.ts';
+import { focusComposer } from '../../../app/navigation.ts';
+import { Button, IconButton } from '../../../ui/Button.tsx';
+import { count, facts } from '../../../ui/format.ts';
+import { isPlainEnter, takeFocus } from '../../../ui/keys.ts';
+import { FailureNotice } from '../../../ui/Notice.tsx';
+import { attempt, toast } from '../../../ui/toasts.tsx';
+import { useAction } from '../../../ui/useAction.ts';
+
+interface Edit {
+  promptId: string;
+  text: string;
+}
+
+interface EditorProps {
+  id: string;
+  edit: Edit;
+  /** Its turn began while it was being edited. */
+  started: boolean;
+  onClose(): void;
+}
+
+function QueuedEditor({ id, edit, started, onClose }: EditorProps): ReactNode {
+  const computer = useComputer();
+  const [text, setText] = useState(edit.text);
+  const [followUpId] = useState(() => crypto.randomUUID());
+  const { run, busy, failure } = useAction();
+  const deliver = (): Promise<unknown> =>
+    started
+      ? computer.call('sessions.send', { id, prompt: { id: followUpId, text } })
+      : computer.call('sessions.editQueued', { id, promptId: edit.promptId, text });
+  const save = (): void => run(() => deliver().then(onClose));
+
+  return (
+    <div className="flex flex-col gap-1.5 py-1.5">
+      <textarea
+        ref={takeFocus}
+        aria-label="Queued prompt"
+        className="input field-sizing-content max-h-40 resize-none"
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+        onKeyDown={(event) => {
+          if (event.key === 'Escape') onClose();
+          if (!isPlainEnter(event)) return;
+          event.preventDefault();
+          save();
+        }}
+      />
+      <FailureNotice failure={failure} />
+      <div className="row justify-end">
+        {started && (
+          <span className="flex-1 text-small text-warn">This prompt left the queue before your edit was saved.</span>
+        )}
+        <Button look="small" onClick={onClose}>
+          Cancel
+        </Button>
+        <Button look="small" disabled={busy || text.trim() === ''} onClick={save}>
+          {started ? 'Send as a follow-up' : 'Save'}
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+/** Prompts whose turns have not begun. */
+export function QueueList({ id, queue }: { id: string; queue: Queue }): ReactNode {
+  const computer = useComputer();
+  const [edit, setEdit] = useState<Edit | null>(null);
+  const { prompts, paused } = queue;
+  if (prompts.length === 0 && !edit) return null;
+
+  const wholeText = async (prompt: QueuedPrompt): Promise<string> =>
+    prompt.shortened ? computer.call('sessions.queuedText', { id, promptId: prompt.id }) : prompt.text;
+
+  async function withdraw(prompt: QueuedPrompt): Promise<void> {
+    const text = await wholeText(prompt);
+    await computer.call('sessions.withdraw', { id, promptId: prompt.id });
+    const again = { id: crypto.randomUUID(), text, attachments: prompt.attachments, plan: prompt.plan };
+    toast('Prompt withdrawn.', {
+      label: 'Send again',
+      run: () => attempt(computer.call('sessions.send', { id, prompt: again })),
+    });
+    focusComposer(computer);
+  }
+
+  function closeEditor(): void {
+    setEdit(null);
+    focusComposer(computer);
+  }
+
+  return (
+    <section aria-label="Queued prompts" className="rounded-[10px] border py-1 pr-2 pl-3.5">
+      <div className="row h-7 text-dim text-small">
+        <span className="flex-1">{facts(`${prompts.length} queued`, paused && 'paused until you resume or send')}</span>
+        {paused && prompts.length > 0 && (
+          <Button look="small" className="text-text" onClick={() => attempt(computer.call('sessions.resume', { id }))}>
+            Resume
+          </Button>
+        )}
+      </div>
+      <ol className="max-h-[20dvh] overflow-y-auto">
+        {prompts.map((prompt) => (
+          <li key={prompt.id} className="row h-7">
+            {prompt.id === edit?.promptId ? <Pencil className="text-accent" /> : <Clock className="text-dim" />}
+            <span className="flex-1 truncate">{prompt.text}</span>
+            <span className="flex-none text-dim text-small">
+              {facts(
+                prompt.plan && 'plan first',
+                prompt.attachments.length > 0 && count(prompt.attachments.length, 'image'),
+              )}
+            </span>
+            <span className="flex">
+              <IconButton
+                icon={Pencil}
+                label="Edit"
+                disabled={edit !== null}
+                onClick={() => attempt(wholeText(prompt).then((text) => setEdit({ promptId: prompt.id, text })))}
+              />
+              <IconButton icon={X} label="Withdraw" onClick={() => attempt(withdraw(prompt))} />
+            </span>
+          </li>
+        ))}
+      </ol>
+      {edit && (
+        <QueuedEditor
+          id={id}
+          edit={edit}
+          started={!prompts.some((prompt) => prompt.id === edit.promptId)}
+          onClose={closeEditor}
+        />
+      )}
+    </section>
+  );
+}

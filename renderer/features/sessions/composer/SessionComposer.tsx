@@ -1,0 +1,82 @@
+import type { ReactNode } from 'react';
+import type { Session } from '../../../../shared/api/sessions.ts';
+import { useComputer } from '../../../app/client/computer.ts';
+import { shortcutLabel, useCommand } from '../../../app/shortcuts.ts';
+import { Button } from '../../../ui/Button.tsx';
+import { dollars, facts } from '../../../ui/format.ts';
+import { FailureNotice, Notice } from '../../../ui/Notice.tsx';
+import { attempt } from '../../../ui/toasts.tsx';
+import { useAction } from '../../../ui/useAction.ts';
+import { restoreSession } from '../archive.ts';
+import { useOpenSession, useSession, useSessionState } from '../open-session.ts';
+import { isWorking } from '../status.tsx';
+import { Composer } from './Composer.tsx';
+import { QueueList } from './QueueList.tsx';
+
+function Usage({ session: { context, costUsd } }: { session: Session }): ReactNode {
+  const share = context && context.size > 0 && `${Math.round((100 * context.used) / context.size)}% of context`;
+  const tokens = context
+    ? `${context.used.toLocaleString('en')} of ${context.size.toLocaleString('en')} tokens`
+    : undefined;
+  return (
+    <span title={tokens} className="truncate text-dim text-small">
+      {facts(share, costUsd > 0 && dollars(costUsd))}
+    </span>
+  );
+}
+
+function ArchivedNotice({ id }: { id: string }): ReactNode {
+  const computer = useComputer();
+  const { run, busy, failure } = useAction();
+  const restore = (
+    <Button look="small" disabled={busy} onClick={() => run(() => restoreSession(computer, id))}>
+      {busy ? 'Restoring…' : 'Restore'}
+    </Button>
+  );
+  return (
+    <>
+      <FailureNotice failure={failure} />
+      <Notice tone="info" actions={restore}>
+        This session is archived. Restore it to carry on.
+      </Notice>
+    </>
+  );
+}
+
+export function SessionComposer(): ReactNode {
+  const computer = useComputer();
+  const { transcript } = useOpenSession();
+  const session = useSession();
+  const queue = useSessionState((state) => state.queue);
+  const preparing = useSessionState((state) => state.progress !== null);
+  const { id, agent, projectId } = session;
+  const working = isWorking(session) || preparing;
+  const stop = (): void => attempt(computer.call('sessions.stop', { id }));
+  useCommand('stop', working ? stop : null);
+
+  return (
+    <div className="column flex flex-none flex-col gap-2 pb-3.5">
+      <QueueList id={id} queue={queue} />
+      {session.archived ? (
+        <ArchivedNotice id={id} />
+      ) : (
+        <Composer
+          draftKey={`session.${id}.draft`}
+          target={{ agent, projectId, sessionId: id }}
+          placeholder={`${working ? 'Queue' : 'Send'} a follow-up. @ for files, / for commands`}
+          sendLabel={working ? 'Queue' : 'Send'}
+          settings={session}
+          onSettings={(changes) => attempt(computer.call('sessions.update', { id, changes }))}
+          deliver={(prompt) => computer.call('sessions.send', { id, prompt }).then(transcript.showNewest)}
+        >
+          <Usage session={session} />
+          {working && (
+            <Button look="small" title={`Stop (${shortcutLabel('stop')})`} onClick={stop}>
+              Stop
+            </Button>
+          )}
+        </Composer>
+      )}
+    </div>
+  );
+}

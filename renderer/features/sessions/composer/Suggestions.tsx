@@ -1,0 +1,96 @@
+import { type ReactNode, useEffect } from 'react';
+import { useComputer } from '../../../app/client/computer.ts';
+import { useCall } from '../../../app/client/useCall.ts';
+import { splitPath } from '../../../ui/format.ts';
+import { agentsOf, useAgentOptions } from '../../agents/store.ts';
+import { mention, type Trigger } from './completion.ts';
+
+export interface Suggestion {
+  /** What choosing it puts in the prompt. */
+  word: string;
+  label: string;
+  note: string;
+}
+
+export interface PromptTarget {
+  agent: string;
+  projectId: number;
+  sessionId?: string;
+}
+
+/** `stale` is set while the suggestions still answer an earlier query. */
+export function useSuggestions(
+  trigger: Trigger | null,
+  { agent, projectId, sessionId }: PromptTarget,
+): { suggestions: Suggestion[]; stale: boolean } {
+  const { loadOptions } = agentsOf(useComputer());
+  const commands = useAgentOptions(agent, projectId)?.commands ?? [];
+  const files = useCall(
+    'files.search',
+    trigger?.kind === 'file' ? { projectId, sessionId, query: trigger.query } : null,
+  );
+  const wantsCommands = trigger?.kind === 'command';
+  useEffect(() => {
+    if (wantsCommands) void loadOptions(agent, projectId, { again: true });
+  }, [wantsCommands, loadOptions, agent, projectId]);
+
+  if (!trigger) return { suggestions: [], stale: false };
+  if (trigger.kind === 'file') {
+    const suggestions = (files.latest ?? []).map((path) => {
+      const { name, folder } = splitPath(path);
+      return { word: mention(path), label: name, note: folder };
+    });
+    return { suggestions, stale: files.loading };
+  }
+  const query = trigger.query.toLowerCase();
+  const rank = (name: string): number => (name === query ? -1 : name.toLowerCase().indexOf(query));
+  const suggestions = commands
+    .filter(({ name }) => name.toLowerCase().includes(query))
+    .sort((a, b) => rank(a.name) - rank(b.name))
+    .map(({ name, argumentHint, description }) => ({
+      word: `/${name}`,
+      label: `/${name} ${argumentHint}`,
+      note: description,
+    }));
+  return { suggestions, stale: false };
+}
+
+interface SuggestionListProps {
+  id: string;
+  suggestions: Suggestion[];
+  active: number;
+  below: boolean;
+  onChoose(suggestion: Suggestion): void;
+}
+
+const keepInView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
+
+export function SuggestionList({ id, suggestions, active, below, onChoose }: SuggestionListProps): ReactNode {
+  return (
+    <div
+      id={id}
+      role="listbox"
+      aria-label="Suggestions"
+      className={`popup absolute inset-x-0 z-10 max-h-[min(16rem,40dvh)] overflow-y-auto p-1 ${below ? 'top-full mt-1.5' : 'bottom-full mb-1.5'}`}
+    >
+      {suggestions.map((suggestion, index) => (
+        <div
+          key={suggestion.word}
+          id={`${id}-${index}`}
+          ref={index === active ? keepInView : undefined}
+          role="option"
+          tabIndex={-1}
+          aria-selected={index === active}
+          className="option hover:bg-hover/60 aria-selected:bg-hover"
+          onMouseDown={(event) => {
+            event.preventDefault();
+            onChoose(suggestion);
+          }}
+        >
+          <span className="max-w-[60%] flex-none truncate">{suggestion.label}</span>{' '}
+          <span className="truncate text-dim text-small">{suggestion.note}</span>
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,73 @@
+import { useState } from 'react';
+import type { Failure } from '../../../../shared/api/common.ts';
+import type { Input } from '../../../../shared/api/index.ts';
+import { limits } from '../../../../shared/limits.ts';
+import { Refusal, toFailure } from '../../../../shared/refusal.ts';
+import { bridge } from '../../../app/client/channels.ts';
+import { useComputer, useUiState } from '../../../app/client/computer.ts';
+import { useAction } from '../../../ui/useAction.ts';
+import { imageTypes, uploadImage } from '../../attachments/upload.ts';
+import { mention } from './completion.ts';
+import { afterSending, type Draft, edited, emptyDraft, hasContent, toDraft } from './draft.ts';
+
+export type Prompt = Input<'sessions.send'>['prompt'];
+
+interface DraftControl {
+  draft: Draft;
+  edit(changes: Partial<Draft>): void;
+  attach(files: File[]): void;
+  send(): void;
+  busy: boolean;
+  failure: Failure | null;
+}
+
+/** The draft kept under `key`. It is cleared only once `deliver` has succeeded. */
+export function useDraft(key: string, deliver: (prompt: Prompt) => Promise<unknown>): DraftControl {
+  const computer = useComputer();
+  const [stored, store] = useUiState<Draft | null>(key, emptyDraft);
+  const sending = useAction();
+  const [uploads, setUploads] = useState(Promise.resolve());
+  const [uploadFailure, setUploadFailure] = useState<Failure | null>(null);
+  const latest = (): Draft => toDraft(computer.uiState.get(key, emptyDraft));
+  const edit = (changes: Partial<Draft>): void => store(edited(latest(), changes));
+
+  async function attachOne(file: File): Promise<void> {
+    const path = imageTypes.includes(file.type) ? '' : bridge?.pathForFile(file);
+    if (path) return edit({ text: `${latest().text.replace(/\S$/, '$& ')}${mention(path)} ` });
+    if (latest().attachments.length >= limits.imagesPerPrompt) {
+      throw new Refusal(
+        'too_many_images',
+        `A prompt takes ${limits.imagesPerPrompt} images. Send the rest in another.`,
+      );
+    }
+    const attachment = await uploadImage(computer, file);
+    edit({ attachments: [...latest().attachments, attachment] });
+  }
+
+  function attach(files: File[]): void {
+    setUploadFailure(null);
+    const failed = (error: unknown): void => setUploadFailure(toFailure(error));
+    setUploads(files.reduce((before, file) => before.then(() => attachOne(file).catch(failed)), uploads));
+  }
+
+  async function send(): Promise<void> {
+    await uploads;
+    const draft = latest();
+    if (!hasContent(draft)) return;
+    setUploadFailure(null);
+    const id = draft.sentAs ?? crypto.randomUUID();
+    store({ ...draft, sentAs: id });
+    await deliver({ id, text: draft.text, attachments: draft.attachments, plan: draft.plan });
+    const rest = afterSending(latest(), draft);
+    store(hasContent(rest) ? rest : null);
+  }
+
+  return {
+    draft: toDraft(stored ?? emptyDraft),
+    edit,
+    attach,
+    send: () => sending.run(send),
+    busy: sending.busy,
+    failure: uploadFailure ?? sending.failure,
+  };
+}

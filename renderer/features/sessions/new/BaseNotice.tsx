@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import { useComputer } from '../../../app/client/computer.ts';
+import { useCall } from '../../../app/client/useCall.ts';
+import { useJob } from '../../../app/client/useJob.ts';
+import { Button } from '../../../ui/Button.tsx';
+import { count } from '../../../ui/format.ts';
+import { FailureNotice, Notice } from '../../../ui/Notice.tsx';
+import { Waiting } from '../../../ui/Spinner.tsx';
+
+interface BaseNoticeProps {
+  projectId: number;
+  base: string;
+  onBase(base: string): void;
+}
+
+/** Says when a session would start from old code. */
+export function BaseNotice({ projectId: id, base, onBase }: BaseNoticeProps): ReactNode {
+  const computer = useComputer();
+  const { data, reload } = useCall('projects.baseStatus', { id, base });
+  const job = useJob();
+  if (job.busy) {
+    const cancel = (
+      <Button look="small" onClick={job.cancel}>
+        Cancel
+      </Button>
+    );
+    return <Waiting action={cancel}>{job.progress ?? 'Fetching…'}</Waiting>;
+  }
+  if (!data?.upstream || (data.behind === 0 && !data.unfetched)) return null;
+
+  const { upstream, behind, unfetched } = data;
+  const fetchNow = (): void => job.start((jobId) => computer.call('projects.fetch', { id, base, jobId }).then(reload));
+  const actions = (
+    <>
+      {unfetched && (
+        <Button look="small" onClick={fetchNow}>
+          Fetch
+        </Button>
+      )}
+      {behind > 0 && (
+        <Button look="small" onClick={() => onBase(upstream)}>
+          Start from {upstream}
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <>
+      <Notice role="status" tone="warning" actions={actions}>
+        {behind > 0 && `${base} is ${count(behind, 'commit')} behind ${upstream}. `}
+        {unfetched && `${upstream} has commits that have not been fetched.`}
+      </Notice>
+      <FailureNotice failure={job.failure} />
+    </>
+  );
+}

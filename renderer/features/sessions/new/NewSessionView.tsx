@@ -1,0 +1,150 @@
+import { type ReactNode, useState } from 'react';
+import type { Project } from '../../../../shared/api/projects.ts';
+import type { Place, SessionSettings } from '../../../../shared/api/sessions.ts';
+import { limits } from '../../../../shared/limits.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { useComputer, useWorkspace } from '../../../app/client/computer.ts';
+import { useCall } from '../../../app/client/useCall.ts';
+import { showDialog, showNewSession, showSession } from '../../../app/navigation.ts';
+import { ViewHeader } from '../../../app/panes.tsx';
+import { Button } from '../../../ui/Button.tsx';
+import { type Choice, Picker } from '../../../ui/Menu.tsx';
+import { FailureNotice, Notice } from '../../../ui/Notice.tsx';
+import { SearchPicker } from '../../../ui/SearchPicker.tsx';
+import { useWindowFocus } from '../../../ui/useWindow.ts';
+import { AgentProblem } from '../../agents/AgentState.tsx';
+import { defaultAgent } from '../../agents/store.ts';
+import { Composer } from '../composer/Composer.tsx';
+import type { Prompt } from '../composer/useDraft.ts';
+import { commitModes } from '../modes.tsx';
+import { BaseNotice } from './BaseNotice.tsx';
+
+const places: Choice<Place['kind']>[] = [
+  { value: 'new-branch', label: 'New branch from', description: 'A fresh worktree and branch, named from the prompt.' },
+  { value: 'existing-branch', label: 'Existing branch', description: 'A fresh worktree on a branch you already have.' },
+  { value: 'main-checkout', label: 'Main checkout', description: 'Your own folder, with no worktree.' },
+];
+
+function toPlace(kind: Place['kind'], branch: string | null): Place {
+  if (kind === 'main-checkout') return { kind };
+  if (kind === 'new-branch') return { kind, base: branch ?? undefined };
+  if (branch === null) throw new Refusal('no_branch', 'Choose the branch to work on, or start a new branch.');
+  return { kind, branch };
+}
+
+export function NewSessionView({ project }: { project: Project }): ReactNode {
+  const computer = useComputer();
+  const projects = useWorkspace((workspace) => workspace.projects);
+  const branches = useCall('projects.branches', { id: project.id });
+  useWindowFocus(branches.reload);
+  const [{ kind, branch }, setWhere] = useState<{ kind: Place['kind']; branch: string | null }>({
+    kind: 'new-branch',
+    branch: null,
+  });
+  const [name, setName] = useState('');
+  const [chosen, setChosen] = useState<Partial<SessionSettings>>({});
+
+  const settings = {
+    model: project.lastUsedModel,
+    effort: null,
+    permissionMode: project.defaultPermissionMode,
+    commitMode: project.commitMode,
+    ...chosen,
+  };
+  const choose = (changes: Partial<SessionSettings>): void => setChosen({ ...chosen, ...changes });
+  const isNew = kind === 'new-branch';
+  const inCheckout = kind === 'main-checkout';
+  const shownBranch = branch ?? (isNew ? (branches.data?.current ?? null) : null);
+  const names = branches.data?.branches.filter(({ checkedOut }) => isNew || !checkedOut).map((one) => one.name) ?? [];
+
+  async function create(prompt: Prompt): Promise<void> {
+    const { id } = await computer.call('sessions.create', {
+      ...settings,
+      commitMode: inCheckout ? undefined : settings.commitMode,
+      projectId: project.id,
+      name: name.trim() || undefined,
+      place: toPlace(kind, branch),
+      prompt,
+    });
+    showSession(computer, id);
+  }
+
+  return (
+    <main className="@container flex h-full flex-col">
+      <ViewHeader>
+        <h1 className="flex-1 font-semibold">New session</h1>
+        <Button onClick={() => showDialog(computer, { kind: 'project-settings', id: project.id })}>
+          Project settings
+        </Button>
+      </ViewHeader>
+      <div className="flex-1 overflow-y-auto">
+        <div className="column flex max-w-[760px]! flex-col gap-2 pt-[18dvh] pb-6">
+          <h2 className="mb-2 truncate px-3.5 font-semibold text-display">What should happen in {project.name}?</h2>
+          <Composer
+            draftKey="new-session.draft"
+            target={{ agent: defaultAgent, projectId: project.id }}
+            placeholder="Describe the work. @ for files, / for commands"
+            sendLabel="Start"
+            settings={settings}
+            onSettings={choose}
+            deliver={create}
+          />
+          <div className="mb-1 flex flex-wrap items-center gap-0.5 px-2">
+            <Picker
+              label="Project"
+              value={project.id}
+              choices={projects.map(({ id, name: label, path }) => ({ value: id, label, description: path }))}
+              onChange={(id) => showNewSession(computer, id)}
+            />
+            <Picker
+              label="Where"
+              value={kind}
+              choices={places}
+              onChange={(next) => setWhere({ kind: next, branch: null })}
+            />
+            {!inCheckout && (
+              <>
+                <SearchPicker
+                  label={isNew ? 'Base branch' : 'Branch'}
+                  value={shownBranch}
+                  placeholder={isNew ? 'HEAD' : 'Choose a branch'}
+                  names={names}
+                  onChange={(next) => setWhere({ kind, branch: next })}
+                />
+                <Picker
+                  label="Commit mode"
+                  value={settings.commitMode}
+                  choices={commitModes}
+                  onChange={(commitMode) => choose({ commitMode })}
+                />
+              </>
+            )}
+            <input
+              aria-label="Session name"
+              placeholder="Name (optional)"
+              maxLength={limits.nameChars}
+              className="h-6 min-w-28 flex-1 rounded-md px-1.5 text-small hover:bg-hover"
+              value={name}
+              onChange={({ target }) => setName(target.value)}
+            />
+          </div>
+          <AgentProblem id={defaultAgent} />
+          <FailureNotice failure={branches.failure} />
+          {inCheckout && (
+            <Notice tone="info">
+              The agent edits your own files in {project.path}. Crystal commits nothing there.
+            </Notice>
+          )}
+          {isNew && shownBranch && (
+            <BaseNotice
+              key={shownBranch}
+              projectId={project.id}
+              base={shownBranch}
+              onBase={(next) => setWhere({ kind, branch: next })}
+            />
+          )}
+        </div>
+      </div>
+    </main>
+  );
+}

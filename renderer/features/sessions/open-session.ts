@@ -1,0 +1,138 @@
+import { createContext, use } from 'react';
+import { createStore, type StoreApi, useStore } from 'zustand';
+import type { Failure } from '../../../shared/api/common.ts';
+import type { Session, SessionEvent, SessionState } from '../../../shared/api/sessions.ts';
+import type { TranscriptItem } from '../../../shared/api/transcript.ts';
+import type { TurnSummary } from '../../../shared/api/turns.ts';
+import { toFailure } from '../../../shared/refusal.ts';
+import type { Computer } from '../../app/client/computer.ts';
+import { createPager, type Pager } from '../transcript/pager.ts';
+
+interface OpenState extends Omit<SessionState, 'session'> {
+  /** Null until it is known, which for a session in the sidebar is at once. */
+  session: Session | null;
+  /** Why it cannot be shown. */
+  gone: Failure | null;
+  /** By number. A long session has only those near where the user has been. */
+  turns: ReadonlyMap<number, TurnSummary>;
+  turnCount: number;
+  /** Grows whenever files may have changed. */
+  edits: number;
+  /** The newest output heard of since subscribing. */
+  lastOutput: number;
+}
+
+/** The session in view, and all that is loaded of it. */
+export interface OpenSession {
+  id: string;
+  store: StoreApi<OpenState>;
+  transcript: Pager<TranscriptItem>;
+  /** Loads the turns around this one, unless it is known. */
+  turn(number: number): Promise<TurnSummary | undefined>;
+  /** Follows the session, until the function it returns is called. */
+  watch(): () => void;
+}
+
+const turnsPerLoad = 200;
+const deleted: Failure = { code: 'deleted', message: 'It was deleted.', detail: null, remedy: null };
+
+function withTurns({ turns, turnCount }: OpenState, added: TurnSummary[]): Pick<OpenState, 'turns' | 'turnCount'> {
+  const merged = new Map(turns);
+  // A list can be older than an event that overtook it, and a turn never reopens.
+  for (const turn of added) if (turn.outcome || !merged.get(turn.number)?.outcome) merged.set(turn.number, turn);
+  return { turns: merged, turnCount: Math.max(turnCount, ...added.map(({ number }) => number)) };
+}
+
+function changesFor(state: OpenState, event: SessionEvent): Partial<OpenState> {
+  switch (event.type) {
+    case 'session':
+      return { session: event.session };
+    case 'queue':
+      return { queue: event.queue };
+    case 'requests':
+      return { requests: event.requests };
+    case 'progress':
+      return { progress: event.progress, edits: state.edits + Number(event.progress === null) };
+    case 'live':
+      return { live: { kind: event.kind, text: (state.live?.text ?? '').slice(0, event.offset) + event.text } };
+    case 'live-end':
+      return { live: null };
+    case 'items':
+      return {
+        lastOutput: event.last,
+        edits: state.edits + Number(event.items.some(({ kind }) => kind === 'tool-result')),
+      };
+    case 'turn':
+      return { ...withTurns(state, [event.turn]), edits: state.edits + Number(event.turn.outcome !== null) };
+    case 'deleted':
+      return { gone: deleted };
+  }
+}
+
+export function openSession(computer: Computer, id: string): OpenSession {
+  const store = createStore<OpenState>(() => ({
+    session: computer.workspace.getState().sessions.get(id) ?? null,
+    queue: { prompts: [], paused: false },
+    requests: [],
+    live: null,
+    progress: null,
+    gone: null,
+    turns: new Map(),
+    turnCount: 0,
+    edits: 0,
+    lastOutput: 0,
+  }));
+  const transcript = createPager<TranscriptItem>(
+    (range) => computer.call('transcript.page', { sessionId: id, ...range }),
+    (item) => item.outputId,
+  );
+
+  async function loadTurns(before?: number): Promise<void> {
+    // The rail does without them meanwhile, and a reconnection asks again.
+    const turns = await computer
+      .call('turns.summaries', { sessionId: id, before, limit: turnsPerLoad })
+      .catch(() => []);
+    store.setState((state) => withTurns(state, turns));
+  }
+
+  return {
+    id,
+    store,
+    transcript,
+    async turn(number) {
+      if (!store.getState().turns.has(number)) await loadTurns(number + turnsPerLoad / 2);
+      return store.getState().turns.get(number);
+    },
+    watch: () =>
+      computer.subscribe(
+        'session',
+        { id },
+        {
+          state(state) {
+            store.setState({ ...state, gone: null });
+            void transcript.catchUp();
+            void loadTurns();
+          },
+          event(event) {
+            if (event.type === 'items') transcript.append(event.items, event.last);
+            store.setState((state) => changesFor(state, event));
+          },
+          refused: (refusal) => store.setState({ gone: toFailure(refusal) }),
+        },
+      ),
+  };
+}
+
+export const OpenSessionContext = createContext<OpenSession | null>(null);
+
+export function useOpenSession(): OpenSession {
+  const open = use(OpenSessionContext);
+  if (!open) throw new Error('This component needs an OpenSessionContext around it.');
+  return open;
+}
+
+export const useSessionState = <Value>(select: (state: OpenState) => Value): Value =>
+  useStore(useOpenSession().store, select);
+
+/** The context is given only once the session is known. */
+export const useSession = (): Session => useSessionState((state) => state.session as Session);

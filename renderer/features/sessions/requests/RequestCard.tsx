@@ -1,0 +1,126 @@
+import { CircleAlert } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import type { Answer, Ask, OpenRequest } from '../../../../shared/api/requests.ts';
+import { useComputer } from '../../../app/client/computer.ts';
+import { focusComposer } from '../../../app/navigation.ts';
+import { shortcutLabel, useCommand } from '../../../app/shortcuts.ts';
+import { Button, Keys } from '../../../ui/Button.tsx';
+import { isPlainEnter, takeFocus } from '../../../ui/keys.ts';
+import { Markdown } from '../../../ui/Markdown.tsx';
+import { FailureNotice } from '../../../ui/Notice.tsx';
+import { useAction } from '../../../ui/useAction.ts';
+import { useAgentLabel } from '../../agents/store.ts';
+import { ToolInput, toolWords } from '../../transcript/tools.tsx';
+import { useSession } from '../open-session.ts';
+import { answersOf, noReply, Questions, type Reply } from './Questions.tsx';
+
+const words = {
+  approval: { accept: 'Allow', decline: 'Deny', reason: 'Why not, or what to do instead (optional)' },
+  plan: { accept: 'Approve plan', decline: 'Send back', reason: 'What should change in the plan?' },
+  question: { accept: 'Answer', decline: 'Skip', reason: 'What to do instead (optional)' },
+};
+
+function wish(ask: Ask): string {
+  if (ask.kind === 'approval') return `wants to ${toolWords(ask.tool).wish}`;
+  if (ask.kind === 'plan') return 'has a plan';
+  return ask.questions.length > 1 ? 'has questions' : 'has a question';
+}
+
+function isInView(element: HTMLElement): boolean {
+  const { top, bottom } = element.getBoundingClientRect();
+  const frame = element.closest('[data-scroller]')?.getBoundingClientRect();
+  return frame !== undefined && top < frame.bottom - 48 && bottom > frame.top;
+}
+
+/** Something the agent waits on the user for. The shortcut answers the oldest. */
+export function RequestCard({
+  request: { id: requestId, ask },
+  oldest,
+}: {
+  request: OpenRequest;
+  oldest: boolean;
+}): ReactNode {
+  const computer = useComputer();
+  const { id, agent } = useSession();
+  const title = `${useAgentLabel(agent)} ${wish(ask)}`;
+  const card = useRef<HTMLElement>(null);
+  const { run, busy, failure } = useAction();
+  /** Null until the user chooses to decline. */
+  const [reason, setReason] = useState<string | null>(null);
+  const [replies, setReplies] = useState<Reply[]>(() =>
+    ask.kind === 'question' ? ask.questions.map(() => noReply) : [],
+  );
+  const answers = replies.map(answersOf);
+  const complete = answers.every((given) => given.length > 0);
+  const { accept: acceptWord, decline: declineWord, reason: reasonLabel } = words[ask.kind];
+
+  const send = (answer: Answer): void =>
+    run(async () => {
+      if (card.current?.contains(document.activeElement)) focusComposer(computer);
+      await computer.call('sessions.answer', { id, requestId, answer });
+    });
+  const decline = (): void => send({ kind: 'deny', reason: reason?.trim() ?? '' });
+  function accept(): void {
+    if (complete) send(ask.kind === 'question' ? { kind: 'answers', answers } : { kind: 'allow' });
+  }
+
+  useCommand('allow', () => {
+    if (!oldest || !card.current) return;
+    // Nothing is approved unseen: the first press only brings the card into view.
+    if (!isInView(card.current)) card.current.scrollIntoView({ block: 'end' });
+    else if (reason === null) accept();
+    else decline();
+  });
+
+  return (
+    <section
+      ref={card}
+      aria-label={title}
+      className="mt-2 flex flex-col gap-2 rounded-[10px] border border-warn/45 px-3.5 py-2.5"
+    >
+      <h2 className="row font-semibold">
+        <CircleAlert className="text-warn" />
+        <span role="status">{title}</span>
+      </h2>
+      {ask.kind === 'approval' && <ToolInput tool={ask.tool} />}
+      {ask.kind === 'approval' && ask.reason && <p className="verbatim text-dim text-small">{ask.reason}</p>}
+      {ask.kind === 'plan' && <Markdown text={ask.plan} />}
+      {ask.kind === 'question' && (
+        <Questions questions={ask.questions} replies={replies} onChange={setReplies} onSubmit={accept} />
+      )}
+      <FailureNotice failure={failure} />
+      {reason === null ? (
+        <div className="row flex-wrap text-body">
+          <Button look="primary" disabled={busy || !complete} onClick={accept}>
+            {acceptWord} {oldest && <Keys>{shortcutLabel('allow')}</Keys>}
+          </Button>
+          <Button disabled={busy} onClick={() => setReason('')}>
+            {declineWord}…
+          </Button>
+        </div>
+      ) : (
+        <div className="flex items-end gap-2 text-body">
+          <textarea
+            ref={takeFocus}
+            rows={1}
+            aria-label={reasonLabel}
+            placeholder={reasonLabel}
+            className="input field-sizing-content max-h-40 resize-none py-[3px]"
+            value={reason}
+            onChange={({ target }) => setReason(target.value)}
+            onKeyDown={(event) => {
+              if (event.key === 'Escape') setReason(null);
+              if (!isPlainEnter(event)) return;
+              event.preventDefault();
+              decline();
+            }}
+          />
+          <Button look="primary" disabled={busy} onClick={decline}>
+            {declineWord}
+          </Button>
+          <Button onClick={() => setReason(null)}>Back</Button>
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,54 @@
+import { Check, CircleAlert, Clock, Square, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Session } from '../../../shared/api/sessions.ts';
+import { useWorkspace } from '../../app/client/computer.ts';
+import { Elapsed } from '../../ui/Elapsed.tsx';
+import { LineCounts } from '../../ui/LineCounts.tsx';
+import { Spinner } from '../../ui/Spinner.tsx';
+
+export const isWorking = ({ status }: Session): boolean => status === 'running' || status === 'pending';
+
+export const needsUser = ({ attention }: Session): boolean =>
+  attention === 'approval' || attention === 'question' || attention === 'failed';
+
+export const useSessionCount = (counts: (session: Session) => boolean): number =>
+  useWorkspace(({ sessions }) => [...sessions.values()].filter(counts).length);
+
+const unreadDot = (
+  <svg aria-hidden="true" viewBox="0 0 24 24" className="lucide fill-accent">
+    <circle cx="12" cy="12" r="5.5" />
+  </svg>
+);
+
+const states = {
+  approval: { label: 'Needs approval', icon: <CircleAlert className="text-warn" />, word: 'approval' },
+  question: { label: 'Has a question', icon: <CircleAlert className="text-warn" />, word: 'question' },
+  limited: { label: 'At its usage limit', icon: <Clock className="text-warn" />, word: 'at limit' },
+  failed: { label: 'Failed', icon: <X className="text-bad" />, word: 'failed' },
+  pending: { label: 'Starting', icon: <Clock className="text-dim" />, word: 'starting' },
+  running: { label: 'Running', icon: <Spinner />, word: null },
+  unread: { label: 'Unread', icon: unreadDot, word: null },
+  stopped: { label: 'Stopped', icon: <Square className="scale-75 text-dim" />, word: 'stopped' },
+  completed: { label: 'Done', icon: <Check className="text-ok" />, word: null },
+};
+
+function stateOf({ attention, status }: Session): keyof typeof states {
+  if (attention !== 'unread') return attention ?? status;
+  return status === 'completed' ? 'unread' : status;
+}
+
+export function StatusIcon({ session }: { session: Session }): ReactNode {
+  const { label, icon } = states[stateOf(session)];
+  return (
+    <span role="img" aria-label={label} title={label} className="flex-none">
+      {icon}
+    </span>
+  );
+}
+
+/** The one thing most worth knowing about a session. */
+export function ShortFact({ session }: { session: Session }): ReactNode {
+  const state = stateOf(session);
+  if (state === 'running' && session.runStartedAt) return <Elapsed since={session.runStartedAt} />;
+  return states[state].word ?? <LineCounts additions={session.additions} deletions={session.deletions} />;
+}

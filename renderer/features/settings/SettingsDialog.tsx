@@ -1,0 +1,103 @@
+import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
+import type { Settings } from '../../../shared/api/settings.ts';
+import { useComputer } from '../../app/client/computer.ts';
+import { useCall } from '../../app/client/useCall.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Dialog } from '../../ui/Dialog.tsx';
+import { SavedChoice, SavedText, Section } from '../../ui/fields.tsx';
+import type { Choice } from '../../ui/Menu.tsx';
+import { Notice } from '../../ui/Notice.tsx';
+import { attempt } from '../../ui/toasts.tsx';
+import { describeAgent } from '../agents/AgentState.tsx';
+import { useAgent, useAgents } from '../agents/store.ts';
+
+const themes: Choice<Settings['theme']>[] = [
+  { value: 'system', label: 'Same as the system' },
+  { value: 'light', label: 'Light' },
+  { value: 'dark', label: 'Dark' },
+];
+
+export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
+  const computer = useComputer();
+  const settings = useStore(computer.settings);
+  const storage = useCall('system.secretStorage', {}).data;
+  const { check, checking } = useAgents();
+  const claude = useAgent('claude');
+  const hasKey = settings.anthropicApiKey !== '';
+
+  const save = (key: keyof Settings, value: string | boolean): Promise<unknown> =>
+    computer.call('settings.set', { key, value });
+  const saveForAgent = (key: keyof Settings, value: string): Promise<unknown> =>
+    save(key, value.trim()).then(() => void check());
+
+  const actions = (
+    <>
+      <span className="mr-auto text-dim text-small">Crystal {computer.info.version}</span>
+      <span className="text-dim text-small">Saved as you go</span>
+      <Button onClick={onClose}>Done</Button>
+    </>
+  );
+  const checkAgain = (
+    <Button look="small" disabled={checking} onClick={check}>
+      {checking ? 'Checking…' : 'Check again'}
+    </Button>
+  );
+  return (
+    <Dialog title="Settings" onClose={onClose} actions={actions} wide>
+      <SavedChoice label="Theme" value={settings.theme} choices={themes} save={(theme) => save('theme', theme)} />
+      <SavedText
+        kind="lines"
+        label="System prompt"
+        hint="Added to the agent’s instructions in every project."
+        value={settings.globalSystemPrompt}
+        save={(text) => save('globalSystemPrompt', text)}
+      />
+      <Section title="Claude Code">
+        <SavedText
+          code
+          label="Path to Claude"
+          placeholder="The claude on your PATH"
+          value={settings.claudeExecutablePath}
+          save={(path) => saveForAgent('claudeExecutablePath', path)}
+        />
+        <Notice role="status" tone={claude?.problem ? 'warning' : 'info'} actions={checkAgain}>
+          {claude ? describeAgent(claude) : 'Looking for Claude…'}
+        </Notice>
+        <SavedText
+          kind="secret"
+          label="Anthropic API key"
+          placeholder={hasKey ? 'A key is set. Type another to replace it.' : 'None: Claude uses its own login'}
+          hint={`When set, Claude uses it instead of its own login. ${storage?.detail ?? ''}`}
+          value=""
+          save={async (key) => key.trim() !== '' && saveForAgent('anthropicApiKey', key)}
+        />
+        {hasKey && (
+          <Button look="small" className="self-start" onClick={() => attempt(saveForAgent('anthropicApiKey', ''))}>
+            Remove the key
+          </Button>
+        )}
+      </Section>
+      <Section title="This computer">
+        <label className="flex items-start gap-2">
+          <input
+            type="checkbox"
+            className="mt-0.75"
+            checked={settings.verboseLogging}
+            onChange={({ target }) => attempt(save('verboseLogging', target.checked))}
+          />
+          <span>
+            <span className="block font-medium">Verbose logging</span>
+            <span className="text-dim text-small wrap-anywhere">
+              Logs are in the logs folder of {computer.info.home}.
+            </span>
+          </span>
+        </label>
+        <p className="text-dim text-small">
+          Agents run as you, and can reach whatever you can. A worktree keeps their edits apart, but Crystal is no
+          sandbox.
+        </p>
+      </Section>
+    </Dialog>
+  );
+}

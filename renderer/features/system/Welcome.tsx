@@ -1,0 +1,98 @@
+import { Check, CircleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useComputer } from '../../app/client/computer.ts';
+import { useCall } from '../../app/client/useCall.ts';
+import { showDialog } from '../../app/navigation.ts';
+import { ViewHeader } from '../../app/panes.tsx';
+import { shortcutLabel } from '../../app/shortcuts.ts';
+import { Button, Keys } from '../../ui/Button.tsx';
+import { capitalised } from '../../ui/format.ts';
+import { FailureNotice } from '../../ui/Notice.tsx';
+import { Spinner } from '../../ui/Spinner.tsx';
+import { describeAgent } from '../agents/AgentState.tsx';
+import { useAgents } from '../agents/store.ts';
+
+interface Requirement {
+  name: string;
+  /** Null while it is being checked. */
+  ok: boolean | null;
+  detail: string;
+}
+
+function RequirementRow({ name, ok, detail }: Requirement): ReactNode {
+  const verdict = ok ? (
+    <Check aria-label="Ready" className="text-ok" />
+  ) : (
+    <CircleAlert aria-label="Not ready" className="text-warn" />
+  );
+  return (
+    <li className="flex gap-2.5 px-3.5 py-2.5">
+      <span className="mt-0.75">{ok === null ? <Spinner /> : verdict}</span>
+      <span className="w-16 flex-none font-medium">{name}</span>
+      <span className={ok === false ? 'verbatim' : 'truncate text-dim'} title={detail}>
+        {detail}
+      </span>
+    </li>
+  );
+}
+
+const pending = (name: string): Requirement => ({ name, ok: null, detail: 'Checking…' });
+
+/** Shown while there is no project: checks what Crystal needs, and leads to the first one. */
+export function Welcome(): ReactNode {
+  const computer = useComputer();
+  const doctor = useCall('system.doctor', {});
+  const { agents, checking, check } = useAgents();
+  const isAgent = (name: string): boolean => agents?.some(({ agent }) => agent === name) ?? true;
+  const requirements: Requirement[] = [
+    ...(doctor.data?.checks
+      .filter(({ name, ok }) => name === 'git' || !(ok || isAgent(name)))
+      .map((found) => ({ ...found, name: capitalised(found.name) })) ?? [pending('Git')]),
+    ...(agents?.map((agent) => ({ name: agent.label, ok: !agent.problem, detail: describeAgent(agent) })) ?? [
+      pending('Agents'),
+    ]),
+  ];
+
+  function checkAgain(): void {
+    doctor.reload();
+    check();
+  }
+
+  return (
+    <main className="flex h-full flex-col">
+      <ViewHeader />
+      <div className="overflow-y-auto">
+        <div className="mx-auto flex max-w-xl flex-col gap-5 px-6 pt-[14dvh] pb-6">
+          <div>
+            <h1 className="font-semibold text-display">
+              {computer.info.firstRun ? 'Welcome to Crystal' : 'Add a project'}
+            </h1>
+            <p className="mt-1.5 text-dim text-prose">
+              Run many coding agents at once, each in its own git worktree. Begin with a repository.
+            </p>
+          </div>
+          <ul aria-label="What Crystal needs" className="divide-y rounded-[10px] border">
+            {requirements.map((requirement) => (
+              <RequirementRow key={requirement.name} {...requirement} />
+            ))}
+          </ul>
+          <FailureNotice failure={doctor.failure} />
+          <div className="row flex-wrap">
+            <Button look="primary" onClick={() => showDialog(computer, { kind: 'add-project' })}>
+              Add a project <Keys>{shortcutLabel('add-project')}</Keys>
+            </Button>
+            {requirements.some(({ ok }) => ok === false) && (
+              <>
+                <Button onClick={() => showDialog(computer, { kind: 'settings' })}>Open settings</Button>
+                <Button disabled={checking || doctor.loading} onClick={checkAgain}>
+                  Check again
+                </Button>
+              </>
+            )}
+          </div>
+          <p className="text-dim text-small">Agents run as you, with your files and logins. Crystal is no sandbox.</p>
+        </div>
+      </div>
+    </main>
+  );
+}

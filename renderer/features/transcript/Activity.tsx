@@ -1,0 +1,72 @@
+import { type ReactNode, useDeferredValue } from 'react';
+import { useComputer, useConnected } from '../../app/client/computer.ts';
+import { Boundary } from '../../ui/Boundary.tsx';
+import { Button } from '../../ui/Button.tsx';
+import { Elapsed } from '../../ui/Elapsed.tsx';
+import { Markdown } from '../../ui/Markdown.tsx';
+import { Notice } from '../../ui/Notice.tsx';
+import { Waiting } from '../../ui/Spinner.tsx';
+import { attempt } from '../../ui/toasts.tsx';
+import { useSession, useSessionState } from '../sessions/open-session.ts';
+import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
+import { RequestCard } from '../sessions/requests/RequestCard.tsx';
+
+function LiveText(): ReactNode {
+  const live = useSessionState((state) => state.live);
+  // Parsing may fall behind the stream, but must never hold up typing.
+  const parsed = useDeferredValue(live);
+  if (!live || !parsed) return null;
+  if (parsed.kind === 'thinking') return <p className="verbatim py-1 text-dim text-tool">{parsed.text.slice(-600)}</p>;
+  return (
+    <div className="py-1.5">
+      <Markdown text={parsed.text} />
+    </div>
+  );
+}
+
+function Progress(): ReactNode {
+  const computer = useComputer();
+  const { id, status, runStartedAt } = useSession();
+  const progress = useSessionState((state) => state.progress);
+  const thinking = useSessionState(({ live }) => live?.kind === 'thinking');
+  if (!useConnected()) return null;
+  if (progress !== null) {
+    const cancel = (
+      <Button look="quiet" onClick={() => attempt(computer.call('sessions.stop', { id }))}>
+        Cancel
+      </Button>
+    );
+    return <Waiting action={cancel}>{progress}</Waiting>;
+  }
+  if (status !== 'running' && status !== 'pending') return null;
+  const clock = runStartedAt && (
+    <span aria-hidden>
+      <Elapsed since={runStartedAt} />
+    </span>
+  );
+  return <Waiting action={clock}>{status === 'pending' ? 'Starting' : thinking ? 'Thinking' : 'Working'}</Waiting>;
+}
+
+/** What is happening now, below all that is stored. `shownError` is the newest error among the rows above. */
+export function Activity({ shownError }: { shownError: string | undefined }): ReactNode {
+  const { error, remedy, status } = useSession();
+  const requests = useSessionState((state) => state.requests);
+  return (
+    <>
+      <Boundary what="This message">
+        <LiveText />
+      </Boundary>
+      {requests.map((request, index) => (
+        <Boundary key={request.id} what="This request">
+          <RequestCard request={request} oldest={index === 0} />
+        </Boundary>
+      ))}
+      {requests.length === 0 && <Progress />}
+      {status === 'failed' && error && error !== shownError && (
+        <Notice tone="error" actions={<RemedyButtons remedy={remedy} latest />}>
+          {error}
+        </Notice>
+      )}
+    </>
+  );
+}

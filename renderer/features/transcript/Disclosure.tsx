@@ -1,0 +1,40 @@
+import { ChevronDown, ChevronRight } from 'lucide-react';
+import { createContext, type ReactNode, use, useState } from 'react';
+
+/** Rows are unmounted as they scroll away, so which are open is kept outside them. */
+export const OpenRowsContext = createContext(new Map<string, boolean>());
+
+interface DisclosureProps {
+  id: string;
+  summary: ReactNode;
+  /** Whether it is open until the user says otherwise. */
+  initially?: boolean;
+  children: ReactNode;
+}
+
+/** A one-line summary that opens. */
+export function Disclosure({ id, summary, initially = false, children }: DisclosureProps): ReactNode {
+  const openRows = use(OpenRowsContext);
+  const [chosen, setChosen] = useState(openRows.get(id));
+  const open = chosen ?? initially;
+
+  function toggle(): void {
+    openRows.set(id, !open);
+    setChosen(!open);
+  }
+
+  return (
+    <div>
+      <button
+        type="button"
+        aria-expanded={open}
+        className="row h-6.5 w-full whitespace-nowrap rounded-md text-left text-dim text-tool hover:text-text"
+        onClick={toggle}
+      >
+        {open ? <ChevronDown /> : <ChevronRight />}
+        {summary}
+      </button>
+      {open && <div className="mt-0.5 mb-2 ml-1.5 flex flex-col gap-1.5 border-l pl-3.75">{children}</div>}
+    </div>
+  );
+}

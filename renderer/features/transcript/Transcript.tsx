@@ -1,0 +1,68 @@
+import { type ReactNode, useMemo, useRef, useState } from 'react';
+import type { VirtualizerHandle } from 'virtua';
+import { useStore } from 'zustand';
+import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
+import { Activity } from './Activity.tsx';
+import { OpenRowsContext } from './Disclosure.tsx';
+import { PagedList } from './PagedList.tsx';
+import { PromptRail } from './PromptRail.tsx';
+import { buildRows } from './rows.ts';
+import { type Surroundings, TranscriptRow } from './TranscriptRow.tsx';
+
+export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): ReactNode {
+  const open = useOpenSession();
+  const { transcript } = open;
+  const { items, hasNewer, following, epoch } = useStore(transcript.store);
+  const turnCount = useSessionState((state) => state.turnCount);
+  const waiting = useSessionState(({ requests }) => requests.length > 0);
+  const list = useRef<VirtualizerHandle>(null);
+  const [openRows] = useState(() => new Map<string, boolean>());
+  const [turnAtTop, setTurnAtTop] = useState(1);
+  const rows = useMemo(() => buildRows(items), [items]);
+
+  const newest = hasNewer ? [] : items;
+  const around: Surroundings = {
+    newestTodos: hasNewer ? undefined : rows.findLast(({ kind }) => kind === 'todos')?.id,
+    newestProblem: newest.findLast(({ kind }) => kind === 'error' || kind === 'warning')?.id,
+    onChanges,
+  };
+
+  function noteTurnAtTop(): void {
+    const index = list.current?.findItemIndex(list.current.scrollOffset + 24) ?? 0;
+    const turn = rows.find((row, at) => at >= index && row.turn !== null)?.turn;
+    if (turn) setTurnAtTop(turn);
+  }
+
+  async function jump(number: number): Promise<void> {
+    const turn = await open.turn(number);
+    if (!turn) return;
+    setTurnAtTop(number);
+    const index = rows.findIndex(({ outputId }) => outputId === turn.outputId);
+    if (index < 0) return transcript.showFrom(turn.outputId);
+    transcript.store.setState({ following: false });
+    list.current?.scrollToIndex(index, { align: 'start', offset: -8 });
+  }
+
+  return (
+    <OpenRowsContext value={openRows}>
+      <div className="relative flex min-h-0 flex-1 flex-col">
+        <PagedList
+          label="Transcript"
+          pager={transcript}
+          rows={rows}
+          list={list}
+          endLabel={waiting ? <span className="text-warn">Waiting for your answer</span> : undefined}
+          onMove={noteTurnAtTop}
+          renderRow={(row) => (
+            <div key={row.id} className="column flow-root">
+              <TranscriptRow row={row} around={around} />
+            </div>
+          )}
+        >
+          {epoch > 0 && <Activity shownError={newest.findLast((item) => item.kind === 'error')?.text} />}
+        </PagedList>
+        <PromptRail current={following ? turnCount : turnAtTop} onJump={jump} />
+      </div>
+    </OpenRowsContext>
+  );
+}

@@ -1,0 +1,33 @@
+import { Component, type ReactNode } from 'react';
+import { messageOf } from '../../shared/refusal.ts';
+import { Button } from './Button.tsx';
+import { Notice } from './Notice.tsx';
+
+interface BoundaryProps {
+  /** As in "This message could not be shown." */
+  what: string;
+  children: ReactNode;
+}
+
+/** Keeps a fault in one part of the window from taking the rest with it. */
+export class Boundary extends Component<BoundaryProps, { fault: string | null }> {
+  override state: { fault: string | null } = { fault: null };
+
+  static getDerivedStateFromError(error: unknown): { fault: string } {
+    return { fault: messageOf(error) };
+  }
+
+  override render(): ReactNode {
+    if (this.state.fault === null) return this.props.children;
+    const reload = (
+      <Button look="small" onClick={() => location.reload()}>
+        Reload
+      </Button>
+    );
+    return (
+      <Notice tone="warning" detail={this.state.fault} actions={reload}>
+        {this.props.what} could not be shown.
+      </Notice>
+    );
+  }
+}

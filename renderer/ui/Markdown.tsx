@@ -1,0 +1,45 @@
+import { memo, type ReactNode } from 'react';
+import ReactMarkdown, { type Components } from 'react-markdown';
+import remarkGfm from 'remark-gfm';
+import { CodeBlock } from './code/CodeBlock.tsx';
+
+/** Only web and mail addresses are links. The title shows where one really leads. */
+function OutsideLink({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode {
+  if (!href || !/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
+  return (
+    <a href={href} title={href} target="_blank" rel="noreferrer">
+      {children}
+    </a>
+  );
+}
+
+const components: Components = {
+  a: ({ href, children }) => <OutsideLink href={href}>{children}</OutsideLink>,
+  // Loading an image would tell its server whatever the agent was led to put in the address.
+  img: ({ src, alt }) => <OutsideLink href={src}>Image: {alt || src}</OutsideLink>,
+  input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />,
+  pre({ node }) {
+    const code = node?.children[0];
+    if (code?.type !== 'element') return null;
+    const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('');
+    const language = /language-([^\s,]+)/.exec(String(code.properties.className))?.[1];
+    return <CodeBlock code={text.replace(/\n$/, '')} language={language?.toLowerCase() ?? null} />;
+  },
+};
+
+const plugins = [remarkGfm];
+
+/** Parsing takes more than linear time on some texts, so a very long one is shown as it is. */
+const longestMarkdown = 100_000;
+
+/** For text that cannot be trusted: HTML in it stays text. */
+export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
+  if (text.length > longestMarkdown) return <div className="verbatim">{text}</div>;
+  return (
+    <div className="prose">
+      <ReactMarkdown remarkPlugins={plugins} components={components}>
+        {text}
+      </ReactMarkdown>
+    </div>
+  );
+});

@@ -1,0 +1,89 @@
+import { Menu as Base } from '@base-ui/react/menu';
+import { clsx } from 'clsx';
+import { Check, ChevronDown } from 'lucide-react';
+import type { ReactElement, ReactNode } from 'react';
+import { Button } from './Button.tsx';
+
+interface MenuProps {
+  trigger: ReactElement;
+  align?: 'start' | 'end';
+  children: ReactNode;
+}
+
+export function Menu({ trigger, align = 'start', children }: MenuProps): ReactNode {
+  return (
+    <Base.Root>
+      <Base.Trigger render={trigger} />
+      <Base.Portal>
+        <Base.Positioner align={align} sideOffset={4}>
+          <Base.Popup className="popup max-h-[min(var(--available-height),420px)] min-w-44 max-w-[min(var(--available-width),360px)] overflow-y-auto p-1">
+            {children}
+          </Base.Popup>
+        </Base.Positioner>
+      </Base.Portal>
+    </Base.Root>
+  );
+}
+
+interface MenuItemProps {
+  onClick(): void;
+  disabled?: boolean;
+  danger?: boolean;
+  note?: string;
+  children: ReactNode;
+}
+
+export function MenuItem({ danger, note, children, ...props }: MenuItemProps): ReactNode {
+  return (
+    <Base.Item className={clsx('option flex-col items-start! gap-0!', danger && 'text-bad')} {...props}>
+      {children} {note && <span className="max-w-56 text-dim text-small">{note}</span>}
+    </Base.Item>
+  );
+}
+
+export function MenuSeparator(): ReactNode {
+  return <Base.Separator className="my-1 border-t" />;
+}
+
+export interface Choice<Value> {
+  value: Value;
+  label: string;
+  description?: string;
+}
+
+interface PickerProps<Value> {
+  label: string;
+  value: Value;
+  choices: readonly Choice<Value>[];
+  onChange(value: Value): void;
+  /** What the button says, where that is not the chosen label. */
+  text?: string;
+}
+
+/** A quiet button that shows the current choice and opens the others. */
+export function Picker<Value>({ label, value, choices, onChange, text }: PickerProps<Value>): ReactNode {
+  const shown = text ?? choices.find((choice) => choice.value === value)?.label ?? String(value);
+  const trigger = (
+    <Button look="quiet" aria-label={`${label}: ${shown}`} title={label}>
+      <span className="max-w-48 truncate">{shown}</span>
+      <ChevronDown />
+    </Button>
+  );
+  return (
+    <Menu trigger={trigger}>
+      <Base.RadioGroup value={value} onValueChange={(chosen: Value) => onChange(chosen)}>
+        {choices.map((choice) => (
+          <Base.RadioItem key={String(choice.value)} value={choice.value} closeOnClick className="option">
+            <span className="min-w-0 flex-1">
+              <span className="block truncate">{choice.label}</span>
+              {choice.description && (
+                <span className="block text-dim text-small wrap-anywhere">{choice.description}</span>
+              )}
+            </span>
+            <Check className={choice.value === value ? 'text-accent' : 'invisible'} />
+          </Base.RadioItem>
+        ))}
+      </Base.RadioGroup>
+    </Menu>
+  );
+}

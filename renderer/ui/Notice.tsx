@@ -1,0 +1,51 @@
+import { clsx } from 'clsx';
+import { CircleX, Info, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Failure } from '../../shared/api/common.ts';
+import { Output } from './code/Output.tsx';
+
+const tones = {
+  info: { Icon: Info, box: 'bg-raise', icon: 'text-dim' },
+  warning: { Icon: TriangleAlert, box: 'bg-warn/10', icon: 'text-warn' },
+  error: { Icon: CircleX, box: 'bg-bad/10', icon: 'text-bad' },
+};
+
+interface NoticeProps {
+  tone: keyof typeof tones;
+  children: ReactNode;
+  /** Raw output, kept one click away. */
+  detail?: string | null;
+  actions?: ReactNode;
+  role?: 'alert' | 'status';
+}
+
+export function Notice({ tone, children, detail, actions, role }: NoticeProps): ReactNode {
+  const { Icon, box, icon } = tones[tone];
+  return (
+    <div role={role} className={clsx('flex gap-2 rounded-lg px-2.5 py-2 text-tool leading-5', box)}>
+      <Icon className={clsx('mt-0.75', icon)} />
+      <div className="min-w-0 flex-1">
+        <div className="flex flex-wrap items-start gap-x-3 gap-y-1.5">
+          <div className="verbatim min-w-0 flex-1 basis-64">{children}</div>
+          {actions && <div className="row -my-0.5 flex-wrap empty:hidden">{actions}</div>}
+        </div>
+        {detail && (
+          <details className="mt-1">
+            <summary className="w-fit text-dim text-small">Details</summary>
+            <Output text={detail} className="mt-1" />
+          </details>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function FailureNotice({ failure, actions }: { failure: Failure | null; actions?: ReactNode }): ReactNode {
+  return (
+    failure && (
+      <Notice role="alert" tone="error" detail={failure.detail} actions={actions}>
+        {failure.message}
+      </Notice>
+    )
+  );
+}

@@ -1,0 +1,59 @@
+import { createBirpc } from 'birpc';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import type { Highlighter, Token } from './highlight.worker.ts';
+
+const longestCode = 200_000;
+let highlighter: Highlighter | undefined;
+
+/** Grammars are large and some are slow, so they load on demand and run off the window's thread. */
+function startHighlighter(): Highlighter {
+  const worker = new Worker(new URL('./highlight.worker.ts', import.meta.url), { type: 'module' });
+  return createBirpc<Highlighter>(
+    {},
+    {
+      post: (message) => worker.postMessage(message),
+      on: (listener) => worker.addEventListener('message', ({ data }) => listener(data)),
+      timeout: -1,
+    },
+  );
+}
+
+/** The tokens of each line, once they are known. While code streams in they may be those of an earlier version. */
+export function useTokens(code: string, language: string | null): Token[][] | null {
+  const [tokens, setTokens] = useState<Token[][] | null>(null);
+  const queue = useRef(Promise.resolve());
+  useEffect(() => {
+    if (!language || !code || code.length > longestCode) return;
+    let superseded = false;
+    queue.current = queue.current.then(async () => {
+      if (superseded) return;
+      highlighter ??= startHighlighter();
+      // Code that cannot be coloured is still shown.
+      setTokens(await highlighter.highlight(code, language).catch(() => null));
+    });
+    return () => {
+      superseded = true;
+    };
+  }, [code, language]);
+  return tokens;
+}
+
+/** Colours a line only with tokens that spell exactly that line. */
+export function ColouredLine({ text, tokens }: { text: string; tokens: Token[] | undefined }): ReactNode {
+  if (tokens?.map((token) => token.text).join('') !== text) return text;
+  return tokens.map((token) => (
+    <span key={token.offset} style={{ color: token.color }}>
+      {token.text}
+    </span>
+  ));
+}
+
+const languagesByExtension = new Map(
+  Object.entries({ h: 'c', hpp: 'cpp', cc: 'cpp', m: 'objc', ex: 'elixir', exs: 'elixir', svg: 'xml', htm: 'html' }),
+);
+
+/** Most extensions, and names such as `Dockerfile`, are already names of languages. */
+export function languageOf(path: string): string {
+  const ending = path.slice(Math.max(path.lastIndexOf('.'), path.lastIndexOf('/')) + 1).toLowerCase();
+  return languagesByExtension.get(ending) ?? ending;
+}

@@ -1,0 +1,150 @@
+import { clsx } from 'clsx';
+import { type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from 'react';
+import { toFailure } from '../../shared/refusal.ts';
+import { isPlainEnter } from './keys.ts';
+import type { Choice } from './Menu.tsx';
+import { attempt, toastFailure } from './toasts.tsx';
+
+interface FieldProps {
+  label: string;
+  hint?: ReactNode;
+  error?: string | null;
+  children(control: { id: string; 'aria-describedby': string }): ReactNode;
+}
+
+export function Field({ label, hint, error, children }: FieldProps): ReactNode {
+  const id = useId();
+  return (
+    <div className="flex min-w-0 flex-col gap-1">
+      <label htmlFor={id} className="font-medium">
+        {label}
+      </label>
+      {children({ id, 'aria-describedby': `${id}-hint` })}
+      <div id={`${id}-hint`} className="text-dim text-small wrap-anywhere empty:hidden">
+        {error && (
+          <p role="alert" className="text-bad">
+            {error}
+          </p>
+        )}
+        {hint}
+      </div>
+    </div>
+  );
+}
+
+interface SavedTextProps {
+  label: string;
+  hint?: ReactNode;
+  value: string;
+  save(text: string): Promise<unknown>;
+  placeholder?: string;
+  kind?: 'line' | 'lines' | 'secret';
+  code?: boolean;
+}
+
+/** A setting that is saved on leaving it, whether by Tab, Enter or closing its dialog. Refused text stays to be fixed. */
+export function SavedText({ label, hint, value, save, placeholder, kind = 'line', code }: SavedTextProps): ReactNode {
+  const [edited, setEdited] = useState<string | null>(null);
+  const [error, setError] = useState<string | null>(null);
+  const unsent = useRef(false);
+  const mounted = useRef(true);
+
+  async function commit(): Promise<void> {
+    if (edited === null || !unsent.current) return;
+    unsent.current = false;
+    try {
+      await save(edited);
+      setError(null);
+      setEdited((latest) => (latest === edited ? null : latest));
+    } catch (thrown) {
+      unsent.current = true;
+      if (mounted.current) setError(toFailure(thrown).message);
+      else toastFailure(thrown);
+    }
+  }
+  const commitLatest = useEffectEvent(commit);
+  useEffect(() => {
+    mounted.current = true;
+    return () => {
+      mounted.current = false;
+      void commitLatest();
+    };
+  }, []);
+
+  const shared = {
+    value: edited ?? value,
+    placeholder,
+    spellCheck: !code,
+    'aria-invalid': error !== null,
+    className: clsx(
+      'input',
+      code && 'font-mono text-code',
+      kind === 'lines' && 'field-sizing-content max-h-60 min-h-14',
+    ),
+    onBlur: commit,
+    onChange(event: { target: { value: string } }): void {
+      unsent.current = true;
+      setEdited(event.target.value);
+    },
+  };
+  return (
+    <Field label={label} hint={hint} error={error}>
+      {(control) =>
+        kind === 'lines' ? (
+          <textarea {...control} {...shared} />
+        ) : (
+          <input
+            {...control}
+            {...shared}
+            type={kind === 'secret' ? 'password' : 'text'}
+            autoComplete="off"
+            onKeyDown={(event) => isPlainEnter(event) && commit()}
+          />
+        )
+      }
+    </Field>
+  );
+}
+
+interface SavedChoiceProps<Value> {
+  label: string;
+  value: Value;
+  choices: readonly Choice<Value>[];
+  save(value: Value): Promise<unknown>;
+}
+
+export function SavedChoice<Value>({ label, value, choices, save }: SavedChoiceProps<Value>): ReactNode {
+  return (
+    <Field label={label} hint={choices.find((choice) => choice.value === value)?.description}>
+      {(control) => (
+        <select
+          {...control}
+          className="input h-7.5 px-1.5"
+          value={String(value)}
+          onChange={({ target }) => {
+            const chosen = choices[target.selectedIndex];
+            if (chosen) attempt(save(chosen.value));
+          }}
+        >
+          {choices.map((choice) => (
+            <option key={String(choice.value)} value={String(choice.value)}>
+              {choice.label}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+export function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <section className="flex flex-col gap-3.5 border-t pt-3.5">
+      <h3 className="font-medium text-dim text-small">{title}</h3>
+      {children}
+    </section>
+  );
+}
+
+/** An empty setting is stored as null. */
+export const orNull = (text: string): string | null => (text.trim() === '' ? null : text);

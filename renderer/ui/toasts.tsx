@@ -1,0 +1,64 @@
+import { Toast } from '@base-ui/react/toast';
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Failure } from '../../shared/api/common.ts';
+import { toFailure } from '../../shared/refusal.ts';
+import { Button, IconButton } from './Button.tsx';
+import { Notice } from './Notice.tsx';
+
+const manager = Toast.createToastManager<Failure>();
+
+export function toast(title: string, action?: { label: string; run(): void }): void {
+  const id = manager.add({
+    title,
+    timeout: 10_000,
+    actionProps: action && {
+      children: action.label,
+      onClick() {
+        manager.close(id);
+        action.run();
+      },
+    },
+  });
+}
+
+/** Stays until it is dismissed. The same failure twice is shown once. */
+export function toastFailure(error: unknown): void {
+  const failure = toFailure(error);
+  manager.add({ id: failure.message, title: failure.message, data: failure, timeout: 0 });
+}
+
+/** For work whose only answer on screen is its effect: a failure becomes a toast. */
+export function attempt(work: Promise<unknown>): void {
+  work.catch(toastFailure);
+}
+
+function ToastList(): ReactNode {
+  return Toast.useToastManager<Failure>().toasts.map((item) => (
+    <Toast.Root key={item.id} toast={item} swipeDirection={[]} className="popup flex gap-2 p-2 data-limited:hidden">
+      <div className="min-w-0 flex-1 self-center">
+        {item.data ? (
+          <Notice tone="error" detail={item.data.detail}>
+            <Toast.Title render={<span />} />
+          </Notice>
+        ) : (
+          <Toast.Title render={<p />} className="pl-1.5 wrap-anywhere" />
+        )}
+      </div>
+      <Toast.Action render={<Button look="small" />} />
+      <Toast.Close aria-hidden={false} render={<IconButton icon={X} label="Dismiss" />} />
+    </Toast.Root>
+  ));
+}
+
+export function Toasts(): ReactNode {
+  return (
+    <Toast.Provider toastManager={manager}>
+      <Toast.Portal>
+        <Toast.Viewport className="fixed right-4 bottom-10 z-10 flex w-96 max-w-[calc(100vw-2rem)] flex-col-reverse gap-2">
+          <ToastList />
+        </Toast.Viewport>
+      </Toast.Portal>
+    </Toast.Provider>
+  );
+}
