@@ -4,11 +4,12 @@ import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { installDependencies } from './bootstrap/dependencies.js';
 import { currentNode } from './bootstrap/node.js';
-import { run, SetupError } from './bootstrap/run.js';
+import { endWithParent, run, SetupError } from './bootstrap/run.js';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 
 async function main(args) {
+  if (process.env.npm_lifecycle_event) endWithParent();
   const withAgents = args[0] === '--agents';
   const [script, ...rest] = args.slice(withAgents ? 1 : 0);
   const node = await currentNode(join(root, '.cache', 'node'));
