@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { resolveConfig } from 'electron-vite';
-import { build, createServer, type InlineConfig, mergeConfig } from 'vite';
+import { build, createLogger, createServer, type InlineConfig, type Logger, mergeConfig } from 'vite';
 import { browserHost, electronHost, type Host, proxyToCore } from './dev/hosts.ts';
 import { findElectron } from './start/electron-binary.ts';
 
@@ -13,7 +13,15 @@ process.chdir(join(import.meta.dirname, '..'));
 const { main = {}, preload = {}, renderer = {} } = (await resolveConfig({ logLevel: 'warn' }, 'serve')).config ?? {};
 
 const core = await proxyToCore();
-const page = await createServer(mergeConfig(renderer, { server: { host: '127.0.0.1', proxy: core.proxy } }));
+const logger = createLogger('warn');
+const customLogger: Logger = {
+  ...logger,
+  // The page keeps trying to connect while the core restarts.
+  error: (message, options) => (message.includes('ws proxy') ? undefined : logger.error(message, options)),
+};
+const page = await createServer(
+  mergeConfig(renderer, { customLogger, server: { host: '127.0.0.1', proxy: core.proxy } }),
+);
 await page.listen();
 const pageUrl = page.resolvedUrls?.local[0] ?? '';
 

@@ -23,7 +23,13 @@ function desktopWith(script) {
   const write = (name, text) => writeFileSync(join(sandbox.root, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
   for (const name of ['electron', 'Electron']) write(name, script);
   write('browser', `echo "$1" > "${sandbox.root}/opened"`);
-  return { DISPLAY: ':none', ELECTRON_OVERRIDE_DIST_PATH: sandbox.root, BROWSER: join(sandbox.root, 'browser') };
+  // xdg-open prefers an installed browser to $BROWSER, so it must find none.
+  const browser = {
+    BROWSER: join(sandbox.root, 'browser'),
+    XDG_DATA_DIRS: sandbox.root,
+    XDG_CONFIG_DIRS: sandbox.root,
+  };
+  return { DISPLAY: ':none', ELECTRON_OVERRIDE_DIST_PATH: sandbox.root, ...browser };
 }
 
 test('with no display it says so and serves; a second start shows the first', async () => {

@@ -8,6 +8,11 @@ import type { Client } from '../../../shared/rpc/client.ts';
 import { connectToOwner } from '../connect.ts';
 import type { Output } from './output.ts';
 
+/** As when a script's variable is not set. */
+function refuseEmpty(what: string, ref: string): void {
+  if (ref.trim() === '') throw new Refusal('usage', `The ${what} is empty. Give its id or name.`);
+}
+
 /** What a command works with. It connects, and so starts an owner, only when it first calls. */
 export class Context {
   readonly env: NodeJS.ProcessEnv;
@@ -37,6 +42,7 @@ export class Context {
 
   /** A bare word is an id or a name before it is a folder. */
   async project(ref = '.'): Promise<Project> {
+    refuseEmpty('project', ref);
     const byPath = async (): Promise<Project> => {
       const path = resolve(ref);
       const project = await this.call('projects.find', { ref: path });
@@ -54,7 +60,8 @@ export class Context {
     });
   }
 
-  session(ref: string): Promise<Session> {
+  async session(ref: string): Promise<Session> {
+    refuseEmpty('session', ref);
     return this.call('sessions.find', { ref });
   }
 

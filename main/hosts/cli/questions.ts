@@ -8,10 +8,14 @@ export function askYesOrNo(question: string, signal?: AbortSignal): Promise<bool
   // The terminal's own line editing is enough, and leaves Ctrl-C as it is.
   const lines = createInterface({ input: process.stdin, terminal: false, signal });
   return new Promise((resolve) => {
-    lines.once('close', () => resolve(false));
+    function unanswered(): void {
+      process.stderr.write('\n');
+      resolve(false);
+    }
+    lines.once('close', unanswered);
     lines.once('line', (line) => {
       resolve(/^y(es)?$/i.test(line.trim()));
-      lines.close();
+      lines.off('close', unanswered).close();
     });
   });
 }

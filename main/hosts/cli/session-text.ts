@@ -76,7 +76,7 @@ export function sessionDetails(state: SessionState): string {
     folder: session.worktreePath,
     modes: `permission ${session.permissionMode}, commit ${session.commitMode}`,
     lines: lineCounts(session),
-    cost: session.costUsd > 0 ? `$${session.costUsd.toFixed(2)}` : null,
+    cost: session.costUsd >= 0.005 ? `$${session.costUsd.toFixed(2)}` : null,
     context: context && `${context.used.toLocaleString('en')} of ${context.size.toLocaleString('en')} tokens`,
     latest: session.preview,
   });

@@ -8,6 +8,7 @@ const read = (bytes) => readText(Readable.from([...bytes].map((byte) => Buffer.o
 test.each([
   ['UTF-8', Buffer.from(clean)],
   ['a BOM and CRLF', Buffer.from(`\ufeff${clean.replaceAll('\n', '\r\n')}`)],
+  ['CR alone', Buffer.from(clean.replaceAll('\n', '\r'))],
   ['UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le')],
   ['big-endian UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le').swap16()],
 ])('%s reads as the clean text', async (_name, bytes) => expect(await read(bytes)).toBe(clean));

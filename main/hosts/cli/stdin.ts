@@ -27,15 +27,16 @@ export async function readText(stream: AsyncIterable<Buffer>): Promise<string> {
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
-  const notText = new Refusal('invalid_input', 'Stdin is not UTF-8 text. Save it as UTF-8 and try again.');
+  const notText = (why: string): Refusal =>
+    new Refusal('invalid_input', `Stdin ${why}. Save it as UTF-8 text and try again.`);
   let text: string;
   try {
     text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch {
-    throw notText;
+    throw notText('is in another encoding');
   }
-  if (text.includes('\0')) throw notText;
-  return text.replaceAll('\r\n', '\n');
+  if (text.includes('\0')) throw notText('holds a NUL character');
+  return text.replace(/\r\n?/g, '\n');
 }
 
 /** An argument of `-` stands for stdin. */

@@ -39,13 +39,16 @@ function placeOf({ mainCheckout, branch, base }: NewOptions): Input<'sessions.cr
 }
 
 /** With no worktree, `new` has not done its job. A build script or turn that fails is the session's own affair. */
-function refuseIfUnmade(session: Session): void {
-  if (session.worktreeMade) return;
-  const kept = `The prompt is kept in session ${session.id}; "crystalctl retry ${shortId(session)}" tries again.`;
-  throw new Refusal(
-    'session_failed',
-    `${session.error ?? 'The session was stopped before its worktree was made.'} ${kept}`,
-  );
+function refuseUnmade(sessions: Session[]): void {
+  const unmade = sessions.filter(({ worktreeMade }) => !worktreeMade);
+  const [first] = unmade;
+  if (!first) return;
+  const sentences = [
+    first.error ?? 'The session was stopped before its worktree was made.',
+    `The prompt is kept in session ${first.id}; "crystalctl retry ${shortId(first)}" tries again.`,
+  ];
+  if (sessions.length > 1) sentences.push(`${sessions.length - unmade.length} of ${sessions.length} sessions started.`);
+  throw new Refusal('session_failed', sentences.join(' '));
 }
 
 async function createSessions(context: Context, text: string, options: NewOptions): Promise<void> {
@@ -67,7 +70,7 @@ async function createSessions(context: Context, text: string, options: NewOption
     created.push(await context.call('sessions.create', { ...settings, name: numbered, prompt: await makePrompt() }));
   }
   let sessions = await Promise.all(created.map(({ id }) => waitFor(context, id, 'ready')));
-  for (const session of sessions) refuseIfUnmade(session);
+  refuseUnmade(sessions);
   if (options.wait) sessions = await Promise.all(sessions.map(({ id }) => waitFor(context, id, 'settled')));
   const texts = await Promise.all(sessions.map((one) => (options.wait ? settledText(context, one) : sessionLine(one))));
   context.output.result(count === undefined ? sessions[0] : sessions, () => texts.join('\n'));
