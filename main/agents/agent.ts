@@ -29,7 +29,7 @@ export interface AgentPrompt {
   text: string;
   images: { mediaType: Attachment['mediaType']; base64: string }[];
   plan: boolean;
-  /** The conversation so far, for an agent that no longer has it. */
+  /** What the agent lacks of the conversation so far. */
   background: string | null;
 }
 

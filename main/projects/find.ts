@@ -8,7 +8,9 @@ import { listWorktrees } from '../git/worktree.ts';
 import { isInside } from '../lib/paths.ts';
 
 async function around(projects: Project[], git: Git, folder: string): Promise<Project | undefined> {
-  const path = await realpath(folder).catch(() => folder);
+  const path = await realpath(folder).catch(() => null);
+  // A mistyped path must not mean the project around it. A project whose own folder has gone is still found by it.
+  if (!path) return projects.find((project) => project.path === folder);
   const holding = projects
     .filter((project) => isInside(project.path, path))
     .sort((a, b) => b.path.length - a.path.length);

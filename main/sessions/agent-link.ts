@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import type { Refusal } from '../../shared/refusal.ts';
 import type { AgentEvent, AgentListener, AgentProcess, AgentPrompt, Launch } from '../agents/agent.ts';
 import type { Report } from './report.ts';
@@ -32,6 +33,7 @@ export class AgentLink {
   /** The events of a turn that the agent began itself, until the session is ready to follow it. */
   #held: AgentEvent[] | null = null;
   #idleTimer: NodeJS.Timeout | undefined;
+  #folder: bigint | null = null;
   #stderrChars = 0;
 
   constructor(report: Report, onWoke: () => void) {
@@ -86,8 +88,11 @@ export class AgentLink {
 
   async #processFor(launch: Launch): Promise<AgentProcess> {
     const running = this.#process;
-    if (running && (await running.fits(launch)) && this.#process === running) return running;
+    // A folder that was deleted and made again is another folder, and the process is still in the old one.
+    const { ino } = await stat(launch.cwd, { bigint: true });
+    if (running && ino === this.#folder && (await running.fits(launch)) && this.#process === running) return running;
     await this.release();
+    this.#folder = ino;
     const report = this.#report;
     const listener: AgentListener = {
       event: (event) => {

@@ -13,7 +13,7 @@ export async function recover(sessions: Sessions): Promise<void> {
   const left = await store.leftBusy();
   for (const { id, status } of left) {
     const wasBusy = status === 'pending' || status === 'running';
-    await store.update(id, { pid: null, ...(wasBusy && { status: 'stopped', queue_paused: 1, run_started_at: null }) });
+    await store.update(id, { pid: null, queue_paused: 1, ...(wasBusy && { status: 'stopped', run_started_at: null }) });
   }
   await Promise.all(
     (await turns.unfinished()).map(async (marker) => {

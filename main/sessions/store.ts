@@ -109,7 +109,8 @@ export class SessionStore {
 
   /** Those that an earlier run of Crystal left in the middle of something. */
   leftBusy(): Promise<SessionRow[]> {
-    const sql = `${SELECT} WHERE status IN ('pending', 'running') OR pid IS NOT NULL OR lifecycle_status = 'closing'`;
+    const sql = `${SELECT} WHERE status IN ('pending', 'running') OR pid IS NOT NULL OR lifecycle_status = 'closing'
+      OR (NOT queue_paused AND id IN (SELECT session_id FROM prompt_queue))`;
     return this.#db.read((reader) => reader.all<SessionRow>(sql));
   }
 

@@ -95,7 +95,7 @@ async function converse(
     images.push({ mediaType: image.mediaType, base64: (await attachments.read(image, row.id)).toString('base64') });
   }
   const send = async (resume: Launch['resume']): Promise<Ending> => {
-    const background = resume ? null : await db.read((reader) => retell(reader, marker));
+    const background = await db.read((reader) => retell(reader, marker, { resumes: resume !== null }));
     const { text, plan } = prompt;
     return link.exchange({
       launch: { ...launch, resume },

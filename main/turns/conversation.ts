@@ -21,24 +21,34 @@ export function addMessage(
   });
 }
 
-/** The conversation before this turn, back to the last clearing, for an agent that no longer has it. */
-export function retell(reader: Reader, { id, sessionId }: Marker): string | null {
-  const sql = `SELECT message_type AS type, content FROM conversation_messages
-    WHERE session_id = ? AND prompt_marker_id < ?
-      AND prompt_marker_id >= (SELECT coalesce(max(id), 0) FROM prompt_markers WHERE session_id = ? AND starts_afresh)
-    ORDER BY id DESC`;
+const GONE =
+  'This conversation began earlier, but your own record of it is gone. This was said, without the tool calls:';
+const MISSED = 'These earlier messages never reached you:';
+
+/**
+ * What the agent lacks of the conversation before this turn. One that `resumes` lacks only the prompts that were
+ * stopped or failed before it had them; any other lacks everything back to the last clearing.
+ */
+export function retell(reader: Reader, { id, sessionId }: Marker, { resumes }: { resumes: boolean }): string | null {
+  const first = reader.get<{ id: number }>(
+    `SELECT ${resumes ? 'id + 1' : 'id'} AS id FROM prompt_markers
+      WHERE session_id = ? AND ${resumes ? 'native_session_id IS NOT NULL' : 'starts_afresh'} ORDER BY number DESC LIMIT 1`,
+    sessionId,
+  );
+  const sql = `SELECT prompt_marker_id AS turn, message_type AS type, content FROM conversation_messages
+    WHERE session_id = ? AND prompt_marker_id < ? ORDER BY id DESC`;
   const messages: string[] = [];
   let size = 0;
-  for (const { type, content } of reader.each<{ type: string; content: string }>(sql, sessionId, id, sessionId)) {
+  for (const { turn, type, content } of reader.each<{ turn: number; type: string; content: string }>(
+    sql,
+    sessionId,
+    id,
+  )) {
     const message = `<${type}>\n${cut(content, RETOLD_MESSAGE_CHARS)}\n</${type}>`;
     size += message.length;
-    if (size > RETOLD_CHARS) break;
+    if (turn < (first?.id ?? 0) || size > RETOLD_CHARS) break;
     messages.push(message);
   }
   if (messages.length === 0) return null;
-  return [
-    'This conversation began earlier, but your own record of it is gone. Here is what was said, without the tool calls.',
-    ...messages.reverse(),
-    'The next message is the one to act on.',
-  ].join('\n\n');
+  return [resumes ? MISSED : GONE, ...messages.reverse(), 'The next message is the one to act on.'].join('\n\n');
 }

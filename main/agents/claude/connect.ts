@@ -30,6 +30,8 @@ export async function connect(
       ...options,
       env: { ...options.env, ...env },
       pathToClaudeCodeExecutable: path,
+      // Every version of the CLI takes them this way, and ours hold no secret.
+      settingsDelivery: 'argv',
       spawnClaudeCodeProcess({ command, args, env: given }) {
         const defined = Object.entries(given).filter((entry): entry is [string, string] => entry[1] !== undefined);
         const tree = supervisor.spawn(command, args, { cwd: options.cwd, env: Object.fromEntries(defined) });

@@ -51,7 +51,8 @@ function toResult(ask: Ask, answer: Answer, input: Input): PermissionResult {
 /** Approvals, questions and plans all arrive through this one callback. */
 export function askThrough(listener: AgentListener, cwd: string, isPlanning: () => boolean): CanUseTool {
   return async (name, input, { signal, decisionReason }) => {
-    const ask = toAsk(name, input, decisionReason ?? null, cwd);
+    const reason = decisionReason === 'This command requires approval' ? null : decisionReason;
+    const ask = toAsk(name, input, reason ?? null, cwd);
     // A user who asked for a plan first wants no file changed unasked, whatever the permission mode.
     const needsUser = ask.kind !== 'approval' || (isPlanning() && ['edit', 'create'].includes(ask.tool.action));
     return toResult(ask, await listener.ask(ask, { signal, needsUser }), input);

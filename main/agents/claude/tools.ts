@@ -30,6 +30,9 @@ function otherInput(input: Input, ...shown: string[]): string {
     .join('\n');
 }
 
+const describedBy = (input: Input): string =>
+  [text(input.description), otherInput(input, 'command', 'description')].filter(Boolean).join('\n');
+
 /** Puts one of Claude's tool calls in the words that all agents share. */
 export function describeTool(name: string, input: Input, cwd: string): ToolCall {
   const pathIn = (key: string): string => {
@@ -65,7 +68,7 @@ export function describeTool(name: string, input: Input, cwd: string): ToolCall 
       return plain('fetch', 'url');
     case 'Bash':
     case 'PowerShell':
-      return plain('run', 'command');
+      return { ...plain('run', 'command'), detail: describedBy(input) };
     case 'Agent':
     case 'Task':
       return plain('subagent', 'description');

@@ -1,0 +1,102 @@
+import { existsSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { writeProgram } from '../../testing/programs.ts';
+import { createRepository } from '../../testing/repositories.ts';
+import { createSandbox } from '../../testing/sandbox.ts';
+import { readCheckout } from './checkout.ts';
+import { readDifference } from './diff.ts';
+import { Git } from './runner.ts';
+import { keepSnapshot, readFiles } from './snapshot.ts';
+
+async function start(options) {
+  const sandbox = await createSandbox();
+  onTestFinished(sandbox.dispose);
+  const repo = createRepository(sandbox, options);
+  const git = new Git(async () => sandbox.env, sandbox.env.TMPDIR).at(repo.path);
+  async function changes() {
+    const checkout = await readCheckout(git);
+    return (await readDifference(git, { from: checkout.head, to: (await readFiles(checkout)).tree })).files;
+  }
+  return { sandbox, repo, git, changes };
+}
+
+test('a snapshot leaves the index and HEAD alone, and needs no hook, signer or user name', async () => {
+  const { sandbox, repo, git } = await start();
+  repo.write({ 'staged.txt': 'one' });
+  repo.git('add', 'staged.txt');
+  repo.write({ 'staged.txt': 'two', 'new.txt': 'new' });
+  const ran = join(sandbox.root, 'ran');
+  for (const name of ['post-index-change', 'reference-transaction'])
+    writeProgram(join(repo.path, '.git/hooks', name), `touch ${ran}`);
+  for (const setting of [
+    ['commit.gpgsign', 'true'],
+    ['gpg.program', 'false'],
+    ['user.name', ''],
+  ])
+    repo.git('config', ...setting);
+  const state = () => [readFileSync(join(repo.path, '.git/index')), repo.git('rev-parse', 'HEAD')];
+  const before = state();
+
+  const checkout = await readCheckout(git);
+  await keepSnapshot(checkout, (await readFiles(checkout)).tree, 'refs/crystal/s/1');
+  expect(repo.git('show', 'refs/crystal/s/1:staged.txt', 'refs/crystal/s/1:new.txt')).toBe('twonew');
+  expect([state(), existsSync(ran)]).toEqual([before, false]);
+});
+
+test('an edit of the same size, in the same second as the index, is seen', async () => {
+  const { repo, changes } = await start({ files: { 'a.txt': 'one' } });
+  const [file, index] = [join(repo.path, 'a.txt'), join(repo.path, '.git/index')];
+  const second = 1_700_000_000;
+  repo.git('config', 'core.trustctime', 'false');
+  utimesSync(file, second, second);
+  repo.git('add', 'a.txt');
+  writeFileSync(file, 'two');
+  for (const path of [file, index]) utimesSync(path, second, second);
+  expect(await changes()).toMatchObject([{ path: 'a.txt' }]);
+});
+
+test('in 30,000 files, a snapshot reads only what changed, also straight after a checkout', async () => {
+  const files = Object.fromEntries(Array.from({ length: 30_000 }, (_, at) => [`${at % 100}/${at}.txt`, 'same']));
+  const watched = Array.from({ length: 10 }, (_, at) => `${at}.watched`);
+  const { sandbox, repo, changes } = await start({ files, commit: false });
+  repo.write(Object.fromEntries(watched.map((name) => [name, name])));
+  const index = join(repo.path, '.git/index');
+  const second = 1_700_000_000;
+  for (const name of watched) utimesSync(join(repo.path, name), second, second);
+  repo.commit('Many files');
+  // No older than the index, as after a checkout, so git cannot trust what it recorded of any file.
+  utimesSync(index, second, second);
+  expect(statSync(index).size).toBeGreaterThan(1_000_000);
+  const log = join(sandbox.root, 'read');
+  writeFileSync(join(repo.path, '.git/info/attributes'), '*.watched filter=count\n');
+  repo.git('config', 'filter.count.clean', `echo %f >> ${log}; cat`);
+  expect(await changes()).toEqual([]);
+
+  writeFileSync(log, '');
+  repo.write({ '3.watched': 'changed' });
+  expect(await changes()).toMatchObject([{ path: '3.watched' }]);
+  expect(new Set(readFileSync(log, 'utf8').trim().split('\n'))).toEqual(new Set(['3.watched']));
+});
+
+test('any file name is listed as it is, with its own counts', async () => {
+  const { repo, changes } = await start({ files: { moved: 'a\nfile\nthat\nis\nrenamed\n' } });
+  const name = fc
+    .array(fc.constantFrom(...':\t\n "\'\\-*a日0'), { minLength: 1, maxLength: 5 })
+    .map((parts) => parts.join(''));
+  const property = fc.asyncProperty(
+    fc.uniqueArray(name, { minLength: 1, maxLength: 6 }),
+    async ([renamed, ...added]) => {
+      repo.git('clean', '--force', '--quiet');
+      rmSync(join(repo.path, 'moved'), { force: true });
+      repo.write({ [renamed]: 'a\nfile\nthat\nis\nrenamed\n' });
+      repo.write(Object.fromEntries(added.map((path, at) => [path, 'x\n'.repeat(at + 1)])));
+      const listed = (await changes()).map(({ path, oldPath, additions }) => [path, [oldPath, additions]]);
+      expect(new Map(listed)).toEqual(
+        new Map([[renamed, ['moved', 0]], ...added.map((path, at) => [path, [null, at + 1]])]),
+      );
+    },
+  );
+  await fc.assert(property, { numRuns: 25 });
+});

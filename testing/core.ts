@@ -1,0 +1,178 @@
+import { randomUUID } from 'node:crypto';
+import files from 'node:fs/promises';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import Conf from 'conf';
+import { onTestFinished } from 'vitest';
+import { type App, startApp } from '../main/app.ts';
+import { createHome, type Home, locateHome } from '../main/home/paths.ts';
+import { locateInstallation } from '../main/hosts/installation.ts';
+import type { Input } from '../shared/api/index.ts';
+import type { Project } from '../shared/api/projects.ts';
+import type { Session, SessionState } from '../shared/api/sessions.ts';
+import type { TranscriptItem, TranscriptPage } from '../shared/api/transcript.ts';
+import { type Client, createClient } from '../shared/rpc/client.ts';
+import { channelPair } from './channels.ts';
+import { createRepository, type Repository } from './repositories.ts';
+import { createSandbox, type Sandbox } from './sandbox.ts';
+
+type SessionOptions = Partial<Input<'sessions.create'>>;
+
+const noHost = (): Promise<never> => Promise.reject(new Error('This core has no host.'));
+
+/** The whole core in this process, reached through the API as any client would. It closes with the test. */
+export class Core {
+  readonly sandbox: Sandbox;
+  readonly home: Home;
+  #running: { app: App; client: Client } | null = null;
+  #project: Project | null = null;
+
+  constructor(sandbox: Sandbox) {
+    this.sandbox = sandbox;
+    this.home = locateHome(sandbox.env);
+  }
+
+  get client(): Client {
+    if (!this.#running) throw new Error('The core is not running.');
+    return this.#running.client;
+  }
+
+  readonly call: Client['call'] = (method, input) => this.client.call(method, input);
+
+  /** Starts it, or quits and starts it again. */
+  async restart(env: NodeJS.ProcessEnv = this.sandbox.env): Promise<void> {
+    await this.quit();
+    createHome(this.home);
+    const app = await startApp({
+      home: this.home,
+      env,
+      owner: { status: noHost, open: noHost, quit: noHost },
+      platform: {
+        ...locateInstallation(),
+        watchdogScript: join(import.meta.dirname, '..', 'main', 'processes', 'watchdog.ts'),
+        openSettingsFile: (options) => new Conf<Record<string, unknown>>(options),
+        pickFolder: null,
+        files,
+      },
+    });
+    this.#running = { app, client: this.#connect(app, null) };
+  }
+
+  async quit(): Promise<void> {
+    this.#running?.client.close();
+    await this.#running?.app.close();
+    this.#running = null;
+  }
+
+  /** A client as a program inside that session has it. */
+  inside(sessionId: string): Client {
+    if (!this.#running) throw new Error('The core is not running.');
+    return this.#connect(this.#running.app, sessionId);
+  }
+
+  /** Adds a project, which later sessions go in. */
+  async add(path: string, changes: Input<'projects.update'>['changes'] = {}): Promise<Project> {
+    const { project } = await this.call('projects.add', { path });
+    this.#project = await this.call('projects.update', { id: project.id, changes });
+    return this.#project;
+  }
+
+  /** Creates a session that asks for no approvals unless told to, and does not wait for it. */
+  begin(text: string, options: SessionOptions = {}): Promise<Session> {
+    const projectId = this.#project?.id ?? 0;
+    return this.call('sessions.create', { projectId, prompt: promptOf(text), permissionMode: 'ignore', ...options });
+  }
+
+  async run(text: string, options?: SessionOptions): Promise<Session> {
+    return this.settled(await this.begin(text, options));
+  }
+
+  async followUp({ id }: Session, text: string): Promise<Session> {
+    return this.settled(await this.call('sessions.send', { id, prompt: promptOf(text) }));
+  }
+
+  settled({ id }: Session): Promise<Session> {
+    return this.call('sessions.wait', { id });
+  }
+
+  state({ id }: Session): Promise<SessionState> {
+    return new Promise((resolve, refused) => {
+      const end = this.client.subscribe(
+        'session',
+        { id },
+        {
+          state: (state) => {
+            end();
+            resolve(state);
+          },
+          event: () => {},
+          refused,
+        },
+      );
+    });
+  }
+
+  async items({ id: sessionId }: Session): Promise<TranscriptItem[]> {
+    const items: TranscriptItem[] = [];
+    for (let after: number | null = 0; after !== null; ) {
+      const page: TranscriptPage = await this.call('transcript.page', { sessionId, after });
+      items.push(...page.items);
+      after = page.hasNewer ? page.last : null;
+    }
+    return items;
+  }
+
+  /** The transcript's texts of one kind. */
+  async said(session: Session, kind: TranscriptItem['kind']): Promise<string[]> {
+    return (await this.items(session)).flatMap((item) =>
+      item.kind === kind && 'text' in item ? item.text.trim() : [],
+    );
+  }
+
+  async changedPaths({ id: sessionId }: Session, turn?: number): Promise<string[]> {
+    return (await this.call('changes.list', { sessionId, turn })).files.map((file) => file.path);
+  }
+
+  /** Reads `sessions.db` as a user's script would. */
+  rows(sql: string): Record<string, unknown>[] {
+    const db = new Sqlite(this.home.database, { readonly: true });
+    try {
+      return db.prepare<[], Record<string, unknown>>(sql).all();
+    } finally {
+      db.close();
+    }
+  }
+
+  /** The model's latest request, as text to search. */
+  lastRequest(): string {
+    return JSON.stringify(this.sandbox.model.requests.at(-1)?.body);
+  }
+
+  #connect(app: App, sessionId: string | null): Client {
+    const [near, far] = channelPair();
+    app.connect(far, sessionId);
+    return createClient(near);
+  }
+}
+
+export const promptOf = (text: string): { id: string; text: string } => ({ id: randomUUID(), text });
+
+export async function startCore(): Promise<Core> {
+  const core = new Core(await createSandbox());
+  onTestFinished(async () => {
+    await core.quit();
+    await core.sandbox.dispose();
+  });
+  await core.restart();
+  return core;
+}
+
+/** A running core with one project. */
+export async function startWithProject(
+  repositoryOptions?: Parameters<typeof createRepository>[1],
+  settings?: Parameters<Core['add']>[1],
+): Promise<{ core: Core; repo: Repository; project: Project }> {
+  const core = await startCore();
+  const repo = createRepository(core.sandbox, repositoryOptions);
+  return { core, repo, project: await core.add(repo.path, settings) };
+}
