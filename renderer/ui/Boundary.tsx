@@ -6,6 +6,8 @@ import { Notice } from './Notice.tsx';
 interface BoundaryProps {
   /** As in "This message could not be shown." */
   what: string;
+  /** A plainer form to show instead of a warning. */
+  fallback?: ReactNode;
   children: ReactNode;
 }
 
@@ -19,6 +21,7 @@ export class Boundary extends Component<BoundaryProps, { fault: string | null }>
 
   override render(): ReactNode {
     if (this.state.fault === null) return this.props.children;
+    if (this.props.fallback) return this.props.fallback;
     const reload = (
       <Button look="small" onClick={() => location.reload()}>
         Reload

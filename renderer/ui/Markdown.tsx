@@ -1,7 +1,9 @@
 import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import { Boundary } from './Boundary.tsx';
 import { CodeBlock } from './code/CodeBlock.tsx';
+import { isCheapToParse } from './markdown-cost.ts';
 
 /** Only web and mail addresses are links. The title shows where one really leads. */
 function OutsideLink({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode {
@@ -29,17 +31,17 @@ const components: Components = {
 
 const plugins = [remarkGfm];
 
-/** Parsing takes more than linear time on some texts, so a very long one is shown as it is. */
-const longestMarkdown = 100_000;
-
 /** For text that cannot be trusted: HTML in it stays text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  if (text.length > longestMarkdown) return <div className="verbatim">{text}</div>;
+  const plain = <div className="verbatim">{text}</div>;
+  if (!isCheapToParse(text)) return plain;
   return (
-    <div className="prose">
-      <ReactMarkdown remarkPlugins={plugins} components={components}>
-        {text}
-      </ReactMarkdown>
-    </div>
+    <Boundary what="This text" fallback={plain}>
+      <div className="prose">
+        <ReactMarkdown remarkPlugins={plugins} components={components}>
+          {text}
+        </ReactMarkdown>
+      </div>
+    </Boundary>
   );
 });

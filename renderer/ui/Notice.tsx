@@ -5,7 +5,7 @@ import type { Failure } from '../../shared/api/common.ts';
 import { Output } from './code/Output.tsx';
 
 const tones = {
-  info: { Icon: Info, box: 'bg-raise', icon: 'text-dim' },
+  info: { Icon: Info, box: 'bg-text/4', icon: 'text-dim' },
   warning: { Icon: TriangleAlert, box: 'bg-warn/10', icon: 'text-warn' },
   error: { Icon: CircleX, box: 'bg-bad/10', icon: 'text-bad' },
 };

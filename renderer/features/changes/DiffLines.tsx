@@ -18,7 +18,7 @@ function Line({ line, tokens }: { line: DiffLine; tokens: Token[] | undefined })
         {number}
       </span>
       <span className="w-3.5 flex-none select-none">{sign}</span>
-      <Text className="verbatim min-w-0 flex-1 no-underline">
+      <Text className="verbatim min-w-0 flex-1 pl-[4ch] -indent-[4ch] no-underline">
         <ColouredLine text={text.slice(0, longestLine)} tokens={tokens} />
         {text.length > longestLine && (
           <span className="text-dim"> … {(text.length - longestLine).toLocaleString('en')} more characters</span>

@@ -17,7 +17,7 @@ interface FileListProps {
 export function FileList({ files, current, onChoose }: FileListProps): ReactNode {
   const id = useId();
   const list = useRef<VListHandle>(null);
-  useEffect(() => list.current?.scrollToIndex(current, { align: 'nearest' }), [current]);
+  useEffect(() => void list.current?.scrollToIndex(current, { align: 'nearest' }), [current]);
 
   function onKeyDown(event: KeyboardEvent): void {
     const next = { ArrowDown: current + 1, ArrowUp: current - 1, Home: 0, End: files.length - 1 }[event.key];

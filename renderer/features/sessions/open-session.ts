@@ -11,6 +11,8 @@ import { createPager, type Pager } from '../transcript/pager.ts';
 interface OpenState extends Omit<SessionState, 'session'> {
   /** Null until it is known, which for a session in the sidebar is at once. */
   session: Session | null;
+  /** The live text has been stored, and its item is shown instead. */
+  liveStored: boolean;
   /** Why it cannot be shown. */
   gone: Failure | null;
   /** By number. A long session has only those near where the user has been. */
@@ -54,12 +56,18 @@ function changesFor(state: OpenState, event: SessionEvent): Partial<OpenState> {
     case 'progress':
       return { progress: event.progress, edits: state.edits + Number(event.progress === null) };
     case 'live':
-      return { live: { kind: event.kind, text: (state.live?.text ?? '').slice(0, event.offset) + event.text } };
+      return {
+        liveStored: false,
+        live: { kind: event.kind, text: (state.live?.text ?? '').slice(0, event.offset) + event.text },
+      };
     case 'live-end':
       return { live: null };
     case 'items':
       return {
         lastOutput: event.last,
+        liveStored:
+          state.liveStored ||
+          event.items.some((item) => item.kind === state.live?.kind && item.text === state.live.text),
         edits: state.edits + Number(event.items.some(({ kind }) => kind === 'tool-result')),
       };
     case 'turn':
@@ -75,6 +83,7 @@ export function openSession(computer: Computer, id: string): OpenSession {
     queue: { prompts: [], paused: false },
     requests: [],
     live: null,
+    liveStored: false,
     progress: null,
     gone: null,
     turns: new Map(),
@@ -109,7 +118,7 @@ export function openSession(computer: Computer, id: string): OpenSession {
         { id },
         {
           state(state) {
-            store.setState({ ...state, gone: null });
+            store.setState({ ...state, gone: null, liveStored: false });
             void transcript.catchUp();
             void loadTurns();
           },

@@ -67,9 +67,7 @@ export function Welcome(): ReactNode {
             <h1 className="font-semibold text-display">
               {computer.info.firstRun ? 'Welcome to Crystal' : 'Add a project'}
             </h1>
-            <p className="mt-1.5 text-dim text-prose">
-              Run many coding agents at once, each in its own git worktree. Begin with a repository.
-            </p>
+            <p className="mt-1.5 text-dim text-prose">Run many coding agents at once, each in its own git worktree.</p>
           </div>
           <ul aria-label="What Crystal needs" className="divide-y rounded-[10px] border">
             {requirements.map((requirement) => (

@@ -12,7 +12,7 @@ import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
 import { RequestCard } from '../sessions/requests/RequestCard.tsx';
 
 function LiveText(): ReactNode {
-  const live = useSessionState((state) => state.live);
+  const live = useSessionState((state) => (state.liveStored ? null : state.live));
   // Parsing may fall behind the stream, but must never hold up typing.
   const parsed = useDeferredValue(live);
   if (!live || !parsed) return null;

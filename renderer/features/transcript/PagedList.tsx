@@ -63,7 +63,9 @@ export function PagedList<Item, Row>({
   function settle(): void {
     const element = scroller.current;
     if (!element) return;
-    if (element.scrollHeight <= element.clientHeight && !store.getState().hasNewer) setFollowing(true);
+    const { scrollTop, scrollHeight, clientHeight } = element;
+    const shrankToEnd = scrollHeight < seen.current.height && scrollHeight - scrollTop - clientHeight < 2;
+    if ((shrankToEnd || scrollHeight <= clientHeight) && !store.getState().hasNewer) setFollowing(true);
     if (store.getState().following) element.scrollTop = element.scrollHeight;
     Object.assign(seen.current, { top: element.scrollTop, height: element.scrollHeight });
     onMove?.();
@@ -132,6 +134,7 @@ export function PagedList<Item, Row>({
             startMargin={14}
             data={rows}
             shift={startMoved}
+            itemSize={32}
             bufferSize={600}
             onResize={settle}
           >

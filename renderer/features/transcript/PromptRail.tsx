@@ -1,6 +1,5 @@
 import { clsx } from 'clsx';
 import { type ReactNode, useEffect } from 'react';
-import { useCommand } from '../../app/shortcuts.ts';
 import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
 
 const mostMarkers = 25;
@@ -17,8 +16,6 @@ export function PromptRail({ current, onJump }: { current: number; onJump(turn: 
   const turns = useSessionState((state) => state.turns);
   const total = useSessionState((state) => state.turnCount);
   const markers = markersAround(current, total);
-  useCommand('previous-prompt', () => onJump(Math.max(1, current - 1)));
-  useCommand('next-prompt', () => (current < total ? onJump(current + 1) : open.transcript.showNewest()));
 
   const untitled = markers.find((number) => !turns.has(number));
   useEffect(() => {

@@ -1,6 +1,7 @@
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
+import { useCommand } from '../../app/shortcuts.ts';
 import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
 import { Activity } from './Activity.tsx';
 import { OpenRowsContext } from './Disclosure.tsx';
@@ -18,6 +19,7 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
   const list = useRef<VirtualizerHandle>(null);
   const [openRows] = useState(() => new Map<string, boolean>());
   const [turnAtTop, setTurnAtTop] = useState(1);
+  const [promptAtTop, setPromptAtTop] = useState(true);
   const rows = useMemo(() => buildRows(items), [items]);
 
   const newest = hasNewer ? [] : items;
@@ -30,7 +32,9 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
   function noteTurnAtTop(): void {
     const index = list.current?.findItemIndex(list.current.scrollOffset + 24) ?? 0;
     const turn = rows.find((row, at) => at >= index && row.turn !== null)?.turn;
-    if (turn) setTurnAtTop(turn);
+    if (!turn) return;
+    setTurnAtTop(turn);
+    setPromptAtTop((rows[index]?.outputId ?? 0) <= (open.store.getState().turns.get(turn)?.outputId ?? 0));
   }
 
   async function jump(number: number): Promise<void> {
@@ -42,6 +46,10 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
     transcript.store.setState({ following: false });
     list.current?.scrollToIndex(index, { align: 'start', offset: -8 });
   }
+
+  const current = following ? turnCount : turnAtTop;
+  useCommand('previous-prompt', () => jump(Math.max(1, promptAtTop ? turnAtTop - 1 : turnAtTop)));
+  useCommand('next-prompt', () => (current < turnCount ? jump(current + 1) : transcript.showNewest()));
 
   return (
     <OpenRowsContext value={openRows}>
@@ -61,7 +69,7 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
         >
           {epoch > 0 && <Activity shownError={newest.findLast((item) => item.kind === 'error')?.text} />}
         </PagedList>
-        <PromptRail current={following ? turnCount : turnAtTop} onJump={jump} />
+        <PromptRail current={current} onJump={jump} />
       </div>
     </OpenRowsContext>
   );

@@ -16,6 +16,11 @@ export interface Highlighter {
 
 // Colours are CSS variables, so one result serves both themes.
 const theme = createCssVariablesTheme();
+// Names and operators stay plain, or most of a line would be coloured.
+theme.tokenColors?.push({
+  scope: ['variable.other.constant', 'variable.other.object', 'support.variable.property', 'keyword.operator'],
+  settings: { foreground: 'var(--shiki-foreground)' },
+});
 const core = createHighlighterCore({ themes: [theme], engine: createJavaScriptRegexEngine({ forgiving: true }) });
 
 const highlighter: Highlighter = {

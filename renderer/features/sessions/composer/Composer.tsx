@@ -98,12 +98,12 @@ export function Composer({
           {abilities?.plan !== false && (
             <Button
               look="quiet"
-              title="Ask for a plan to approve before any change"
+              title="Plan first: ask for a plan to approve before any change"
               aria-pressed={draft.plan}
               className="aria-pressed:bg-accent/10"
               onClick={() => edit({ plan: !draft.plan })}
             >
-              <ListChecks /> Plan first
+              <ListChecks /> <span className={clsx(!draft.plan && '@max-2xl:sr-only')}>Plan first</span>
             </Button>
           )}
           {abilities?.images !== false && (

@@ -54,7 +54,7 @@ export function PromptInput({ target, text, placeholder, onChange, onSend, onFil
     if (suggestion && step) setHighlighted((active + step + suggestions.length) % suggestions.length);
     else if (trigger && event.key === 'Escape') setCursor(null);
     else if (accepts && (suggestion || stale)) !stale && suggestion && choose(suggestion);
-    else if (isPlainEnter(event)) onSend();
+    else if (event.key === 'Enter' && !event.shiftKey && !event.altKey) onSend();
     else return;
     event.preventDefault();
   }

@@ -3,7 +3,7 @@ import type { Session } from '../../../../shared/api/sessions.ts';
 import { useComputer } from '../../../app/client/computer.ts';
 import { shortcutLabel, useCommand } from '../../../app/shortcuts.ts';
 import { Button } from '../../../ui/Button.tsx';
-import { dollars, facts } from '../../../ui/format.ts';
+import { count, dollars } from '../../../ui/format.ts';
 import { FailureNotice, Notice } from '../../../ui/Notice.tsx';
 import { attempt } from '../../../ui/toasts.tsx';
 import { useAction } from '../../../ui/useAction.ts';
@@ -14,13 +14,13 @@ import { Composer } from './Composer.tsx';
 import { QueueList } from './QueueList.tsx';
 
 function Usage({ session: { context, costUsd } }: { session: Session }): ReactNode {
-  const share = context && context.size > 0 && `${Math.round((100 * context.used) / context.size)}% of context`;
-  const tokens = context
-    ? `${context.used.toLocaleString('en')} of ${context.size.toLocaleString('en')} tokens`
-    : undefined;
+  if (!context || context.size === 0)
+    return costUsd > 0 && <span className="text-dim text-small">{dollars(costUsd)}</span>;
+  const tokens = `${context.used.toLocaleString('en')} of ${count(context.size, 'token')} in the context`;
   return (
-    <span title={tokens} className="truncate text-dim text-small">
-      {facts(share, costUsd > 0 && dollars(costUsd))}
+    <span title={tokens} className="whitespace-nowrap text-dim text-small">
+      {Math.ceil((100 * context.used) / context.size)}%<span className="@max-2xl:sr-only"> of context</span>
+      {costUsd > 0 && ` · ${dollars(costUsd)}`}
     </span>
   );
 }

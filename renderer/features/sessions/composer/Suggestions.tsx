@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
 import { useComputer } from '../../../app/client/computer.ts';
 import { useCall } from '../../../app/client/useCall.ts';
-import { splitPath } from '../../../ui/format.ts';
+import { facts, splitPath } from '../../../ui/format.ts';
 import { agentsOf, useAgentOptions } from '../../agents/store.ts';
 import { mention, type Trigger } from './completion.ts';
 
@@ -49,8 +49,8 @@ export function useSuggestions(
     .sort((a, b) => rank(a.name) - rank(b.name))
     .map(({ name, argumentHint, description }) => ({
       word: `/${name}`,
-      label: `/${name} ${argumentHint}`,
-      note: description,
+      label: `/${name}`,
+      note: facts(description, argumentHint),
     }));
   return { suggestions, stale: false };
 }
@@ -79,6 +79,7 @@ export function SuggestionList({ id, suggestions, active, below, onChoose }: Sug
           id={`${id}-${index}`}
           ref={index === active ? keepInView : undefined}
           role="option"
+          title={suggestion.note}
           tabIndex={-1}
           aria-selected={index === active}
           className="option hover:bg-hover/60 aria-selected:bg-hover"

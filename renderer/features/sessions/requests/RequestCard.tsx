@@ -32,6 +32,12 @@ function isInView(element: HTMLElement): boolean {
   return frame !== undefined && top < frame.bottom - 48 && bottom > frame.top;
 }
 
+/** Many people send with the same keys, and that habit must not approve anything. */
+function isWritingOutside(card: HTMLElement): boolean {
+  const field = document.activeElement;
+  return field instanceof HTMLTextAreaElement && field.value !== '' && !card.contains(field);
+}
+
 /** Something the agent waits on the user for. The shortcut answers the oldest. */
 export function RequestCard({
   request: { id: requestId, ask },
@@ -65,7 +71,7 @@ export function RequestCard({
   }
 
   useCommand('allow', () => {
-    if (!oldest || !card.current) return;
+    if (!oldest || !card.current || isWritingOutside(card.current)) return;
     // Nothing is approved unseen: the first press only brings the card into view.
     if (!isInView(card.current)) card.current.scrollIntoView({ block: 'end' });
     else if (reason === null) accept();
@@ -82,8 +88,12 @@ export function RequestCard({
         <CircleAlert className="text-warn" />
         <span role="status">{title}</span>
       </h2>
-      {ask.kind === 'approval' && <ToolInput tool={ask.tool} />}
-      {ask.kind === 'approval' && ask.reason && <p className="verbatim text-dim text-small">{ask.reason}</p>}
+      {ask.kind === 'approval' && (
+        <div className="flex flex-col gap-1">
+          <ToolInput tool={ask.tool} />
+          {ask.reason && <p className="verbatim text-dim text-small">{ask.reason}</p>}
+        </div>
+      )}
       {ask.kind === 'plan' && <Markdown text={ask.plan} />}
       {ask.kind === 'question' && (
         <Questions questions={ask.questions} replies={replies} onChange={setReplies} onSubmit={accept} />

@@ -55,8 +55,7 @@ export function SessionTree(): ReactNode {
     else showSession(computer, node.sessionId);
   }
 
-  if (nodes.length === 0)
-    return <p className="px-4 py-1 text-dim text-small">Your repositories and their sessions go here.</p>;
+  if (nodes.length === 0) return <p className="px-4 py-1 text-dim text-small">Repositories you add go here.</p>;
   return (
     <VList
       ref={list}

@@ -6,7 +6,7 @@ import { useCall } from '../../../app/client/useCall.ts';
 import { showDialog, showNewSession, showSession } from '../../../app/navigation.ts';
 import { IconButton } from '../../../ui/Button.tsx';
 import { useWindowFocus } from '../../../ui/useWindow.ts';
-import { needsUser, ShortFact, StatusIcon, useSessionCount } from '../status.tsx';
+import { isWorking, needsUser, ShortFact, StatusIcon, useSessionCount } from '../status.tsx';
 import type { TreeNode } from './tree.ts';
 
 interface RowProps {
@@ -43,7 +43,10 @@ export function SessionRow({ id, selected, ...row }: RowProps & { id: string; se
   return (
     <Row {...row} aria-selected={selected} className="pl-5.5" onClick={() => showSession(computer, id)}>
       <StatusIcon session={session} />
-      <span title={session.name} className={clsx('flex-1 truncate', session.attention === 'unread' && 'font-semibold')}>
+      <span
+        title={session.name}
+        className={clsx('flex-1 truncate', session.attention === 'unread' && !isWorking(session) && 'font-semibold')}
+      >
         {session.name}
       </span>
       <span className="flex-none text-dim text-small">
@@ -76,7 +79,7 @@ export function ProjectRow({ onToggle, ...row }: RowProps & { onToggle(): void }
     action();
   };
   return (
-    <Row {...row} aria-label={project.name} aria-expanded={expanded} onClick={onToggle}>
+    <Row {...row} aria-expanded={expanded} onClick={onToggle}>
       {expanded ? <ChevronDown className="text-dim" /> : <ChevronRight className="text-dim" />}
       <span title={project.path} className="flex-1 truncate font-semibold">
         {project.name}
