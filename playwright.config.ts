@@ -1,0 +1,20 @@
+import { defineConfig } from '@playwright/test';
+import type { Options } from './e2e/support/fixtures.ts';
+
+const electron = process.env.CRYSTAL_TEST_ELECTRON ?? null;
+
+export default defineConfig<Options, Options>({
+  testDir: 'e2e',
+  fullyParallel: true,
+  workers: 2,
+  forbidOnly: true,
+  // Every spec runs a real agent; the timeouts only catch a hang.
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  reporter: 'list',
+  projects: [
+    { name: 'chromium' },
+    // Specs tagged @browser are about tokens, sockets and folder browsing, which the desktop app does not have.
+    ...(electron ? [{ name: 'electron', use: { electron }, grepInvert: /@browser/ }] : []),
+  ],
+});
