@@ -1,4 +1,4 @@
-import { type Step, say, useTool } from '../../testing/model/conversation.ts';
+import { callTool, type Step, say } from '../../testing/model/conversation.ts';
 import { BUGGY_LINES, LAST_TEST } from './sample.ts';
 
 export interface Chapter {
@@ -11,7 +11,7 @@ export interface Chapter {
 
 const think = (text: string): Step => ({ kind: 'thinking', chunks: [text], pause: 0 });
 const code = (language: string, text: string): string => `\`\`\`${language}\n${text}\n\`\`\``;
-const runTests = useTool('Bash', { command: 'node --test', description: 'Run the tests' });
+const runTests = callTool('Bash', { command: 'node --test', description: 'Run the tests' });
 
 const FIXED_LINES = `  const share = Math.floor(totalCents / people.length);
   const leftOver = totalCents - share * people.length;
@@ -52,12 +52,12 @@ const lostCent: Chapter = {
     say(`*These replies are scripted, whatever you type. The tools, the worktree and the diff are real.*
 
 The README says that three shares of $100.00 add up to $99.99. I'll start with the code and its tests.`),
-    useTool('Read', { file_path: 'src/split.js' }),
-    useTool('Read', { file_path: 'test/split.test.js' }),
+    callTool('Read', { file_path: 'src/split.js' }),
+    callTool('Read', { file_path: 'test/split.test.js' }),
     think('Every share is rounded alike, so the remainder is dropped. No test uses a bill that leaves one.'),
     say("Each share is rounded on its own, so the odd cent goes missing. I'll hand out the remainder instead."),
-    useTool('Edit', { file_path: 'src/split.js', old_string: BUGGY_LINES, new_string: FIXED_LINES }),
-    useTool('Edit', {
+    callTool('Edit', { file_path: 'src/split.js', old_string: BUGGY_LINES, new_string: FIXED_LINES }),
+    callTool('Edit', {
       file_path: 'test/split.test.js',
       old_string: LAST_TEST,
       new_string: `${NEW_TEST}\n\n${LAST_TEST}`,
@@ -88,8 +88,8 @@ const tips: Chapter = {
   steps: [
     think('A tip on each share would bring the rounding bug back. It belongs on the total.'),
     say("*Still scripted.* The README's other problem is tips. I'll add them in a file of their own."),
-    useTool('Write', { file_path: 'src/tip.js', content: TIP }),
-    useTool('Write', { file_path: 'test/tip.test.js', content: TIP_TEST }),
+    callTool('Write', { file_path: 'src/tip.js', content: TIP }),
+    callTool('Write', { file_path: 'test/tip.test.js', content: TIP_TEST }),
     runTests,
     say(`I added \`splitWithTip\`, and all four tests pass.
 

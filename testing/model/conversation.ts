@@ -29,7 +29,7 @@ export type Step =
 export type Director = (history: Entry[]) => Step[];
 
 export const say = (text: string): Speech => ({ kind: 'text', chunks: [text], pause: 0 });
-export const useTool = (name: string, input: unknown): ToolCall => ({ kind: 'tool', name, input });
+export const callTool = (name: string, input: unknown): ToolCall => ({ kind: 'tool', name, input });
 
 /** The steps that come after the tool calls answered in `since`, up to and including the next call. */
 export function nextSteps(steps: Step[], since: Entry[]): Step[] {

@@ -1,4 +1,4 @@
-import { type Director, type Entry, nextSteps, type Step, say, useTool } from './conversation.ts';
+import { callTool, type Director, type Entry, nextSteps, type Step, say } from './conversation.ts';
 import { type Directive, directivesOf } from './directives.ts';
 
 const END = 'Done.';
@@ -17,12 +17,12 @@ export function planSteps(plan: string, history: Entry[]): Step[] {
     .flatMap((entry) => entry.text.match(/\S+[\\/]plans[\\/][\w.-]+\.md/g) ?? []);
   const path = paths.at(-1);
   if (!path) return [say('There is no plan file, because the agent is not in plan mode.\n\n')];
-  return [useTool('Write', { file_path: path, content: `${plan}\n` }), useTool('ExitPlanMode', {})];
+  return [callTool('Write', { file_path: path, content: `${plan}\n` }), callTool('ExitPlanMode', {})];
 }
 
 function callStep(name: string, json: string): Step {
   try {
-    return useTool(name, JSON.parse(json || '{}'));
+    return callTool(name, JSON.parse(json || '{}'));
   } catch {
     return say(`The input for ${name} is not JSON: ${json}\n\n`);
   }
@@ -38,9 +38,9 @@ function stepsOf({ verb, rest }: Directive, script: string, history: Entry[]): S
       return [{ kind: 'text', chunks, pause: Number(tail) }];
     }
     case 'write':
-      return [useTool('Write', { file_path: first, content: `${withNewlines(tail)}\n` })];
+      return [callTool('Write', { file_path: first, content: `${withNewlines(tail)}\n` })];
     case 'run':
-      return [useTool('Bash', { command: rest, description: 'Run a command' })];
+      return [callTool('Bash', { command: rest, description: 'Run a command' })];
     case 'call':
       return [callStep(first, tail)];
     case 'plan':
