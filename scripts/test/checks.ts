@@ -63,7 +63,7 @@ async function e2e(args: string[]): Promise<Tally> {
 
 export const checks: Check[] = [
   commands('lint', ['biome', 'check', '--error-on-warnings']),
-  commands('types', ['tsc', '--project', '.'], ['tsc', '--project', 'renderer'], ['tsc', '--project', 'e2e']),
+  commands('types', ...['.', 'renderer', 'e2e', 'bench'].map((project) => ['tsc', '--project', project])),
   commands('imports', ['depcruise', 'main', 'renderer', 'shared', 'scripts', 'testing', 'bench', 'e2e']),
   commands('unused', ['knip']),
   commands('build', [process.execPath, 'scripts/build.ts']),
