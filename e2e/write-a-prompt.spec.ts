@@ -46,6 +46,14 @@ test('mention a file, run a slash command, and type with an input method', async
     '.claude/commands/greet.md': '---\ndescription: Say hello\n---\nGreet the whole team warmly.\n',
   });
   const { prompt, page } = crystal;
+  // Enter comes in the same moment as the text, before any search can have answered.
+  await prompt.evaluate((element) => {
+    document.execCommand('insertText', false, '@cart');
+    element.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', bubbles: true, cancelable: true }));
+  });
+  await expect(prompt).toHaveValue('@src/cart.ts ');
+  await prompt.clear();
+
   await prompt.pressSequentially('Read @notes');
   await expect(page.getByRole('option')).toHaveText(['my notes.md docs']);
   await prompt.press('Enter');

@@ -22,6 +22,8 @@ export function PromptInput({ target, text, placeholder, onChange, onSend, onFil
   /** Null while suggestions are unwanted: before typing, after Escape, and out of focus. */
   const [cursor, setCursor] = useState<number | null>(null);
   const [highlighted, setHighlighted] = useState(0);
+  /** Enter or Tab came before the search had answered, and is applied once it has. */
+  const [acceptedEarly, setAcceptedEarly] = useState(false);
   const trigger = cursor === null ? null : findTrigger(text, cursor);
   const { suggestions, stale } = useSuggestions(trigger, target);
   const active = Math.min(highlighted, suggestions.length - 1);
@@ -47,13 +49,21 @@ export function PromptInput({ target, text, placeholder, onChange, onSend, onFil
     input.current?.setSelectionRange(completed.cursor, completed.cursor);
   }
 
+  useEffect(() => {
+    if (!acceptedEarly || stale) return;
+    setAcceptedEarly(false);
+    // Choosing draws at once, which cannot be done from inside an effect.
+    if (suggestion) queueMicrotask(() => choose(suggestion));
+  });
+
   function onKeyDown(event: KeyboardEvent): void {
     if (isComposing(event)) return;
     const step = event.altKey ? undefined : { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const accepts = isPlainEnter(event) || (event.key === 'Tab' && !event.shiftKey);
     if (suggestion && step) setHighlighted((active + step + suggestions.length) % suggestions.length);
     else if (trigger && event.key === 'Escape') setCursor(null);
-    else if (accepts && (suggestion || stale)) !stale && suggestion && choose(suggestion);
+    else if (accepts && stale) setAcceptedEarly(true);
+    else if (accepts && suggestion) choose(suggestion);
     else if (event.key === 'Enter' && !event.shiftKey && !event.altKey) onSend();
     else return;
     event.preventDefault();
@@ -78,6 +88,7 @@ export function PromptInput({ target, text, placeholder, onChange, onSend, onFil
           onChange(field.value);
           setCursor(field.selectionStart);
           setHighlighted(0);
+          setAcceptedEarly(false);
         }}
         onSelect={({ currentTarget }) => setCursor((last) => (last === null ? null : currentTarget.selectionStart))}
         onBlur={() => setCursor(null)}
