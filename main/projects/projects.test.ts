@@ -183,9 +183,9 @@ test("a project is found by id, name, or a path in it or in a session's worktree
   for (const ref of [`${project.id}`, 'REPO', join(repo.path, 'src'), join(worktreePath, 'src')]) {
     expect((await core.call('projects.find', { ref })).id).toBe(project.id);
   }
-  await expect(core.call('projects.find', { ref: core.sandbox.root })).rejects.toMatchObject({
-    code: 'unknown_project',
-  });
+  for (const ref of [core.sandbox.root, join(repo.path, 'typo')]) {
+    await expect(core.call('projects.find', { ref })).rejects.toMatchObject({ code: 'unknown_project' });
+  }
   await core.add(createRepository(core.sandbox).path);
   await expect(core.call('projects.find', { ref: 'repo' })).rejects.toMatchObject({ code: 'ambiguous_project' });
 });

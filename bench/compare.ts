@@ -1,0 +1,44 @@
+/** One way of doing the work. It gives the milliseconds that count, so that it can leave its own set-up out. */
+export interface Contender {
+  label: string;
+  run(round: number): Promise<number>;
+}
+
+export interface Comparison {
+  title: string;
+  /** The most that `measured` may take, as a multiple of `baseline`. */
+  target: number;
+  measured: { label: string; medianMs: number };
+  baseline: { label: string; medianMs: number };
+}
+
+const WARM_UP_ROUNDS = 2;
+
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+const median = (values: number[]): number =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+
+/** The two take turns, and turns at going first, so that a change in the machine's load falls on both. */
+export async function compare(
+  rounds: number,
+  measured: Contender,
+  baseline: Contender,
+): Promise<Pick<Comparison, 'measured' | 'baseline'>> {
+  const times = new Map<Contender, number[]>([
+    [measured, []],
+    [baseline, []],
+  ]);
+  for (let round = 0; round < WARM_UP_ROUNDS + rounds; round++) {
+    for (const contender of round % 2 ? [measured, baseline] : [baseline, measured]) {
+      const time = await contender.run(round);
+      if (round >= WARM_UP_ROUNDS) times.get(contender)?.push(time);
+    }
+  }
+  const summary = (contender: Contender) => ({ label: contender.label, medianMs: median(times.get(contender) ?? []) });
+  return { measured: summary(measured), baseline: summary(baseline) };
+}
