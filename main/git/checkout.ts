@@ -1,6 +1,5 @@
-import { realpath } from 'node:fs/promises';
-import { join, relative } from 'node:path';
-import { exists } from '../lib/paths.ts';
+import { readdir, realpath } from 'node:fs/promises';
+import { relative } from 'node:path';
 import { nullIfRefused } from './errors.ts';
 import type { Git } from './runner.ts';
 
@@ -47,11 +46,7 @@ const UNFINISHED = {
 };
 
 /** The operation that the checkout is in the middle of. */
-export async function unfinishedOperation({ git, gitDir }: Checkout): Promise<string | null> {
-  for (const [file, operation] of Object.entries(UNFINISHED)) {
-    if (await exists(join(gitDir, file))) return operation;
-  }
-  // A squash or a stash leaves conflicts and no such file.
-  const { stdout } = await git.run(['ls-files', '--unmerged', '-z'], { cutAtBytes: 1 });
-  return stdout ? 'merge' : null;
+export async function unfinishedOperation({ gitDir }: Checkout): Promise<string | null> {
+  const files = await readdir(gitDir);
+  return Object.entries(UNFINISHED).find(([file]) => files.includes(file))?.[1] ?? null;
 }

@@ -10,17 +10,25 @@ export type CommitResult =
   | { kind: 'no-identity'; error: GitError }
   | { kind: 'refused'; error: GitError };
 
-/** Commits every change as the user would: with their name, hooks and signing. */
-export async function commitEverything(checkout: Checkout, message: string, watch: Watch): Promise<CommitResult> {
+/** Commits a snapshot's tree as the user would: with their name, hooks and signing. */
+export async function commitFiles(
+  checkout: Checkout,
+  tree: string,
+  message: string,
+  watch: Watch,
+): Promise<CommitResult> {
   const { git } = checkout;
   const operation = await unfinishedOperation(checkout);
   if (operation) return { kind: 'busy', operation };
   try {
-    await git.run(['add', '--all', '--sparse', '--ignore-errors'], { ...watch, answers: [1] });
+    // Unlike `git add`, this looks at no file again, and refuses while any has a conflict.
+    await git.run(['read-tree', '-m', '-i', tree], watch);
     await git.run(['commit', '--quiet', '--cleanup=whitespace', '--file=-'], { ...watch, input: message });
     return { kind: 'committed' };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
+    // A squash or a stash leaves conflicts with no other sign of an operation.
+    if ((await git.fields(['ls-files', '--unmerged', '-z'])).length > 0) return { kind: 'busy', operation: 'merge' };
     return { kind: (await hasIdentity(git)) ? 'refused' : 'no-identity', error };
   }
 }

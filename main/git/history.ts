@@ -1,18 +1,24 @@
-import { nullIfRefused } from './errors.ts';
 import type { Git } from './runner.ts';
 
+export interface Fork {
+  /** The commit that the own work starts from. */
+  point: string;
+  /** How many commits of its own there are. */
+  ahead: number;
+}
+
 /**
- * Where `head`'s own work begins: its newest ancestor that the base branch has now, or had when the session began.
- * So work merged in from the base is not counted, and neither is what a rewritten base has dropped.
+ * Where `head`'s own work begins: its newest ancestor that one of `bases` has. Given both the base branch and the commit
+ * it was on, work merged in from the base is not counted, and neither is what a rewritten base has dropped.
  */
-export async function forkPoint(
-  git: Git,
-  head: string,
-  base: { branch: string | null; commit: string },
-): Promise<string> {
-  const ask = (...others: string[]): Promise<string | null> =>
-    git.line(['merge-base', '--end-of-options', head, ...others]).catch(nullIfRefused);
-  return (base.branch && (await ask(base.branch, base.commit))) || (await ask(base.commit)) || base.commit;
+export async function findFork(git: Git, head: string, bases: [string, ...string[]]): Promise<Fork> {
+  const args = ['rev-list', '--boundary', '--ignore-missing', head, ...bases.map((base) => `^${base}`), '--'];
+  const lines = (await git.line(args)).split('\n').filter(Boolean);
+  const shared = lines.flatMap((line) => (line.startsWith('-') ? line.slice(1) : []));
+  const ahead = lines.length - shared.length;
+  // Each merge from the base adds one.
+  const newest = shared.length > 1 ? (await git.line(['merge-base', '--independent', ...shared])).split('\n') : shared;
+  return { point: ahead === 0 ? head : (newest[0] ?? bases[0]), ahead };
 }
 
 export async function countCommits(git: Git, from: string, to: string): Promise<number> {

@@ -1,6 +1,6 @@
 import type { Project } from '../../shared/api/projects.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { commitEverything, NO_IDENTITY } from '../git/commit.ts';
+import { commitFiles, NO_IDENTITY } from '../git/commit.ts';
 import { isCancelled } from '../git/errors.ts';
 import { headline } from '../lib/text.ts';
 import type { Report } from './report.ts';
@@ -16,13 +16,14 @@ interface Uncommitted {
   row: SessionRow;
   project: Project;
   checkout: Checkout;
+  tree: string;
   prompt: string;
   signal: AbortSignal;
 }
 
 /** Does what the commit mode says with work that a turn left uncommitted. Gives the message, if it made a commit. */
 export async function commitAsModeSays(report: Report, work: Uncommitted): Promise<string | null> {
-  const { row, project, checkout, prompt, signal } = work;
+  const { row, project, checkout, tree, prompt, signal } = work;
   const { mode, prefix } = commitSettingsOf(row);
   if (mode === 'structured') report.warn('This turn left work uncommitted. Ask the agent to commit it.');
   if (mode !== 'checkpoint' || row.is_main_repo) return null;
@@ -32,7 +33,7 @@ export async function commitAsModeSays(report: Report, work: Uncommitted): Promi
   const timer = setTimeout(() => report.showProgress('Committing a checkpoint'), SHOW_AFTER_MS);
   const onProgress = (line: string): void => report.showProgress(`Committing a checkpoint: ${line}`);
   try {
-    const result = await commitEverything(checkout, message, { signal, onProgress });
+    const result = await commitFiles(checkout, tree, message, { signal, onProgress });
     switch (result.kind) {
       case 'committed':
         return message;

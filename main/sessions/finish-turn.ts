@@ -21,7 +21,7 @@ export interface Finish {
   /** When it ended, if that was before now. */
   at?: string;
   /** Called when the turn changed files and left some uncommitted. Gives the message of the commit it made. */
-  commit?: { startTree: string; run(checkout: Checkout): Promise<string | null> };
+  commit?: { startTree: string; run(files: { checkout: Checkout; tree: string }): Promise<string | null> };
 }
 
 const STATUS: Record<TurnOutcome, SessionStatus> = {
@@ -43,22 +43,32 @@ async function recordFiles(
   if (leftOut)
     report.warn('Git could not read some paths, so they are missing from the diff. They are still there.', leftOut);
 
-  async function commitThenTotal(before: Checkout) {
-    const needed = commit && tree !== commit.startTree && tree !== before.headTree;
-    const commitMessage = needed ? await commit.run(before) : null;
-    const { head, branch } = (commitMessage && (await readCheckout(git))) || before;
-    const { totals } = await readOwnWork(report.deps, git, row, { head, to: tree });
-    return { commitMessage, head, place: { ...totals, head_branch: branch } };
-  }
+  const needsCommit = commit && tree !== commit.startTree && tree !== checkout.headTree;
+  const committing = (async () => {
+    const commitMessage = needsCommit ? await commit.run({ checkout, tree }) : null;
+    const { head, branch } = (commitMessage && (await readCheckout(git))) || checkout;
+    return { commitMessage, head, branch };
+  })();
+  // This needs only the tree, so it goes on beside the commit. All started at once, it would keep the commit waiting.
+  const reading = (async () => {
+    const range = { from: marker.startSnapshot ?? tree, to: tree };
+    const [difference, { totals }] = await Promise.all([
+      readDifference(git, range),
+      readOwnWork(report.deps, git, row, { head: checkout.head, to: tree }),
+    ]);
+    const snapshot = await keepSnapshot(checkout, tree, `${refsOf(row.id)}${marker.number}-end`);
+    const { patch } = await readPatch(git, range, { maxBytes: limits.storedPatchBytes });
+    return { difference, totals, snapshot, patch };
+  })();
+  await Promise.allSettled([committing, reading]);
 
-  const range = { from: marker.startSnapshot ?? tree, to: tree };
-  const [{ commitMessage, head, place }, snapshot, difference, { patch }] = await Promise.all([
-    commitThenTotal(checkout),
-    keepSnapshot(checkout, tree, `${refsOf(row.id)}${marker.number}-end`),
-    readDifference(git, range),
-    readPatch(git, range, { maxBytes: limits.storedPatchBytes }),
-  ]);
-  return { work: { snapshot, head, difference, patch, commitMessage }, place: { ...place, last_snapshot: snapshot } };
+  const { commitMessage, head, branch } = await committing;
+  const { difference, totals, snapshot, patch } = await reading;
+  const commits_ahead = totals.commits_ahead + (commitMessage ? 1 : 0);
+  return {
+    work: { snapshot, head, difference, patch, commitMessage },
+    place: { ...totals, commits_ahead, head_branch: branch, last_snapshot: snapshot },
+  };
 }
 
 /** Snapshots, commits as the mode says, stores the diff and completes the marker. Also ends a turn found after a crash. */

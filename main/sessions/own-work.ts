@@ -1,15 +1,15 @@
 import type { Range } from '../../shared/api/changes.ts';
 import { type Difference, readDifference } from '../git/diff.ts';
-import { countCommits, forkPoint } from '../git/history.ts';
+import { findFork } from '../git/history.ts';
 import type { Git } from '../git/runner.ts';
 import type { SessionDeps } from './deps.ts';
-import type { SessionChanges, SessionRow } from './store.ts';
+import type { SessionRow } from './store.ts';
 
 export interface OwnWork {
   range: Range;
   difference: Difference;
   /** What lists show of it. */
-  totals: SessionChanges;
+  totals: Pick<SessionRow, 'commits_ahead' | 'stats_additions' | 'stats_deletions'>;
 }
 
 /** Where the session's snapshots are kept. Any text may be an id, so only what is safe in a ref stays as it is. */
@@ -23,15 +23,13 @@ export async function readOwnWork(
   row: SessionRow,
   { head, to }: { head: string | null; to: string },
 ): Promise<OwnWork> {
-  const fork = head
-    ? await forkPoint(git, head, { branch: row.base_branch, commit: row.base_commit })
-    : row.base_commit;
+  const { base_commit: commit, base_branch: branch } = row;
+  const { point, ahead } = await findFork(git, head ?? commit, branch ? [commit, branch] : [commit]);
   // What the user had not committed in their own checkout is not the session's work.
-  const from = row.is_main_repo ? ((await turns.find(row.id, 1))?.startSnapshot ?? to) : fork;
-  const range = { from, to };
-  const [difference, ahead] = await Promise.all([readDifference(git, range), head ? countCommits(git, fork, head) : 0]);
+  const from = row.is_main_repo ? ((await turns.find(row.id, 1))?.startSnapshot ?? to) : point;
+  const difference = await readDifference(git, { from, to });
   return {
-    range,
+    range: { from, to },
     difference,
     totals: { commits_ahead: ahead, stats_additions: difference.additions, stats_deletions: difference.deletions },
   };

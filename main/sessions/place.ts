@@ -4,7 +4,7 @@ import type { Place } from '../../shared/api/sessions.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { branchNamedBy, createBranch, freeNames, listBranches } from '../git/branches.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { forkPoint } from '../git/history.ts';
+import { findFork } from '../git/history.ts';
 import { resolveCommit } from '../git/refs.ts';
 import { exists } from '../lib/paths.ts';
 import { openProject } from '../projects/repository.ts';
@@ -101,7 +101,7 @@ export async function placeSession(
       setup_step: 'worktree',
       base_branch: base ? await branchNamedBy(git, base) : current,
       base_commit: existing
-        ? await forkPoint(git, `refs/heads/${existing}`, { branch: null, commit: baseCommit })
+        ? (await findFork(git, await commitOf(checkout, `refs/heads/${existing}`), [baseCommit])).point
         : baseCommit,
     },
     number: siblings.some((row) => row.name === name) ? free.number : 1,

@@ -90,9 +90,11 @@ export class Report {
     return this.publish();
   }
 
-  /** For work that nothing waits on. */
-  inBackground(work: Promise<unknown>): void {
-    work.catch((error) => this.deps.log.error({ err: error, session: this.id }, 'a session could not be updated'));
+  /** For work whose failure is only logged. */
+  inBackground(work: Promise<unknown>): Promise<unknown> {
+    return work.catch((error) =>
+      this.deps.log.error({ err: error, session: this.id }, 'a session could not be updated'),
+    );
   }
 
   note(note: Note): void {

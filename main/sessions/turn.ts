@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { TurnOutcome } from '../../shared/api/turns.ts';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
 import type { Agent, AgentPrompt, Launch } from '../agents/agent.ts';
@@ -118,9 +119,31 @@ const asRefusal = (error: unknown): Refusal =>
     ? error
     : new Refusal('unexpected', `The turn failed: ${messageOf(error)}.`, { remedy: 'retry' });
 
+/** Starting git holds up this thread for a moment, so it waits until the prompt is well on its way. */
+const KEEP_START_AFTER_MS = 250;
+
+/** Tells of the turn, and makes its first snapshot a commit. The agent need not wait for either. */
+async function announce(
+  report: Report,
+  marker: Marker,
+  start: { checkout: Checkout; tree: string },
+  over: Promise<unknown>,
+) {
+  const { db, turns } = report.deps;
+  const turn = await turns.summary(marker.id);
+  if (turn) report.emit({ type: 'turn', turn });
+  await Promise.all([report.publishQueue(), report.publish()]);
+  await Promise.race([sleep(KEEP_START_AFTER_MS), over]);
+  const snapshot = await keepSnapshot(start.checkout, start.tree, `${refsOf(report.id)}${marker.number}-start`);
+  await db.write((tx) => {
+    updateMarker(tx, marker.id, { start_snapshot: snapshot });
+    updateSession(tx, report.id, { last_snapshot: snapshot });
+  });
+}
+
 /** Runs the next prompt of the queue, or follows the turn that the agent has begun by itself. */
 export async function runTurn(report: Report, link: AgentLink, life: Life, checkout: Checkout): Promise<void> {
-  const { db, projects, turns } = report.deps;
+  const { db, projects } = report.deps;
   const { tree } = await readFiles(checkout, life.signal);
   const row = await report.row();
   const project = await projects.get(row.project_id);
@@ -136,37 +159,23 @@ export async function runTurn(report: Report, link: AgentLink, life: Life, check
   const conversing = converse(report, link, begun, { row, launch, signal }).catch(
     (error): Ending => ({ failure: asRefusal(error), resumePoint: null }),
   );
-  // The agent need not wait for any of this.
-  const announcing = (async () => {
-    const turn = await turns.summary(marker.id);
-    if (turn) report.emit({ type: 'turn', turn });
-    await Promise.all([report.publishQueue(), report.publish()]);
-    const snapshot = await keepSnapshot(checkout, tree, `${refsOf(row.id)}${marker.number}-start`);
-    await db.write((tx) => {
-      updateMarker(tx, marker.id, { start_snapshot: snapshot });
-      updateSession(tx, row.id, { last_snapshot: snapshot });
-    });
-  })();
-  report.inBackground(announcing);
-  const [ending] = await Promise.all([conversing, announcing.catch(() => {})]);
+  await report.inBackground(announce(report, marker, { checkout, tree }, conversing));
+  const { failure, resumePoint } = await conversing;
 
-  const outcome: TurnOutcome = signal.aborted ? life.stoppedAs : ending.failure ? 'failed' : 'completed';
+  const outcome: TurnOutcome = signal.aborted ? life.stoppedAs : failure ? 'failed' : 'completed';
   if (outcome === 'failed') life.paused = true;
   life.enter('finishing');
-  report.inBackground(db.write((tx) => updateMarker(tx, marker.id, { resume_point: ending.resumePoint })));
-  const run = async (now: Checkout): Promise<string | null> =>
-    commitAsModeSays(report, {
-      row: await report.row(),
-      project,
-      checkout: now,
-      prompt: prompt?.text ?? '',
-      signal: life.signal,
-    });
+  report.inBackground(db.write((tx) => updateMarker(tx, marker.id, { resume_point: resumePoint })));
+  // The commit mode may have changed during the turn.
+  const now = { row: await report.row(), project, prompt: prompt?.text ?? '', signal: life.signal };
   await finishTurn(report, {
     marker,
     outcome,
-    failure: outcome === 'failed' ? ending.failure : null,
+    failure: outcome === 'failed' ? failure : null,
     // A hook could keep Crystal from closing.
-    commit: outcome === 'interrupted' ? undefined : { startTree: tree, run },
+    commit:
+      outcome === 'interrupted'
+        ? undefined
+        : { startTree: tree, run: (files) => commitAsModeSays(report, { ...now, ...files }) },
   });
 }

@@ -293,6 +293,18 @@ describe('committing', () => {
     expect([read(session, 'a.txt'), await core.changedPaths(session, 1)]).toEqual(['a\n', ['a.txt']]);
   });
 
+  test('a sparse checkout stays sparse, and loses no file from its branch', async () => {
+    const { core, repo } = await start({ files: { 'in/a.txt': 'a', 'out/b.txt': 'b' } });
+    repo.git('sparse-checkout', 'set', 'in');
+    const session = await core.run('$ echo new > in/a.txt; echo c > c.txt');
+    expect(repo.git('ls-tree', '-r', '--name-only', session.branch)).toBe('c.txt\nin/a.txt\nout/b.txt');
+    expect(gitIn(core.sandbox, session.worktreePath)('status', '--porcelain')).toBe('');
+    expect([existsSync(join(session.worktreePath, 'out')), await core.changedPaths(session)]).toEqual([
+      false,
+      ['c.txt', 'in/a.txt'],
+    ]);
+  });
+
   test('a hanging hook can be cancelled', async () => {
     const { core, repo } = await start();
     hook(repo, 'pre-commit', 'echo Linting; sleep 400');
@@ -303,12 +315,12 @@ describe('committing', () => {
     expect(await core.changedPaths(session, 1)).toEqual(['a.txt']);
   });
 
-  test('conflict markers are never committed', async () => {
+  test.each(['merge', 'merge --squash'])('conflict markers are never committed after a %s', async (merge) => {
     const { core, repo } = await start();
     const session = await core.run('$ echo mine > README.md');
     repo.write({ 'README.md': 'theirs\n' });
     repo.commit('Theirs');
-    await core.followUp(session, '$ git merge main');
+    await core.followUp(session, `$ git ${merge} main`);
     expect(await core.said(session, 'warning')).toEqual([expect.stringContaining('a merge is under way')]);
     expect(repo.git('show', `${session.branch}:README.md`)).toBe('mine');
   });
@@ -382,6 +394,9 @@ describe('the diff', () => {
     repo.commit('Theirs');
     await core.followUp(session, '$ git merge --no-edit main');
     expect(await core.changedPaths(session)).toEqual(['a.txt']);
+    repo.git('reset', '--quiet', '--hard', 'HEAD^');
+    repo.git('branch', '--move', 'main', 'renamed');
+    expect(await core.changedPaths(session)).toEqual(['a.txt', 'theirs.txt']);
     await expect(core.changedPaths(session, 3)).rejects.toThrow('numbered from 1 to 2');
   });
 

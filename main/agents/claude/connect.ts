@@ -20,8 +20,8 @@ export async function connect(
   options: Options & { cwd: string },
   onStderr: (text: string) => void,
 ): Promise<Connection> {
-  // Loaded when first needed, to keep it out of start-up.
-  const sdk = await import('@anthropic-ai/claude-agent-sdk');
+  // Loaded when first needed, to keep it out of start-up. This entry is a quarter the size of the main one.
+  const sdk = await import('@anthropic-ai/claude-agent-sdk/core');
   const prompts = new PassThrough({ objectMode: true });
   const spawned = Promise.withResolvers<ProcessTree>();
   const query = sdk.query({
