@@ -3,6 +3,7 @@ import { CircleX, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Failure } from '../../shared/api/common.ts';
 import { Output } from './code/Output.tsx';
+import { Message } from './Message.tsx';
 
 const tones = {
   info: { Icon: Info, box: 'bg-text/4', icon: 'text-dim' },
@@ -26,7 +27,9 @@ export function Notice({ tone, children, detail, actions, role }: NoticeProps): 
       <Icon className={clsx('mt-0.75', icon)} />
       <div className="min-w-0 flex-1">
         <div className="flex flex-wrap items-start gap-x-3 gap-y-1.5">
-          <div className="verbatim min-w-0 flex-1 basis-64">{children}</div>
+          <div className="verbatim min-w-0 flex-1 basis-64">
+            {typeof children === 'string' ? <Message text={children} /> : children}
+          </div>
           {actions && <div className="row -my-0.5 flex-wrap empty:hidden">{actions}</div>}
         </div>
         {detail && (

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { Failure } from '../../shared/api/common.ts';
 import { toFailure } from '../../shared/refusal.ts';
 import { Button, IconButton } from './Button.tsx';
+import { Message } from './Message.tsx';
 import { Notice } from './Notice.tsx';
 
 const manager = Toast.createToastManager<Failure>();
@@ -39,7 +40,9 @@ function ToastList(): ReactNode {
       <div className="min-w-0 flex-1 self-center">
         {item.data ? (
           <Notice tone="error" detail={item.data.detail}>
-            <Toast.Title render={<span />} />
+            <Toast.Title render={<span />}>
+              <Message text={item.data.message} />
+            </Toast.Title>
           </Notice>
         ) : (
           <Toast.Title render={<p />} className="pl-1.5 wrap-anywhere" />

@@ -7,6 +7,7 @@ import { ViewHeader } from '../../app/panes.tsx';
 import { shortcutLabel } from '../../app/shortcuts.ts';
 import { Button, Keys } from '../../ui/Button.tsx';
 import { capitalised } from '../../ui/format.ts';
+import { Message } from '../../ui/Message.tsx';
 import { FailureNotice } from '../../ui/Notice.tsx';
 import { Spinner } from '../../ui/Spinner.tsx';
 import { describeAgent } from '../agents/AgentState.tsx';
@@ -30,7 +31,7 @@ function RequirementRow({ name, ok, detail }: Requirement): ReactNode {
       <span className="mt-0.75">{ok === null ? <Spinner /> : verdict}</span>
       <span className="w-16 flex-none font-medium">{name}</span>
       <span className={ok === false ? 'verbatim' : 'truncate text-dim'} title={detail}>
-        {detail}
+        <Message text={detail} />
       </span>
     </li>
   );
