@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Core } from './core.ts';
+import { type Core, startWithProject } from './core.ts';
 import { writeProgram } from './programs.ts';
 
 /**
@@ -11,3 +11,10 @@ export async function switchToQuickAgent(core: Core): Promise<void> {
   const value = writeProgram(join(core.sandbox.root, 'quick-agent'), `exec node '${script}' "$@"`);
   await core.call('settings.set', { key: 'claudeExecutablePath', value });
 }
+
+/** A running core with one project and the stand-in. */
+export const startQuick: typeof startWithProject = async (...options) => {
+  const started = await startWithProject(...options);
+  await switchToQuickAgent(started.core);
+  return started;
+};

@@ -26,10 +26,15 @@ export async function addWorktree(
   }
 }
 
+const describeWorktrees = (git: Git): Promise<string[]> => git.fields(['worktree', 'list', '--porcelain', '-z']);
+
 /** Every working tree of the repository, the main one first. */
 export async function listWorktrees(git: Git): Promise<string[]> {
-  const fields = await git.fields(['worktree', 'list', '--porcelain', '-z']);
-  return fields.flatMap((field) => field.match(/^worktree (.*)$/s)?.[1] ?? []);
+  return (await describeWorktrees(git)).flatMap((field) => field.match(/^worktree (.*)$/s)?.[1] ?? []);
+}
+
+export async function countCheckoutsOf(git: Git, branch: string): Promise<number> {
+  return (await describeWorktrees(git)).filter((field) => field === `branch refs/heads/${branch}`).length;
 }
 
 /** Links resolved as far as the path still exists, which is how git recorded it. */

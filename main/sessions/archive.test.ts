@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { promptOf, startWithProject } from '../../testing/core.ts';
-import { switchToQuickAgent } from '../../testing/quick-agent.ts';
+import { promptOf } from '../../testing/core.ts';
+import { startQuick } from '../../testing/quick-agent.ts';
 import { createRepository, gitIn } from '../../testing/repositories.ts';
 
 const files = {
@@ -15,11 +15,7 @@ const files = {
   ),
 };
 
-async function start(settings = {}) {
-  const started = await startWithProject({ files }, { commitMode: 'disabled', ...settings });
-  await switchToQuickAgent(started.core);
-  return started;
-}
+const start = (settings = {}) => startQuick({ files }, { commitMode: 'disabled', ...settings });
 
 /** Every file's mode and bytes, and git's own view of the worktree. */
 function everything(core, { worktreePath: cwd }) {
@@ -131,6 +127,21 @@ test.each([
     `## ${branch}\n M edited`,
   );
   expect(await core.changedPaths(session)).toEqual(changes);
+});
+
+test('a restore that failed half way can be tried again, and keeps the branch', async () => {
+  const { core, repo } = await start();
+  const session = await core.run('Work\n$ echo mine > edited');
+  const before = everything(core, session);
+  await act(core, 'archive', session);
+  writeFileSync(join(repo.path, '.git/info/attributes'), 'hidden filter=big\n');
+  repo.git('config', 'filter.big.smudge', 'no-such-program');
+  repo.git('config', 'filter.big.required', 'true');
+  await expect(act(core, 'restore', session)).rejects.toThrow('no-such-program');
+
+  repo.git('config', '--remove-section', 'filter.big');
+  expect((await act(core, 'restore', session)).branch).toBe('work');
+  expect(everything(core, session)).toBe(before);
 });
 
 test('neither restoring nor deleting touches what has taken the old place', async () => {

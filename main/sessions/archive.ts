@@ -1,7 +1,6 @@
 import type { Session } from '../../shared/api/sessions.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { storedTime } from '../db/time.ts';
-import { listBranches } from '../git/branches.ts';
 import { type Checkout, readCheckout } from '../git/checkout.ts';
 import { explain } from '../git/errors.ts';
 import { setRef } from '../git/refs.ts';
@@ -90,10 +89,10 @@ async function bringBack(report: Report, row: SessionRow): Promise<SessionChange
   const manifest = row.is_main_repo ? null : await shelf.manifest();
   if (!manifest) return {};
 
-  const branches = await listBranches(repository);
   await shelf.takeDown(repository, manifest);
   const { branch, head, rebuildable } = manifest;
-  const renamed = branch && head && (await rejoinBranch(git.at(row.worktree_path), { branch, head }, branches));
+  const checkout = await readCheckout(git.at(row.worktree_path));
+  const renamed = checkout && head && (await rejoinBranch(checkout, head));
   if (renamed)
     report.warn(`${branch} has moved on or is checked out elsewhere, so this session goes on in ${renamed}.`);
   return {

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import type { Branch } from '../../shared/api/projects.ts';
-import { createBranch, freeNames } from '../git/branches.ts';
+import { createBranch, freeNames, listBranches } from '../git/branches.ts';
+import type { Checkout } from '../git/checkout.ts';
 import { readDifference } from '../git/diff.ts';
 import { nullIfRefused } from '../git/errors.ts';
-import { NO_HOOKS, resolveCommit } from '../git/refs.ts';
+import { NO_HOOKS } from '../git/refs.ts';
 import type { Git } from '../git/runner.ts';
+import { countCheckoutsOf } from '../git/worktree.ts';
 import { exists } from '../lib/paths.ts';
 
 /** Brings the files up to the branch's new tip, as a checkout would. False when that would touch uncommitted work. */
@@ -19,24 +20,15 @@ async function catchUp(worktree: Git, from: string, to: string): Promise<boolean
 
 /**
  * While a session is archived its branch is free, so it may have been deleted, moved or checked out elsewhere.
- * `branches` is the list from before the worktree came back. Gives the new branch, if it needed one.
+ * `head` is where the worktree's files are. Gives the new branch, if it needed one.
  */
-export async function rejoinBranch(
-  worktree: Git,
-  { branch, head }: { branch: string; head: string },
-  branches: Branch[],
-): Promise<string | null> {
-  const local = branches.filter((each) => !each.remote);
-  const now = local.find(({ name }) => name === branch);
-  if (now && !now.checkedOut) {
-    const tip = await resolveCommit(worktree, `refs/heads/${branch}`);
-    if (tip === head || (tip && (await catchUp(worktree, head, tip)))) return null;
-  }
-  const { name } = freeNames(
-    branch,
-    local.map((each) => each.name),
-  ).next().value;
-  await createBranch(worktree, name, head);
-  await worktree.run(['symbolic-ref', 'HEAD', `refs/heads/${name}`], { config: NO_HOOKS });
+export async function rejoinBranch({ git, branch, head: tip }: Checkout, head: string): Promise<string | null> {
+  if (!branch) return null;
+  const isOursAlone = (await countCheckoutsOf(git, branch)) === 1;
+  if (tip && isOursAlone && (tip === head || (await catchUp(git, head, tip)))) return null;
+  const taken = (await listBranches(git)).flatMap(({ name, remote }) => (remote ? [] : name));
+  const { name } = freeNames(branch, taken).next().value;
+  await createBranch(git, name, head);
+  await git.run(['symbolic-ref', 'HEAD', `refs/heads/${name}`], { config: NO_HOOKS });
   return name === branch ? null : name;
 }

@@ -65,7 +65,7 @@ export class Shelf {
       manifest[goes ? 'rebuildable' : 'keptIgnored'].push(path);
     }
     await this.#fs.mkdir(this.#root, { recursive: true });
-    await this.#fs.writeFile(join(this.#root, 'manifest.json'), JSON.stringify(manifest), { flush: true });
+    await this.#save(manifest);
     await this.#fs.rename(this.#worktree, join(this.#root, 'files'));
   }
 
@@ -111,10 +111,17 @@ export class Shelf {
       await moveTree(this.#fs, from, to);
     }
     await writeFromIndex(repository.at(this.#worktree), manifest.untouched);
+    await this.#save({ ...manifest, untouched: [] });
   }
 
   async discard(): Promise<void> {
     await removeTree(this.#fs, this.#root);
     await this.#fs.rmdir(dirname(this.#root)).catch(() => {});
+  }
+
+  async #save(manifest: Manifest): Promise<void> {
+    const path = join(this.#root, 'manifest.json');
+    await this.#fs.writeFile(`${path}.new`, JSON.stringify(manifest), { flush: true });
+    await this.#fs.rename(`${path}.new`, path);
   }
 }
