@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
 import { Refusal } from '../../shared/refusal.ts';
+import { codeOf } from '../lib/error-code.ts';
 import { Serial } from '../lib/serial.ts';
 
 export type Value = string | number | null;
@@ -23,15 +24,13 @@ export interface Transaction extends Reader {
 const DELETE_CHUNK_ROWS = 1000;
 const LONGEST_PAUSE_MS = 200;
 
-const codeOf = (error: unknown): string => String((error as { code?: unknown } | null)?.code);
-
 /** SQLite is told never to wait for a lock, because it would wait on the thread that answers the window. */
 export async function whenUnlocked<Result>(attempt: () => Result, giveUp?: AbortSignal): Promise<Result> {
   for (let pause = 2; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     try {
       return attempt();
     } catch (error) {
-      if (!codeOf(error).startsWith('SQLITE_BUSY')) throw error;
+      if (!codeOf(error)?.startsWith('SQLITE_BUSY')) throw error;
       if (giveUp?.aborted) {
         throw new Refusal('database_locked', 'Another program holds a lock on sessions.db. Close it and try again.');
       }

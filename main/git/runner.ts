@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { simpleGit } from 'simple-git';
 import type { Refusal } from '../../shared/refusal.ts';
 import { exitOf } from '../lib/child.ts';
+import { codeOf } from '../lib/error-code.ts';
 import { exists } from '../lib/paths.ts';
 import { headline } from '../lib/text.ts';
 import { endProcessGroup } from '../processes/end-tree.ts';
@@ -148,7 +149,7 @@ export class Git {
       const stdout = Buffer.concat(chunks, Math.min(bytes, limit)).toString();
       return { stdout, stderr, exitCode: code ?? -1, truncated: bytes > limit };
     } catch (error) {
-      throw (error as NodeJS.ErrnoException).code === 'ENOENT' ? gitMissing() : error;
+      throw codeOf(error) === 'ENOENT' ? gitMissing() : error;
     } finally {
       signal?.removeEventListener('abort', end);
     }

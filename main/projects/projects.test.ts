@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { startCore, startWithProject } from '../../testing/core.ts';
 import { writeProgram } from '../../testing/programs.ts';
-import { switchToQuickAgent } from '../../testing/quick-agent.ts';
+import { startQuick, switchToQuickAgent } from '../../testing/quick-agent.ts';
 import { createRepository, gitIn } from '../../testing/repositories.ts';
 import { cloneFolderName } from './add.ts';
 
@@ -177,8 +177,7 @@ test('every setting can be edited and outlives a restart; a wrong one changes no
 });
 
 test("a project is found by id, name, or a path in it or in a session's worktree", async () => {
-  const { core, repo, project } = await startWithProject({ files: { 'src/a.txt': '' } });
-  await switchToQuickAgent(core);
+  const { core, repo, project } = await startQuick({ files: { 'src/a.txt': '' } });
   const { worktreePath } = await core.run('Hello');
   for (const ref of [`${project.id}`, 'REPO', join(repo.path, 'src'), join(worktreePath, 'src')]) {
     expect((await core.call('projects.find', { ref })).id).toBe(project.id);
@@ -191,8 +190,7 @@ test("a project is found by id, name, or a path in it or in a session's worktree
 });
 
 test("the editor command runs in the session's worktree, and one that is missing is named", async () => {
-  const { core, project } = await startWithProject({}, { openIdeCommand: 'touch opened' });
-  await switchToQuickAgent(core);
+  const { core, project } = await startQuick({}, { openIdeCommand: 'touch opened' });
   const { id, worktreePath } = await core.run('Hello');
   await core.call('sessions.openInEditor', { id });
   await expect.poll(() => existsSync(join(worktreePath, 'opened'))).toBe(true);
@@ -201,8 +199,7 @@ test("the editor command runs in the session's worktree, and one that is missing
 });
 
 test("removing takes Crystal's worktrees and refs, and leaves the repository and its branches", async () => {
-  const { core, repo, project } = await startWithProject();
-  await switchToQuickAgent(core);
+  const { core, repo, project } = await startQuick();
   const [done, loose] = [
     await core.run('Done\n$ echo a > a.txt'),
     await core.run('Loose\n$ touch b', { commitMode: 'disabled' }),

@@ -199,6 +199,7 @@ describe('the agent is given', () => {
     expect(core.lastRequest()).toContain('"effort":"low"');
     expect(core.lastRequest()).toContain(EARLIER_REPLY);
     expect((await core.begin('Next')).model).toBe('opus');
+    await expect(core.begin('Next', { effort: 'hard' })).rejects.toThrow('no effort level "hard". Choose one of: low');
   });
 
   test('the API key from the settings in place of its login', async () => {

@@ -38,6 +38,12 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
       return null;
     });
 
+  const checkEffort = async (
+    agent: string | undefined,
+    projectId: number,
+    effort: string | null | undefined,
+  ): Promise<void> => agents.checkEffort(agents.get(agent), (await projects.get(projectId)).path, effort);
+
   /** A model that the user picks is the one their next session starts with. */
   async function rememberModel({ projectId }: Session, model: string | null | undefined): Promise<void> {
     if (model !== undefined && model !== (await projects.get(projectId)).lastUsedModel) {
@@ -50,6 +56,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
     find: async ({ ref }) => sessions.view(await store.find(ref)),
 
     async create(input, caller) {
+      await checkEffort(input.agent, input.projectId, input.effort);
       const session = await sessions.create(input, caller.sessionId);
       if (caller.sessionId === null) await rememberModel(session, input.model);
       return session;
@@ -62,6 +69,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
         }
         const row = await report.row();
         checkCommitMode(row.is_main_repo === 1, changes.commitMode);
+        await checkEffort(row.agent, row.project_id, changes.effort);
         const session = await report.update({
           name: changes.name,
           model: changes.model,

@@ -2,7 +2,7 @@ import Sqlite from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { promptOf, startWithProject } from '../../testing/core.ts';
-import { switchToQuickAgent } from '../../testing/quick-agent.ts';
+import { startQuick } from '../../testing/quick-agent.ts';
 
 const prompts = async (core, { id }) => (await core.call('turns.list', { sessionId: id })).map((turn) => turn.prompt);
 const queued = async (core, session) => (await core.state(session)).queue.prompts.map((prompt) => prompt.text);
@@ -56,8 +56,7 @@ test('quitting interrupts the turn and keeps its edits', async () => {
 });
 
 test('creating again after a lost reply gives the same session', async () => {
-  const { core } = await startWithProject();
-  await switchToQuickAgent(core);
+  const { core } = await startQuick();
   const prompt = promptOf('Once');
   const [first, second] = await Promise.all([core.begin('', { prompt }), core.begin('', { prompt })]);
   expect(second.id).toBe(first.id);
@@ -72,8 +71,7 @@ test('an empty or oversized prompt is refused by name', async () => {
 });
 
 test('while another program holds the write lock, reading goes on and no prompt is dropped', async () => {
-  const { core } = await startWithProject();
-  await switchToQuickAgent(core);
+  const { core } = await startQuick();
   const session = await core.run('first');
   const other = new Sqlite(core.home.database);
   other.exec('BEGIN IMMEDIATE');
@@ -89,8 +87,7 @@ test('while another program holds the write lock, reading goes on and no prompt 
 });
 
 test('whatever the user does in whatever order, each acknowledged prompt runs once, in order', async () => {
-  const { core } = await startWithProject();
-  await switchToQuickAgent(core);
+  const { core } = await startQuick();
   const action = fc.constantFrom(
     'send',
     'send',

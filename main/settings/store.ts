@@ -4,6 +4,7 @@ import type { Settings } from '../../shared/api/settings.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Home } from '../home/paths.ts';
 import { Emitter } from '../lib/emitter.ts';
+import { Serial } from '../lib/serial.ts';
 import type { Platform } from '../platform.ts';
 import { ConfigFile, type Values } from './config-file.ts';
 import { settingsFolder } from './folder.ts';
@@ -69,12 +70,7 @@ export async function openSettings({ home, env, platform, keyring }: SettingsOpt
   }
 
   // One at a time, or two secrets could each make a key, and an earlier value could land after a later one.
-  let queue: Promise<unknown> = Promise.resolve();
-  function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = queue.then(work);
-    queue = result.catch(() => {});
-    return result;
-  }
+  const steps = new Serial();
 
   async function writeSecret(key: string, secret: string): Promise<void> {
     if (secret.length > MAX_SECRET_CHARS || /[^!-~]/.test(secret)) {
@@ -91,7 +87,7 @@ export async function openSettings({ home, env, platform, keyring }: SettingsOpt
     secretStorage: () => secrets.storage(stored.anthropicApiKey),
 
     set: (key, input) =>
-      inTurn(async () => {
+      steps.run(async () => {
         const value = checkedValue(key, input);
         if (key === 'anthropicApiKey') await writeSecret(key, String(value).trim());
         else write(key, value);
@@ -99,7 +95,7 @@ export async function openSettings({ home, env, platform, keyring }: SettingsOpt
       }),
 
     secret: (key) =>
-      inTurn(async () => {
+      steps.run(async () => {
         const value = stored[key].trim();
         if (isEncrypted(value)) return secrets.decrypt(value);
         return value || null;

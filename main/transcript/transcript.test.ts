@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { limits } from '../../shared/limits.ts';
 import { startWithProject } from '../../testing/core.ts';
-import { switchToQuickAgent } from '../../testing/quick-agent.ts';
+import { startQuick } from '../../testing/quick-agent.ts';
 import { OLDER_OUTPUTS } from './outputs.ts';
 
 const reply = (text) => JSON.stringify({ type: 'assistant', message: { content: [{ type: 'text', text }] } });
@@ -18,8 +18,7 @@ function otherWriter(core) {
 }
 
 async function quietSession() {
-  const { core } = await startWithProject();
-  await switchToQuickAgent(core);
+  const { core } = await startQuick();
   return { core, session: await core.run('Hello'), ...otherWriter(core) };
 }
 

@@ -4,7 +4,7 @@ import { createConnection, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '../../../shared/refusal.ts';
 import type { Home } from '../../home/paths.ts';
-import { codeOf } from '../error-code.ts';
+import { codeOf } from '../../lib/error-code.ts';
 
 const socketName = 'owner.sock';
 /** On Windows, the file that holds the pipe's name. */

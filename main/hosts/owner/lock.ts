@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { messageOf, Refusal } from '../../../shared/refusal.ts';
 import type { Home } from '../../home/paths.ts';
-import { codeOf } from '../error-code.ts';
+import { codeOf } from '../../lib/error-code.ts';
 
 export interface Lock {
   release(): void;

@@ -4,7 +4,7 @@ import type { AddressInfo, Server } from 'node:net';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '../../../shared/refusal.ts';
 import type { Home } from '../../home/paths.ts';
-import { codeOf } from '../error-code.ts';
+import { codeOf } from '../../lib/error-code.ts';
 
 export const loopback = '127.0.0.1';
 

@@ -39,6 +39,10 @@ export const agentsOf = perComputer((computer) => {
 
   void check();
   computer.status.subscribe((status) => status === 'connected' && check());
+  computer.settings.subscribe((now, before) => {
+    const keys = ['claudeExecutablePath', 'anthropicApiKey'] as const;
+    if (keys.some((key) => now[key] !== before[key])) void check();
+  });
   return { store, check, loadOptions };
 });
 

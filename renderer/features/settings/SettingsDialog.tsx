@@ -28,8 +28,6 @@ export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
 
   const save = (key: keyof Settings, value: string | boolean): Promise<unknown> =>
     computer.call('settings.set', { key, value });
-  const saveForAgent = (key: keyof Settings, value: string): Promise<unknown> =>
-    save(key, value.trim()).then(() => void check());
 
   const actions = (
     <>
@@ -59,7 +57,7 @@ export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
           label="Path to Claude"
           placeholder="The claude on your PATH"
           value={settings.claudeExecutablePath}
-          save={(path) => saveForAgent('claudeExecutablePath', path)}
+          save={(path) => save('claudeExecutablePath', path.trim())}
         />
         <Notice role="status" tone={claude?.problem ? 'warning' : 'info'} actions={checkAgain}>
           {claude ? describeAgent(claude) : 'Looking for Claude…'}
@@ -70,10 +68,10 @@ export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
           placeholder={hasKey ? 'A key is set. Type another to replace it.' : 'None: Claude uses its own login'}
           hint={`When set, Claude uses it instead of its own login. ${storage?.detail ?? ''}`}
           value=""
-          save={async (key) => key.trim() !== '' && saveForAgent('anthropicApiKey', key)}
+          save={async (key) => key.trim() !== '' && save('anthropicApiKey', key.trim())}
         />
         {hasKey && (
-          <Button look="small" className="self-start" onClick={() => attempt(saveForAgent('anthropicApiKey', ''))}>
+          <Button look="small" className="self-start" onClick={() => attempt(save('anthropicApiKey', ''))}>
             Remove the key
           </Button>
         )}
