@@ -44,6 +44,14 @@ export async function readBaseStatus(git: Git, base: string): Promise<BaseStatus
   };
 }
 
+/** As of the last fetch, so it needs no network. Null unless the branch lacks commits that its upstream has. */
+export async function knownToBeBehind(git: Git, branch: string): Promise<{ upstream: string; behind: number } | null> {
+  const format = '--format=%(upstream:short) %(upstream:track)';
+  const [, upstream, behind] =
+    (await git.line(['for-each-ref', format, `refs/heads/${branch}`])).match(/^(\S+) .*behind (\d+)/) ?? [];
+  return upstream ? { upstream, behind: Number(behind) } : null;
+}
+
 /** Moves only the remote-tracking branch. The user's own branch and files stay as they are. */
 export async function fetchBase(git: Git, base: string, watch: Watch): Promise<void> {
   const upstream = await upstreamOf(git, base);

@@ -137,6 +137,9 @@ test('a base that is behind its remote says so, and fetching leaves the local br
   const fetched = await core.call('projects.fetch', { id, base: 'trunk', jobId: randomUUID() });
   expect(fetched).toEqual({ upstream: 'upstream/trunk', behind: 1, unfetched: false });
   expect(existsSync(join(path, 'new.txt'))).toBe(false);
+  expect(await core.said(await core.run('Local'), 'notice')).toEqual([
+    'This starts from trunk, which is 1 behind upstream/trunk.',
+  ]);
   expect((await core.call('projects.branches', { id })).branches).toEqual(
     expect.arrayContaining([
       { name: 'trunk', remote: false, checkedOut: true },

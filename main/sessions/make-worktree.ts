@@ -2,6 +2,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import { createBranch, deleteBranch } from '../git/branches.ts';
 import { explain, isCancelled } from '../git/errors.ts';
 import { resolveCommit } from '../git/refs.ts';
+import { knownToBeBehind } from '../git/remote.ts';
 import type { Git, Watch } from '../git/runner.ts';
 import { layOutSnapshot } from '../git/snapshot.ts';
 import { addWorktree, forgetWorktree, registeredPath } from '../git/worktree.ts';
@@ -43,6 +44,12 @@ export async function makeWorktree(report: Report, repository: Git, row: Session
     await discardAttempt(report, repository, row).catch(() => {});
     throw notMade(error);
   }
+  const lag = row.owns_branch && row.base_branch && (await knownToBeBehind(repository, row.base_branch));
+  if (lag)
+    report.note({
+      kind: 'notice',
+      text: `This starts from ${row.base_branch}, which is ${lag.behind} behind ${lag.upstream}.`,
+    });
 }
 
 /** What is at the path is no worktree, but it may be somebody's work. */

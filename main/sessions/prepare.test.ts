@@ -121,6 +121,17 @@ describe('making the worktree', () => {
     expect((await core.settled(await core.call('sessions.build', { id: fixed.id }))).preview).toBe('yes');
   });
 
+  test('going on without a failed build script clears the failure, also with no prompt waiting', async () => {
+    const { core, project } = await startQuick();
+    const { id } = await core.run('Hello');
+    await core.call('projects.update', { id: project.id, changes: { buildScript: 'exit 1' } });
+    expect((await core.settled(await core.call('sessions.build', { id }))).status).toBe('failed');
+    expect(await core.settled(await core.call('sessions.resume', { id }))).toMatchObject({
+      status: 'completed',
+      error: null,
+    });
+  });
+
   test("a build script's flood is cut, and its end kept", async () => {
     const { core } = await startQuick({}, { buildScript: 'yes | head -c 30000000\necho last' });
     const output = (await core.said(await core.run('Go'), 'script')).join('');

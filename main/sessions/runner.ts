@@ -52,10 +52,11 @@ export class Runner {
     this.checkOpen();
     const { report } = this;
     const life = this.#life;
+    const { error_in_setup: skipsSetUp } = await report.row();
     await report.deps.db.write(
       (tx) => {
         change(tx);
-        const starts = !life.busy && hasQueued(tx, report.id);
+        const starts = !life.busy && (skipsSetUp === 1 || hasQueued(tx, report.id));
         updateSession(tx, report.id, { queue_paused: 0, ...(starts && { ...NO_ERROR, status: 'pending' }) });
       },
       { durable: true },
@@ -112,10 +113,10 @@ export class Runner {
       this.#lookAgain = false;
       let more = true;
       while (more) {
+        this.#life.enter('preparing');
         const step = this.#takeStep().catch((error) => this.#fail(error));
         this.#step = step;
         more = await step;
-        this.#life.enter('preparing');
       }
       await this.#rest().catch((error) => this.report.deps.log.error({ err: error }, 'a status could not be stored'));
     } while (this.#lookAgain && !this.#closing);
