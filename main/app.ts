@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { ownerApi } from '../shared/api/owner.ts';
 import type { Channel } from '../shared/rpc/wire.ts';
 import { claudeAgent } from './agents/claude/index.ts';
+import type { ClaudeDeps } from './agents/claude/installation.ts';
 import { agentHandlers } from './agents/handlers.ts';
 import { Agents } from './agents/registry.ts';
 import type { Api, Handlers } from './api/handlers.ts';
@@ -78,7 +79,7 @@ async function buildParts({ home, env, platform }: AppOptions, log: Log): Promis
     await db.close();
     throw error;
   });
-  const claudeSettings = async () => ({
+  const claudeSettings: ClaudeDeps['settings'] = async () => ({
     executablePath: settings.get().claudeExecutablePath,
     apiKey: await settings.secret('anthropicApiKey'),
   });

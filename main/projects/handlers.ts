@@ -6,6 +6,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import type { Agents } from '../agents/registry.ts';
 import type { Handlers } from '../api/handlers.ts';
 import { listBranches } from '../git/branches.ts';
+import type { Checkout } from '../git/checkout.ts';
 import { explain, isCancelled } from '../git/errors.ts';
 import { listIgnored } from '../git/files.ts';
 import { clone, fetchBase, readBaseStatus } from '../git/remote.ts';
@@ -40,7 +41,7 @@ export function projectHandlers({
   userHome,
   sessions,
 }: Deps): Handlers<typeof projectsApi> {
-  const open = async (id: number) => openProject(git, await projects.get(id));
+  const open = async (id: number): Promise<Checkout> => openProject(git, await projects.get(id));
 
   async function add(folder: string, mayInitialise: boolean): Promise<Output<'projects.add'>> {
     const root = await prepareRepository(git, folder, userHome, mayInitialise);

@@ -26,7 +26,11 @@ async function repositoryOf({ deps }: Report, row: SessionRow): Promise<Git | nu
 }
 
 /** What is only in the worktree, or was when it was archived or went missing. */
-async function looseWork(report: Report, row: SessionRow, repository: Git) {
+async function looseWork(
+  report: Report,
+  row: SessionRow,
+  repository: Git,
+): Promise<{ head: string | null; files: string[]; ignored: string[] }> {
   const checkout = row.archived ? null : await readCheckout(repository.at(row.worktree_path));
   if (checkout) {
     return {

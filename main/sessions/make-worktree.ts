@@ -18,7 +18,13 @@ export async function discardAttempt(report: Report, repository: Git, row: Sessi
   if (row.owns_branch) await deleteBranch(repository, row.worktree_name, row.base_commit);
 }
 
-async function add(report: Report, repository: Git, path: string, at: Parameters<typeof addWorktree>[2], watch: Watch) {
+async function add(
+  report: Report,
+  repository: Git,
+  path: string,
+  at: Parameters<typeof addWorktree>[2],
+  watch: Watch,
+): Promise<void> {
   const { hookError } = await addWorktree(repository, path, at, watch);
   if (!hookError) return;
   const { reason, detail } = explain(hookError);

@@ -128,7 +128,7 @@ async function announce(
   marker: Marker,
   start: { checkout: Checkout; tree: string },
   over: Promise<unknown>,
-) {
+): Promise<void> {
   const { db, turns } = report.deps;
   const turn = await turns.summary(marker.id);
   if (turn) report.emit({ type: 'turn', turn });

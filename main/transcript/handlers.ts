@@ -1,4 +1,4 @@
-import type { RawOutput, transcriptApi } from '../../shared/api/transcript.ts';
+import type { RawOutput, TranscriptPage, transcriptApi } from '../../shared/api/transcript.ts';
 import { limits } from '../../shared/limits.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Agents } from '../agents/registry.ts';
@@ -15,7 +15,10 @@ interface Deps {
   sourceOf(sessionId: string): Promise<Source>;
 }
 
-const pageOf = <Item>({ rows, hasOlder, hasNewer }: OutputPage, itemsIn: (row: OutputRow) => Item[]) => ({
+const pageOf = <Item>(
+  { rows, hasOlder, hasNewer }: OutputPage,
+  itemsIn: (row: OutputRow) => Item[],
+): Omit<TranscriptPage, 'items'> & { items: Item[] } => ({
   items: rows.flatMap(itemsIn),
   first: rows[0]?.id ?? null,
   last: rows.at(-1)?.id ?? null,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../../../shared/refusal.ts';
-import { describeExit, exitOf } from '../../lib/child.ts';
+import { describeExit, type Exit, exitOf } from '../../lib/child.ts';
 import { headline, parseJson } from '../../lib/text.ts';
 import type { Env } from '../../processes/environment.ts';
 import { findProgram } from '../../processes/find-program.ts';
@@ -40,9 +40,13 @@ export async function findInstallation({ environment, settings }: ClaudeDeps): P
   return { path, env: { ...rest, ANTHROPIC_API_KEY: apiKey } };
 }
 
-async function ask(supervisor: Supervisor, { path, env }: Installation, args: string[]) {
-  const [command, ...start] = /\.[cm]?js$/.test(path) ? ['node', path] : [path];
-  const { child, end } = supervisor.spawn(command ?? path, [...start, ...args], { cwd: env.HOME ?? '.', env });
+async function ask(
+  supervisor: Supervisor,
+  { path, env }: Installation,
+  args: string[],
+): Promise<{ exit: Exit; output: { stdout: string; stderr: string } }> {
+  const [command, start] = /\.[cm]?js$/.test(path) ? ['node', [path]] : [path, []];
+  const { child, end } = supervisor.spawn(command, [...start, ...args], { cwd: env.HOME ?? '.', env });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text: string) => {
