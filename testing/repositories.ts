@@ -56,3 +56,8 @@ export function createRepository(sandbox: Place, options: RepositoryOptions = {}
   if (commit) repository.commit('First commit');
   return repository;
 }
+
+/** Stages `library` as a submodule at `path`. Git allows a local one only when told to. */
+export function addSubmodule({ git }: Repository, library: Repository, path: string): void {
+  git('-c', 'protocol.file.allow=always', 'submodule', '--quiet', 'add', library.path, path);
+}

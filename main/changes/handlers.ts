@@ -3,9 +3,8 @@ import { limits } from '../../shared/limits.ts';
 import type { Handlers } from '../api/handlers.ts';
 import { type Checkout, readCheckout } from '../git/checkout.ts';
 import { type Difference, readDifference, readPatch } from '../git/diff.ts';
-import { resolveCommit } from '../git/refs.ts';
 import type { Git } from '../git/runner.ts';
-import { readFiles } from '../git/snapshot.ts';
+import { headOfSnapshot, readFiles } from '../git/snapshot.ts';
 import { openProject } from '../projects/repository.ts';
 import { readOwnWork } from '../sessions/own-work.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -43,7 +42,7 @@ export function changeHandlers(sessions: Sessions): Handlers<typeof changesApi> 
     if (!checkout) {
       if (!row.last_snapshot) return NOTHING;
       const repository = await repositoryOf(row);
-      const head = await resolveCommit(repository, `${row.last_snapshot}^`);
+      const head = await headOfSnapshot(repository, row.last_snapshot);
       const { range, difference } = await readOwnWork({ turns }, repository, row, { head, to: row.last_snapshot });
       return toChanges(range, difference);
     }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { exists } from '../lib/paths.ts';
 import type { Checkout } from './checkout.ts';
 import { nullIfRefused } from './errors.ts';
-import { NO_HOOKS, setRef } from './refs.ts';
+import { NO_HOOKS, resolveCommit, setRef } from './refs.ts';
 import type { Git, RunOptions } from './runner.ts';
 
 /** The files of a checkout, less the ignored, as a git tree. */
@@ -97,6 +97,10 @@ export async function keepSnapshot({ git, head }: Checkout, tree: string, ref: s
   await setRef(git, ref, commit);
   return commit;
 }
+
+/** The commit that HEAD was on when the snapshot was kept. */
+export const headOfSnapshot = (git: Git, snapshot: string): Promise<string | null> =>
+  resolveCommit(git, `${snapshot}^`);
 
 /** Makes the files of a fresh worktree those of the snapshot, with the differences unstaged. */
 export async function layOutSnapshot(git: Git, snapshot: string): Promise<void> {

@@ -5,7 +5,7 @@ import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { promptOf } from '../../testing/core.ts';
 import { startQuick } from '../../testing/quick-agent.ts';
-import { createRepository, gitIn } from '../../testing/repositories.ts';
+import { addSubmodule, createRepository, gitIn } from '../../testing/repositories.ts';
 
 const files = {
   '.gitignore': '.env\nnode_modules/\n',
@@ -28,15 +28,7 @@ const act = async (core, action, { id }) => core.settled(await core.call(`sessio
 
 test('uncommitted work of every kind survives stop, archive, restart, garbage collection and restore', async () => {
   const { core, repo } = await start();
-  repo.git(
-    '-c',
-    'protocol.file.allow=always',
-    'submodule',
-    '--quiet',
-    'add',
-    createRepository(core.sandbox).path,
-    'lib',
-  );
+  addSubmodule(repo, createRepository(core.sandbox), 'lib');
   repo.commit('Add a submodule');
   const session = await core.run(
     [

@@ -8,6 +8,7 @@ import { listIgnored, listUncommitted } from '../git/files.ts';
 import { commitsOnlyIn } from '../git/history.ts';
 import { deleteRefs, resolveCommit } from '../git/refs.ts';
 import type { Git } from '../git/runner.ts';
+import { headOfSnapshot } from '../git/snapshot.ts';
 import { forgetWorktree } from '../git/worktree.ts';
 import { forgetSessionState } from '../ui-state/store.ts';
 import { removeTree } from '../worktrees/remove.ts';
@@ -40,7 +41,7 @@ async function looseWork(
     };
   }
   const manifest = await shelfOf(report, row).manifest();
-  const head = row.last_snapshot && (await resolveCommit(repository, `${row.last_snapshot}^`));
+  const head = row.last_snapshot && (await headOfSnapshot(repository, row.last_snapshot));
   const changed =
     head && row.last_snapshot && (await readDifference(repository, { from: head, to: row.last_snapshot }));
   return { head, files: changed ? changed.files.map((file) => file.path) : [], ignored: manifest?.keptIgnored ?? [] };

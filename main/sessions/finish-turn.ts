@@ -73,7 +73,7 @@ async function recordFiles(
 
 /** Snapshots, commits as the mode says, stores the diff and completes the marker. Also ends a turn found after a crash. */
 export async function finishTurn(report: Report, finish: Finish): Promise<void> {
-  const { transcript, turns } = report.deps;
+  const { transcript } = report.deps;
   const { marker, outcome, failure = null } = finish;
   report.turn = marker;
   try {
@@ -109,7 +109,6 @@ export async function finishTurn(report: Report, finish: Finish): Promise<void> 
   } finally {
     report.turn = null;
   }
-  const turn = await turns.summary(marker.id);
-  if (turn) report.emit({ type: 'turn', turn });
+  await report.publishTurn(marker.id);
   await report.publish();
 }

@@ -11,7 +11,7 @@ import { openInEditor } from './open-in-editor.ts';
 import { editQueued, enqueue, type Prompt, queuedText, sessionOfPrompt, withdraw } from './queue.ts';
 import type { Runner } from './runner.ts';
 import type { Sessions } from './sessions.ts';
-import { NO_ERROR } from './store.ts';
+import { isAtWork, NO_ERROR } from './store.ts';
 import { withCommitSettings } from './view.ts';
 import { waitFor } from './wait.ts';
 
@@ -96,7 +96,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
     retry: ({ id }) =>
       command(id, async (runner) => {
         const row = await runner.report.row();
-        if (row.status === 'pending' || row.status === 'running') return runner.report.session();
+        if (isAtWork(row)) return runner.report.session();
         const last = row.error_in_setup ? null : await turns.lastPrompt(id);
         return last ? send(runner, { ...last, id: randomUUID() }, 'front') : runner.resume();
       }),
@@ -124,7 +124,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
       command(id, async (runner) => {
         runner.checkOpen();
         const row = await runner.report.row();
-        if (row.status === 'pending' || row.status === 'running') {
+        if (isAtWork(row)) {
           throw new Refusal('session_busy', 'The session is at work. Wait for it, or stop it first.');
         }
         const failed = row.error_remedy === 'build';

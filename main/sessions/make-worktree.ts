@@ -4,7 +4,7 @@ import { explain, isCancelled } from '../git/errors.ts';
 import { resolveCommit } from '../git/refs.ts';
 import { knownToBeBehind } from '../git/remote.ts';
 import type { Git, Watch } from '../git/runner.ts';
-import { layOutSnapshot } from '../git/snapshot.ts';
+import { headOfSnapshot, layOutSnapshot } from '../git/snapshot.ts';
 import { addWorktree, forgetWorktree, registeredPath } from '../git/worktree.ts';
 import { exists } from '../lib/paths.ts';
 import { removeTree } from '../worktrees/remove.ts';
@@ -73,7 +73,7 @@ export async function remakeWorktree(report: Report, repository: Git, row: Sessi
   try {
     await setAside(report, path);
     await forgetWorktree(repository, path);
-    const lastHead = snapshot && (await resolveCommit(repository, `${snapshot}^`));
+    const lastHead = snapshot && (await headOfSnapshot(repository, snapshot));
     const tip = branch && (await resolveCommit(repository, `refs/heads/${branch}`));
     const commit = tip || lastHead || row.base_commit;
     if (branch && !tip) await createBranch(repository, branch, commit);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { startCore } from '../../testing/core.ts';
 import { startQuick, switchToQuickAgent } from '../../testing/quick-agent.ts';
-import { createRepository, gitIn } from '../../testing/repositories.ts';
+import { addSubmodule, createRepository, gitIn } from '../../testing/repositories.ts';
 
 const read = (session, file) => readFileSync(join(session.worktreePath, file), 'utf8');
 const branches = (repo) => repo.git('for-each-ref', '--format=%(refname)').split('\n');
@@ -75,15 +75,7 @@ describe('where a session starts', () => {
     const repo = createRepository(core.sandbox);
     const linked = join(core.sandbox.root, 'linked');
     repo.git('worktree', 'add', '--quiet', '-b', 'side', linked);
-    repo.git(
-      '-c',
-      'protocol.file.allow=always',
-      'submodule',
-      '--quiet',
-      'add',
-      createRepository(core.sandbox).path,
-      'inner',
-    );
+    addSubmodule(repo, createRepository(core.sandbox), 'inner');
 
     for (const path of [linked, join(repo.path, 'inner')]) {
       await core.add(path);

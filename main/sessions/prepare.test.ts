@@ -5,7 +5,7 @@ import { startWithProject } from '../../testing/core.ts';
 import { living } from '../../testing/processes.ts';
 import { pidIn, writeProgram } from '../../testing/programs.ts';
 import { startQuick } from '../../testing/quick-agent.ts';
-import { createRepository, gitIn } from '../../testing/repositories.ts';
+import { addSubmodule, createRepository, gitIn } from '../../testing/repositories.ts';
 
 const read = (session, file) => readFileSync(join(session.worktreePath, file), 'utf8');
 const hook = (repo, name, lines) => writeProgram(join(repo.path, '.git', 'hooks', name), lines);
@@ -16,7 +16,7 @@ describe('making the worktree', () => {
   test('fills a submodule, never writes the shared config, and deletes cleanly', async () => {
     const { core, repo } = await startQuick();
     const library = createRepository(core.sandbox, { files: { 'lib.txt': 'library\n' } });
-    repo.git('-c', 'protocol.file.allow=always', 'submodule', '--quiet', 'add', library.path, 'vendor/lib');
+    addSubmodule(repo, library, 'vendor/lib');
     repo.commit('Add the library');
     repo.git('config', 'submodule.recurse', 'true');
     repo.git('config', 'core.hooksPath', '.hooks');

@@ -3,6 +3,7 @@ import { archive } from './archive.ts';
 import { deleteSession } from './delete.ts';
 import { finishTurn } from './finish-turn.ts';
 import type { Sessions } from './sessions.ts';
+import { isAtWork } from './store.ts';
 
 /** Finishes what an earlier run of Crystal died in the middle of. Call it once its processes have been ended. */
 export async function recover(sessions: Sessions): Promise<void> {
@@ -11,9 +12,12 @@ export async function recover(sessions: Sessions): Promise<void> {
     work.catch((error) => log.error({ err: error, session: id }, 'a session could not be recovered'));
 
   const left = await store.leftBusy();
-  for (const { id, status } of left) {
-    const wasBusy = status === 'pending' || status === 'running';
-    await store.update(id, { pid: null, queue_paused: 1, ...(wasBusy && { status: 'stopped', run_started_at: null }) });
+  for (const row of left) {
+    await store.update(row.id, {
+      pid: null,
+      queue_paused: 1,
+      ...(isAtWork(row) && { status: 'stopped', run_started_at: null }),
+    });
   }
   await Promise.all(
     (await turns.unfinished()).map(async (marker) => {

@@ -80,6 +80,11 @@ export class Report {
     return session;
   }
 
+  async publishTurn(markerId: number): Promise<void> {
+    const turn = await this.deps.turns.summary(markerId);
+    if (turn) this.emit({ type: 'turn', turn });
+  }
+
   async publishQueue(): Promise<void> {
     this.emit({ type: 'queue', queue: await this.#queue() });
   }

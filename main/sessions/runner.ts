@@ -10,7 +10,7 @@ import { Life } from './life.ts';
 import { prepare } from './prepare.ts';
 import { hasQueued } from './queue.ts';
 import { Report } from './report.ts';
-import { NO_ERROR, type SessionRow, updateSession } from './store.ts';
+import { isAtWork, NO_ERROR, type SessionRow, updateSession } from './store.ts';
 import { runTurn } from './turn.ts';
 
 /** Moves one session through its life: set-up, then a turn for each prompt of its queue. */
@@ -162,7 +162,7 @@ export class Runner {
     const row = await report.row();
     const [last] = await report.deps.turns.summaries(report.id, undefined, 1);
     const paused = this.#life.paused ? 1 : 0;
-    const stale = (row.status === 'pending' || row.status === 'running') && (this.#life.paused || !this.#lookAgain);
+    const stale = isAtWork(row) && (this.#life.paused || !this.#lookAgain);
     const queued = await report.deps.db.read((reader) => hasQueued(reader, report.id));
     const status = last?.outcome === 'completed' && !queued ? 'completed' : 'stopped';
     if (stale || paused !== row.queue_paused) await report.update({ queue_paused: paused, ...(stale && { status }) });

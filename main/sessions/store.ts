@@ -72,6 +72,9 @@ const SELECT = `SELECT id, name, created_at, project_id, folder_id, display_orde
 
 const HISTORY_TABLES = ['session_outputs', 'conversation_messages', 'execution_diffs', 'prompt_markers'];
 
+/** Its status says that a turn is running or about to. */
+export const isAtWork = ({ status }: SessionRow): boolean => status === 'pending' || status === 'running';
+
 export const NO_ERROR = { error: null, error_remedy: null, error_in_setup: 0 } satisfies SessionChanges;
 
 export function insertSession(

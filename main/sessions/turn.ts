@@ -129,9 +129,8 @@ async function announce(
   start: { checkout: Checkout; tree: string },
   over: Promise<unknown>,
 ): Promise<void> {
-  const { db, turns } = report.deps;
-  const turn = await turns.summary(marker.id);
-  if (turn) report.emit({ type: 'turn', turn });
+  const { db } = report.deps;
+  await report.publishTurn(marker.id);
   await Promise.all([report.publishQueue(), report.publish()]);
   await Promise.race([sleep(KEEP_START_AFTER_MS), over]);
   const snapshot = await keepSnapshot(start.checkout, start.tree, `${refsOf(report.id)}${marker.number}-start`);

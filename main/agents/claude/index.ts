@@ -11,11 +11,8 @@ const IDENTITY = { agent: 'claude', label: 'Claude', abilities: { images: true, 
 
 /** Starts Claude only to ask what it offers in this folder. No conversation is saved and no hook is run. */
 async function listOptions(deps: ClaudeDeps, cwd: string): Promise<AgentOptions> {
-  let stderr = '';
   const options = { cwd, persistSession: false, strictMcpConfig: true, settings: { disableAllHooks: true } };
-  const connection = await connect(deps.supervisor, await findInstallation(deps), options, (text) => {
-    stderr = (stderr + text).slice(-8000);
-  });
+  const connection = await connect(deps.supervisor, await findInstallation(deps), options);
   const timer = setTimeout(connection.end, ANSWER_WITHIN_MS);
   try {
     const { models, commands } = await connection.query.initializationResult();
@@ -32,7 +29,7 @@ async function listOptions(deps: ClaudeDeps, cwd: string): Promise<AgentOptions>
     };
   } catch (error) {
     await connection.end();
-    throw crashOf(await connection.exit, stderr, error);
+    throw crashOf(await connection.exit, connection.stderr(), error);
   } finally {
     clearTimeout(timer);
     void connection.end();

@@ -9,7 +9,6 @@ import { Follower } from './follower.ts';
 import { type ClaudeDeps, findInstallation } from './installation.ts';
 import { askThrough } from './permissions.ts';
 
-const KEPT_STDERR_CHARS = 8000;
 const EXIT_WITHIN_MS = 1000;
 
 function optionsFor({ cwd, env, model, effort, instructions, resume }: Launch): Options & { cwd: string } {
@@ -52,11 +51,9 @@ export async function startClaude(deps: ClaudeDeps, launch: Launch, listener: Ag
   const installation = await findInstallation(deps);
   const follower = new Follower(launch.resume);
   const canUseTool = askThrough(listener, launch.cwd, () => follower.planning);
-  let stderr = '';
-  const connection = await connect(deps.supervisor, installation, { ...optionsFor(launch), canUseTool }, (text) => {
-    stderr = (stderr + text).slice(-KEPT_STDERR_CHARS);
-    listener.event({ type: 'stderr', text });
-  }).catch((error) => Promise.reject(crashOf(null, stderr, error)));
+  const connection = await connect(deps.supervisor, installation, { ...optionsFor(launch), canUseTool }, (text) =>
+    listener.event({ type: 'stderr', text }),
+  ).catch((error) => Promise.reject(crashOf(null, '', error)));
 
   async function followToTheEnd(): Promise<void> {
     let error: unknown;
@@ -74,7 +71,7 @@ export async function startClaude(deps: ClaudeDeps, launch: Launch, listener: Ag
     listener.event({
       type: 'exited',
       code: exit?.code ?? null,
-      failure: follower.failure ?? crashOf(exit, stderr, error),
+      failure: follower.failure ?? crashOf(exit, connection.stderr(), error),
     });
   }
   const over = followToTheEnd();

@@ -43,16 +43,7 @@ export class Context {
   /** A bare word is an id or a name before it is a folder. */
   async project(ref = '.'): Promise<Project> {
     refuseEmpty('project', ref);
-    const byPath = async (): Promise<Project> => {
-      const path = resolve(ref);
-      const project = await this.call('projects.find', { ref: path });
-      // A mistyped folder must not stand for the project around it.
-      if (project.path === path || existsSync(path)) return project;
-      throw new Refusal(
-        'unknown_project',
-        `There is no folder at ${path}. "crystalctl project list" shows the projects.`,
-      );
-    };
+    const byPath = (): Promise<Project> => this.call('projects.find', { ref: resolve(ref) });
     if (isAbsolute(ref) || /^\.\.?($|[\\/])/.test(ref)) return byPath();
     return this.call('projects.find', { ref }).catch((error: unknown) => {
       if (isUnknownProject(error) && existsSync(ref)) return byPath();
