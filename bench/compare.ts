@@ -4,12 +4,18 @@ export interface Contender {
   run(round: number): Promise<number>;
 }
 
+interface Figure {
+  label: string;
+  value: number;
+}
+
 export interface Comparison {
   title: string;
-  /** The most that `measured` may take, as a multiple of `baseline`. */
-  target: number;
-  measured: { label: string; medianMs: number };
-  baseline: { label: string; medianMs: number };
+  unit: string;
+  measured: Figure;
+  baseline: Figure | null;
+  /** For `measured` as a multiple of `baseline`, or without one for its own value. */
+  target: { atMost: number } | { atLeast: number };
 }
 
 const WARM_UP_ROUNDS = 2;
@@ -20,7 +26,7 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - start;
 }
 
-const median = (values: number[]): number =>
+export const median = (values: number[]): number =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 
 /** The two take turns, and turns at going first, so that a change in the machine's load falls on both. */
@@ -28,7 +34,7 @@ export async function compare(
   rounds: number,
   measured: Contender,
   baseline: Contender,
-): Promise<Pick<Comparison, 'measured' | 'baseline'>> {
+): Promise<Pick<Comparison, 'unit' | 'measured' | 'baseline'>> {
   const times = new Map<Contender, number[]>([
     [measured, []],
     [baseline, []],
@@ -39,6 +45,9 @@ export async function compare(
       if (round >= WARM_UP_ROUNDS) times.get(contender)?.push(time);
     }
   }
-  const summary = (contender: Contender) => ({ label: contender.label, medianMs: median(times.get(contender) ?? []) });
-  return { measured: summary(measured), baseline: summary(baseline) };
+  const summary = (contender: Contender): Figure => ({
+    label: contender.label,
+    value: median(times.get(contender) ?? []),
+  });
+  return { unit: 'ms', measured: summary(measured), baseline: summary(baseline) };
 }

@@ -39,7 +39,7 @@ function lengthen(db: Sqlite.Database, id: string, rows: number): void {
 }
 
 /** In Chromium, from the click on a session in a freshly loaded page until its last reply is on screen. */
-export async function openSession(sandbox: Sandbox): Promise<Comparison> {
+export async function openSession(sandbox: Sandbox): Promise<Comparison[]> {
   const { json } = crystalctlIn(sandbox);
   const { path } = createRepository(sandbox);
   await json(['project', 'add', path]);
@@ -89,7 +89,7 @@ export async function openSession(sandbox: Sandbox): Promise<Comparison> {
   });
   try {
     const times = await compare(ROUNDS, opening('Long', '100,000 rows'), opening('Short', '1,000 rows'));
-    return { title: 'Opening a session', target: 1.5, ...times };
+    return [{ title: 'Opening a session', target: { atMost: 1.5 }, ...times }];
   } finally {
     await host.quit();
   }

@@ -5,15 +5,19 @@ import type { Comparison } from './compare.ts';
 import { openSession } from './open-session.ts';
 import { turn } from './turn.ts';
 
-const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison>> = { turn, 'open-session': openSession };
+const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = { turn, 'open-session': openSession };
 
-function report({ title, target, measured, baseline }: Comparison): boolean {
-  const ratio = measured.medianMs / baseline.medianMs;
-  const met = ratio <= target;
+function report({ title, unit, target, measured, baseline }: Comparison): boolean {
+  const result = measured.value / (baseline?.value ?? 1);
+  const met = 'atMost' in target ? result <= target.atMost : result >= target.atLeast;
+  const wanted = 'atMost' in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`;
+  const suffix = baseline ? '×' : ` ${unit}`;
   console.log(`\n${title}`);
-  for (const { label, medianMs } of [measured, baseline])
-    console.log(`  ${label.padEnd(24)}${medianMs.toFixed(0).padStart(6)} ms`);
-  console.log(`  ${ratio.toFixed(2)}× against a target of at most ${target}×: ${met ? 'met' : 'MISSED'}`);
+  for (const { label, value } of baseline ? [measured, baseline] : [measured])
+    console.log(`  ${label.padEnd(32)}${value.toFixed(0).padStart(6)} ${unit}`);
+  console.log(
+    `  ${result.toFixed(baseline ? 2 : 0)}${suffix} against a target of ${wanted}${suffix}: ${met ? 'met' : 'MISSED'}`,
+  );
   return met;
 }
 
@@ -26,7 +30,7 @@ for (const name of chosen) {
     throw new Error(`There is no benchmark "${name}". Choose from ${Object.keys(benchmarks).join(', ')}.`);
   const sandbox = await createSandbox();
   try {
-    if (!report(await benchmark(sandbox))) process.exitCode = 1;
+    for (const comparison of await benchmark(sandbox)) if (!report(comparison)) process.exitCode = 1;
   } finally {
     await sandbox.dispose();
   }

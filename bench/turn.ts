@@ -90,8 +90,9 @@ async function throughCrystal(sandbox: Sandbox): Promise<Contender & AsyncDispos
   };
 }
 
-export async function turn(sandbox: Sandbox): Promise<Comparison> {
+export async function turn(sandbox: Sandbox): Promise<Comparison[]> {
   await using crystal = await throughCrystal(sandbox);
   using sdk = await sdkAlone(sandbox);
-  return { title: 'A one-second turn that writes a file', target: 1.15, ...(await compare(ROUNDS, crystal, sdk)) };
+  const times = await compare(ROUNDS, crystal, sdk);
+  return [{ title: 'A one-second turn that writes a file', target: { atMost: 1.15 }, ...times }];
 }

@@ -72,6 +72,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
         await checkEffort(row.agent, row.project_id, changes.effort);
         const session = await report.update({
           name: changes.name,
+          is_favorite: changes.favourite === undefined ? undefined : changes.favourite ? 1 : 0,
           model: changes.model,
           effort: changes.effort,
           permission_mode: changes.permissionMode,
@@ -154,6 +155,13 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
 
     async markViewed({ id }) {
       await (await sessions.runner(id)).report.update({ last_viewed_at: storedTime() });
+      return null;
+    },
+
+    async markUnread({ id }) {
+      const { report } = await sessions.runner(id);
+      const { last_activity, created_at } = await report.row();
+      await report.update({ last_viewed_at: null, last_activity: last_activity ?? created_at });
       return null;
     },
 

@@ -14,6 +14,7 @@ export interface SessionRow {
   project_id: number;
   folder_id: string | null;
   display_order: number | null;
+  is_favorite: Flag;
   archived: Flag;
   last_viewed_at: string | null;
   worktree_name: string;
@@ -68,7 +69,7 @@ const SELECT = `SELECT id, name, created_at, project_id, folder_id, display_orde
   owns_branch, setup_step, last_snapshot, commits_ahead, stats_additions, stats_deletions, status, run_started_at,
   last_output, last_activity, permission_mode, model, effort, skip_continue_next, queue_paused, error, error_remedy,
   error_in_setup, cost_usd, context_used, context_size, agent, native_session_id, lifecycle_status, closing_for,
-  computer_name FROM sessions`;
+  computer_name, is_favorite FROM sessions`;
 
 const HISTORY_TABLES = ['session_outputs', 'conversation_messages', 'execution_diffs', 'prompt_markers'];
 

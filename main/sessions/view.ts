@@ -50,6 +50,7 @@ export function toSession(row: SessionRow, requests: OpenRequest[]): Session {
   return {
     id: row.id,
     name: row.name,
+    favourite: row.is_favorite === 1,
     projectId: row.project_id,
     folderId: row.folder_id,
     agent: row.agent,

@@ -10,10 +10,10 @@ import { SettingsDialog } from '../features/settings/SettingsDialog.tsx';
 import { Welcome } from '../features/system/Welcome.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { useComputer, useWorkspace } from './client/computer.ts';
+import { useCommand } from './commands.ts';
 import { showDialog, showNewSession, usePane, usePassing, useView } from './navigation.ts';
 import { WithPane } from './panes.tsx';
 import { DisconnectedBar, StatusBar } from './StatusBar.tsx';
-import { useCommand } from './shortcuts.ts';
 
 // Fetched at once, beside the first paint: it must not be missing when the core goes away.
 const sessionModule = import('../features/sessions/SessionView.tsx');

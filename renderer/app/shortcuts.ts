@@ -1,73 +1,64 @@
-import { useEffect, useEffectEvent } from 'react';
+import { type Chord, chordLabel, isFreeInTerminal, matches } from './chords.ts';
 import { bridge } from './client/channels.ts';
 
-interface Chord {
-  key: string;
-  /** Command on a Mac, Control elsewhere. */
-  mod?: true;
-  shift?: true;
-  alt?: true;
+export interface Shortcut {
+  title: string;
+  group: string;
+  /** The first is the one that is shown. */
+  chords: [Chord, ...Chord[]];
+  /** Text fields have their own use for it. */
+  notInText?: true;
 }
 
-const newSessionAnywhere: Chord = { key: 'O', mod: true, shift: true };
+const mod = (key: string): Chord => ({ key, mod: true });
+const modShift = (key: string): Chord => ({ key, mod: true, shift: true });
+const alt = (key: string): Chord => ({ key, alt: true });
 
-/** The first chord of each is the one that is shown. */
-const shortcuts = {
+const inGroup =
+  (group: string) =>
+  (title: string, ...chords: Shortcut['chords']): Shortcut => ({ title, group, chords });
+const [general, goTo, session] = [inGroup('General'), inGroup('Go to'), inGroup('Session')];
+
+export const shortcuts = {
+  palette: general('Search everything', mod('K'), modShift('P')),
   // Browsers keep Mod+N for themselves.
-  'new-session': bridge ? [{ key: 'N', mod: true }, newSessionAnywhere] : [newSessionAnywhere],
-  'add-project': [{ key: 'O', mod: true }],
-  settings: [{ key: ',', mod: true }],
-  'toggle-sidebar': [{ key: 'B', mod: true }],
-  'toggle-changes': [{ key: 'D', mod: true, shift: true }],
-  'previous-session': [{ key: 'ArrowUp', alt: true }],
-  'next-session': [{ key: 'ArrowDown', alt: true }],
-  'previous-prompt': [{ key: 'PageUp', alt: true }],
-  'next-prompt': [{ key: 'PageDown', alt: true }],
-  'next-waiting': [{ key: 'J', mod: true }],
-  allow: [{ key: 'Enter', mod: true }],
-  stop: [{ key: '.', mod: true }],
-} satisfies Record<string, [Chord, ...Chord[]]>;
+  'new-session': bridge ? general('New session', mod('N'), modShift('O')) : general('New session', modShift('O')),
+  'add-project': general('Add project…', mod('O')),
+  'toggle-sidebar': general('Show or hide the sidebar', mod('B')),
+  'filter-sessions': general('Filter sessions', modShift('L')),
+  undo: { ...general('Undo the last move', mod('Z')), notInText: true },
+  settings: general('Settings…', mod(',')),
+  shortcuts: general('Keyboard shortcuts', mod('/')),
 
-type Command = keyof typeof shortcuts;
+  'next-waiting': goTo('Next session that needs you', mod('J'), modShift('J')),
+  'next-session': goTo('Next session', alt('ArrowDown')),
+  'previous-session': goTo('Previous session', alt('ArrowUp')),
+  overview: goTo('Overview', modShift('A')),
+  history: goTo('Prompt history', modShift('H')),
 
-const mac = navigator.userAgent.includes('Mac');
+  allow: session('Allow the request', mod('Enter')),
+  stop: session('Stop', mod('.')),
+  'previous-prompt': session('Previous prompt', alt('PageUp')),
+  'next-prompt': session('Next prompt', alt('PageDown')),
+  'toggle-changes': session('Show or hide the changes', modShift('D')),
+  'toggle-terminal': session('Show or hide the terminal', { key: '`', ctrl: true }),
+  'new-terminal': session('New terminal', { key: '`', ctrl: true, shift: true }),
+  run: session('Run', modShift('Enter')),
+  'toggle-preview': session('Show or hide the preview', modShift('B')),
+  'open-in-editor': session('Open in editor', modShift('E')),
+} satisfies Record<string, Shortcut>;
 
-export function shortcutLabel(command: Command): string {
-  const { key, mod, shift, alt }: Chord = shortcuts[command][0];
-  const name = key === 'Enter' ? '↵' : key;
-  const parts = mac ? [alt && '⌥', shift && '⇧', mod && '⌘'] : [mod && 'Ctrl+', alt && 'Alt+', shift && 'Shift+'];
-  return parts.filter(Boolean).join('') + name;
-}
+export type Command = keyof typeof shortcuts;
 
-function matches(event: KeyboardEvent, { key, mod, shift, alt }: Chord): boolean {
-  // On a layout without Latin letters, the key's place stands in for its letter.
-  const pressed = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace('Key', '');
-  return (
-    pressed.toLowerCase() === key.toLowerCase() &&
-    (mac ? event.metaKey : event.ctrlKey) === Boolean(mod) &&
-    event.shiftKey === Boolean(shift) &&
-    event.altKey === Boolean(alt)
+export const onMac = navigator.userAgent.includes('Mac');
+
+export const shortcutLabel = (command: Command): string => chordLabel(shortcuts[command].chords[0], onMac);
+
+export const isShortcut = (event: KeyboardEvent, command: Command): boolean =>
+  shortcuts[command].chords.some((chord) => matches(event, chord, onMac));
+
+/** The key presses that a terminal passes up to the window. All others belong to its program. */
+export const leavesTerminal = (event: KeyboardEvent): boolean =>
+  Object.values(shortcuts).some(({ chords }) =>
+    chords.some((chord) => isFreeInTerminal(chord, onMac) && matches(event, chord, onMac)),
   );
-}
-
-const menu = new EventTarget();
-bridge?.onCommand((command) => menu.dispatchEvent(new Event(command)));
-
-/** Runs `action` on the command's shortcut or menu item, unless it is null or a dialog is in the way. */
-export function useCommand(command: Command, action: (() => void) | null): void {
-  const run = useEffectEvent((event: Event): void => {
-    if (!action || document.querySelector('[data-modal]')) return;
-    event.preventDefault();
-    // A held key must not approve one request after another.
-    if (!(event instanceof KeyboardEvent && event.repeat)) action();
-  });
-  useEffect(() => {
-    const done = new AbortController();
-    const onKey = (event: KeyboardEvent): void => {
-      if (!event.isComposing && shortcuts[command].some((chord) => matches(event, chord))) run(event);
-    };
-    window.addEventListener('keydown', onKey, done);
-    menu.addEventListener(command, (event) => run(event), done);
-    return () => done.abort();
-  }, [command]);
-}

@@ -25,9 +25,10 @@ export type SessionStatus = z.infer<typeof SessionStatus>;
 export const Attention = z.enum(['approval', 'question', 'failed', 'limited', 'unread']);
 export type Attention = z.infer<typeof Attention>;
 
-/** All of these apply from the next turn, except `permissionMode`, which applies at once. */
+/** Those for the agent apply from the next turn, except `permissionMode`, which applies at once. */
 export const SessionSettings = z.object({
   name: Name,
+  favourite: z.boolean(),
   /** Null is the agent's own default, here and for `effort`. */
   model: Line.min(1).nullable(),
   effort: Line.min(1).nullable(),
@@ -136,12 +137,14 @@ const ByPrompt = ById.extend({ promptId: z.string().max(200) });
 export const sessionsApi = {
   /** Returns once the prompt is on disk. The worktree, build script and turn follow, with `progress`. */
   create: {
-    input: SessionSettings.partial().extend({
-      projectId: ProjectId,
-      prompt: Prompt,
-      agent: AgentId.optional(),
-      place: Place.default({ kind: 'new-branch' }),
-    }),
+    input: SessionSettings.omit({ favourite: true })
+      .partial()
+      .extend({
+        projectId: ProjectId,
+        prompt: Prompt,
+        agent: AgentId.optional(),
+        place: Place.default({ kind: 'new-branch' }),
+      }),
     output: Session,
   },
   /** `all` adds the archived and closed. */
@@ -178,6 +181,7 @@ export const sessionsApi = {
   /** Runs the project's build script again. */
   build: { input: ById, output: Session },
   markViewed: { input: ById, output: Done },
+  markUnread: { input: ById, output: Done },
   /** Runs the project's `openIdeCommand` in the worktree. */
   openInEditor: { input: ById, output: Done },
   /** Frees the worktree and keeps all work. In a project with a build script, installed dependencies and caches go. */

@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { useStore } from 'zustand';
 import { useComputer, useConnected } from '../../app/client/computer.ts';
+import { useCommand } from '../../app/commands.ts';
 import { showNewSession, usePane } from '../../app/navigation.ts';
 import { ViewHeader, WithPane } from '../../app/panes.tsx';
-import { useCommand } from '../../app/shortcuts.ts';
 import { Boundary } from '../../ui/Boundary.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/Empty.tsx';

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
-import { useCommand } from '../../app/shortcuts.ts';
+import { useCommand } from '../../app/commands.ts';
 import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
 import { Activity } from './Activity.tsx';
 import { OpenRowsContext } from './Disclosure.tsx';

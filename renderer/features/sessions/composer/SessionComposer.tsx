@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Session } from '../../../../shared/api/sessions.ts';
 import { useComputer } from '../../../app/client/computer.ts';
-import { shortcutLabel, useCommand } from '../../../app/shortcuts.ts';
+import { useCommand } from '../../../app/commands.ts';
+import { shortcutLabel } from '../../../app/shortcuts.ts';
 import { Button } from '../../../ui/Button.tsx';
 import { count, dollars } from '../../../ui/format.ts';
 import { FailureNotice, Notice } from '../../../ui/Notice.tsx';
@@ -11,6 +12,7 @@ import { restoreSession } from '../archive.ts';
 import { useOpenSession, useSession, useSessionState } from '../open-session.ts';
 import { isWorking } from '../status.tsx';
 import { Composer } from './Composer.tsx';
+import { draftKeyOf } from './draft-actions.ts';
 import { QueueList } from './QueueList.tsx';
 
 function Usage({ session: { context, costUsd } }: { session: Session }): ReactNode {
@@ -61,7 +63,7 @@ export function SessionComposer(): ReactNode {
         <ArchivedNotice id={id} />
       ) : (
         <Composer
-          draftKey={`session.${id}.draft`}
+          draftKey={draftKeyOf(id)}
           target={{ agent, projectId, sessionId: id }}
           placeholder={`${working ? 'Queue' : 'Send'} a follow-up. @ for files, / for commands`}
           sendLabel={working ? 'Queue' : 'Send'}

@@ -1,7 +1,7 @@
 import type { Session } from '../../../../shared/api/sessions.ts';
 import { type Computer, useComputer } from '../../../app/client/computer.ts';
+import { useCommand } from '../../../app/commands.ts';
 import { showSession, useView } from '../../../app/navigation.ts';
-import { useCommand } from '../../../app/shortcuts.ts';
 import { needsUser } from '../status.tsx';
 
 /** Opens the next wanted session in the sidebar's order, going round at the ends. */

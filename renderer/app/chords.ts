@@ -1,0 +1,43 @@
+export interface Chord {
+  key: string;
+  /** Command on a Mac, Control elsewhere. */
+  mod?: true;
+  /** Control everywhere. */
+  ctrl?: true;
+  shift?: true;
+  alt?: true;
+}
+
+export type KeyPress = Pick<KeyboardEvent, 'key' | 'code' | 'metaKey' | 'ctrlKey' | 'shiftKey' | 'altKey'>;
+
+const symbols: Record<string, string> = { Enter: '↵', ArrowUp: '↑', ArrowDown: '↓', ArrowLeft: '←', ArrowRight: '→' };
+
+export function chordLabel({ key, mod, ctrl, shift, alt }: Chord, mac: boolean): string {
+  const held = mac
+    ? [ctrl && '⌃', alt && '⌥', shift && '⇧', mod && '⌘']
+    : [(mod || ctrl) && 'Ctrl+', alt && 'Alt+', shift && 'Shift+'];
+  return held.filter(Boolean).join('') + (symbols[key] ?? key);
+}
+
+function keyOf({ key, code }: KeyPress): string {
+  // What this key types differs on every layout, and on many it is a dead key.
+  if (code === 'Backquote') return '`';
+  // On a layout without Latin letters, the key's place stands in for its letter.
+  return /^[ -~]+$/.test(key) ? key : code.replace('Key', '');
+}
+
+export function matches(press: KeyPress, { key, mod, ctrl, shift, alt }: Chord, mac: boolean): boolean {
+  // Some layouts need Shift to type these at all.
+  const shiftCounts = !/^[,./]$/.test(key);
+  return (
+    keyOf(press).toLowerCase() === key.toLowerCase() &&
+    press.metaKey === Boolean(mac && mod) &&
+    press.ctrlKey === Boolean(ctrl || (mod && !mac)) &&
+    (!shiftCounts || press.shiftKey === Boolean(shift)) &&
+    press.altKey === Boolean(alt)
+  );
+}
+
+/** Shells and full-screen programs have a use for Control or Alt with a plain key, but not for these. */
+export const isFreeInTerminal = ({ mod, ctrl, shift }: Chord, mac: boolean): boolean =>
+  Boolean(ctrl || (mod && (mac || shift)));
