@@ -11,18 +11,23 @@ import { explain, isCancelled } from '../git/errors.ts';
 import { listIgnored } from '../git/files.ts';
 import { clone, fetchBase, readBaseStatus } from '../git/remote.ts';
 import type { Git } from '../git/runner.ts';
+import type { Home } from '../home/paths.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import { expandTilde } from '../lib/paths.ts';
+import { tidyWorktreesFolder } from '../worktrees/folder.ts';
 import { cloneFolderName, existingFolder, prepareRepository, trustWarnings } from './add.ts';
 import { findProject } from './find.ts';
 import { openProject } from './repository.ts';
+import { answerSetup, readSetup } from './setup/setup.ts';
 import type { Projects } from './store.ts';
+import { suggestCommands } from './suggestions/suggest.ts';
 
 interface Deps {
   projects: Projects;
   git: Git;
   agents: Agents;
   jobs: Jobs;
+  home: Home;
   userHome: string;
   sessions: {
     removalLoss(project: Project): Promise<Output<'projects.removalLoss'>>;
@@ -38,6 +43,7 @@ export function projectHandlers({
   git,
   agents,
   jobs,
+  home,
   userHome,
   sessions,
 }: Deps): Handlers<typeof projectsApi> {
@@ -55,6 +61,13 @@ export function projectHandlers({
     update: ({ id, changes }) => projects.update(id, changes),
     activate: ({ id }) => projects.activate(id).then(() => null),
     removalLoss: async ({ id }) => sessions.removalLoss(await projects.get(id)),
+    suggestCommands: async ({ id }) => suggestCommands((await projects.get(id)).path),
+    setup: ({ id }) => readSetup(projects, id),
+
+    async answerSetup({ id, digest, approve }) {
+      if (await answerSetup(projects, id, digest, approve)) return readSetup(projects, id);
+      throw new Refusal('setup_changed', 'crystal.json is no longer what you were shown. Review it again.');
+    },
 
     async clone({ url: typed, parent, jobId }) {
       const url = expandTilde(typed.trim(), userHome);
@@ -80,6 +93,7 @@ export function projectHandlers({
     async remove({ id }) {
       const project = await projects.get(id);
       await sessions.removeWith(project, () => projects.remove(id));
+      await tidyWorktreesFolder(project, home);
       return project;
     },
 

@@ -1,18 +1,23 @@
 import { z } from 'zod';
 import { CommitMode, PermissionMode } from '../../shared/api/common.ts';
 import type { Project, ProjectSettings } from '../../shared/api/projects.ts';
+import { Setup } from '../../shared/api/setup.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { Database, Value } from '../db/database.ts';
+import type { Database, Reader, Value } from '../db/database.ts';
 import { storedTime } from '../db/time.ts';
 import { Emitter } from '../lib/emitter.ts';
 import { parseJson } from '../lib/text.ts';
+import { listRunCommands, replaceRunCommands } from './run-commands.ts';
 
 export type ProjectEvent = { type: 'project'; project: Project } | { type: 'project-removed'; id: number };
 
-const COLUMNS: Record<keyof ProjectSettings, string> = {
+type Column = Exclude<keyof ProjectSettings, 'runCommands'>;
+
+const COLUMNS: Record<Column, string> = {
   name: 'name',
   systemPrompt: 'system_prompt',
   buildScript: 'build_script',
+  archiveScript: 'archive_script',
   checkCommand: 'check_command',
   copyFiles: 'copy_files',
   defaultPermissionMode: 'default_permission_mode',
@@ -27,10 +32,11 @@ const COLUMNS: Record<keyof ProjectSettings, string> = {
 const SELECT = `SELECT id, path, active, coalesce(display_order, 0) AS displayOrder,
   ${Object.entries(COLUMNS).map(([field, column]) => `${column} AS ${field}`)} FROM projects`;
 
-type Row = Omit<Project, 'active' | 'copyFiles'> & { active: number; copyFiles: string };
+type Row = Omit<Project, 'active' | 'copyFiles' | 'runCommands'> & { active: number; copyFiles: string };
 
-const toProject = (row: Row): Project => ({
+const toProject = (reader: Reader, row: Row): Project => ({
   ...row,
+  runCommands: listRunCommands(reader, row.id),
   active: row.active === 1,
   copyFiles: z.array(z.string()).catch([]).parse(parseJson(row.copyFiles)),
   defaultPermissionMode: PermissionMode.catch('approve').parse(row.defaultPermissionMode),
@@ -45,6 +51,8 @@ function toValue(field: string, value: string | string[] | null): Value {
 
 export class Projects {
   readonly events = new Emitter<ProjectEvent>();
+  /** The id of a project whose scripts or commands were set, or whose `crystal.json` was answered for. */
+  readonly setupChanged = new Emitter<number>();
   readonly #db: Database;
 
   constructor(db: Database) {
@@ -52,13 +60,17 @@ export class Projects {
   }
 
   async list(): Promise<Project[]> {
-    return (await this.#db.read((reader) => reader.all<Row>(`${SELECT} ORDER BY display_order, id`))).map(toProject);
+    return this.#db.read((reader) =>
+      reader.all<Row>(`${SELECT} ORDER BY display_order, id`).map((row) => toProject(reader, row)),
+    );
   }
 
   async get(id: number): Promise<Project> {
-    const row = await this.#db.read((reader) => reader.get<Row>(`${SELECT} WHERE id = ?`, id));
-    if (!row) throw new Refusal('unknown_project', `There is no project ${id}. It may have been removed.`);
-    return toProject(row);
+    return this.#db.read((reader) => {
+      const row = reader.get<Row>(`${SELECT} WHERE id = ?`, id);
+      if (!row) throw new Refusal('unknown_project', `There is no project ${id}. It may have been removed.`);
+      return toProject(reader, row);
+    });
   }
 
   /** Gives the project that is there already, if one is. Either way it becomes the active one. */
@@ -81,15 +93,35 @@ export class Projects {
     return this.get(id);
   }
 
-  async update(id: number, changes: Partial<ProjectSettings>): Promise<Project> {
-    const columns = Object.entries(changes).map(([field, value]) => [
-      COLUMNS[field as keyof ProjectSettings],
-      toValue(field, value),
-    ]);
-    await this.#db.write((tx) =>
-      tx.update('projects', id, { ...Object.fromEntries(columns), updated_at: storedTime() }),
-    );
+  async update(id: number, { runCommands, ...changes }: Partial<ProjectSettings>): Promise<Project> {
+    await this.get(id);
+    const columns = Object.entries(changes).map(([field, value]) => [COLUMNS[field as Column], toValue(field, value)]);
+    await this.#db.write((tx) => {
+      tx.update('projects', id, { ...Object.fromEntries(columns), updated_at: storedTime() });
+      if (runCommands) replaceRunCommands(tx, id, runCommands);
+    });
+    if (runCommands || Object.keys(changes).some((key) => key in Setup.shape)) this.setupChanged.emit(id);
     return this.#publish(id);
+  }
+
+  /** What the user last said of the project's `crystal.json`. */
+  async answers(id: number): Promise<{ approved: Setup | null; declinedDigest: string | null }> {
+    const sql = 'SELECT approved_setup AS approved, declined_setup_digest AS declined FROM projects WHERE id = ?';
+    const row = await this.#db.read((reader) => reader.get<Record<'approved' | 'declined', string | null>>(sql, id));
+    return {
+      approved: Setup.safeParse(parseJson(row?.approved ?? null)).data ?? null,
+      declinedDigest: row?.declined ?? null,
+    };
+  }
+
+  async answer(id: number, answer: { approved: Setup } | { declinedDigest: string }): Promise<void> {
+    const changes =
+      'approved' in answer
+        ? { approved_setup: JSON.stringify(answer.approved), declined_setup_digest: null }
+        : { declined_setup_digest: answer.declinedDigest };
+    await this.#db.write((tx) => tx.update('projects', id, changes));
+    this.setupChanged.emit(id);
+    await this.#publish(id);
   }
 
   async activate(id: number): Promise<void> {

@@ -9,8 +9,10 @@ import { forgetWorktree } from '../git/worktree.ts';
 import { exists } from '../lib/paths.ts';
 import { someOf } from '../lib/text.ts';
 import { openProject } from '../projects/repository.ts';
+import { readSetup } from '../projects/setup/setup.ts';
 import { rejoinBranch } from '../worktrees/rejoin-branch.ts';
 import { Shelf } from '../worktrees/shelf.ts';
+import { archiveScriptOf, runArchiveScript } from './archive-script.ts';
 import { discardAttempt } from './make-worktree.ts';
 import { refsOf } from './own-work.ts';
 import { checkMainCheckoutFree } from './place.ts';
@@ -44,7 +46,9 @@ async function freeWorktree(report: Report, row: SessionRow): Promise<void> {
   if (checkout) await snapshot(report, row, checkout);
   if (row.is_main_repo) return;
   const shelf = shelfOf(report, row);
-  if (checkout) await shelf.put(checkout, { baseCommit: row.base_commit, canRebuild: project.buildScript !== null });
+  // What an unapproved script would rebuild is kept, since the user may yet say no.
+  const canRebuild = (await readSetup(projects, project.id)).buildScript !== null;
+  if (checkout) await shelf.put(checkout, { baseCommit: row.base_commit, canRebuild });
   const manifest = await shelf.tidy();
   if (!manifest && !(await exists(row.worktree_path))) await forgetWorktree(repository.git, row.worktree_path);
   if (manifest && manifest.rebuildable.length > 0) {
@@ -55,12 +59,30 @@ async function freeWorktree(report: Report, row: SessionRow): Promise<void> {
   }
 }
 
+async function stayOpen(runner: Runner): Promise<void> {
+  runner.reopen();
+  await runner.report.update({ lifecycle_status: 'active', closing_for: null });
+}
+
 /** `closing` is stored first, so that the next start finishes what a crash cuts short. */
-export async function archive(runner: Runner): Promise<Session> {
+export async function archive(runner: Runner, { skipScript = false } = {}): Promise<Session> {
   const { report } = runner;
-  if ((await report.row()).archived) return report.session();
-  await report.update({ lifecycle_status: 'closing', closing_for: 'archive' });
-  await runner.close('stopped');
+  const before = await report.row();
+  if (before.archived) return report.session();
+  // One that is closing already is being recovered, and its script has had its turn.
+  const script = skipScript || before.lifecycle_status === 'closing' ? null : await archiveScriptOf(report, before);
+  const stop = new AbortController();
+  const stopListening = runner.stopAsked.on(() => stop.abort());
+  try {
+    await report.update({ lifecycle_status: 'closing', closing_for: 'archive' });
+    await runner.close('stopped');
+    if (script) await runArchiveScript(report, script, stop.signal);
+  } catch (error) {
+    await stayOpen(runner);
+    throw error;
+  } finally {
+    stopListening();
+  }
   const row = await report.row();
   try {
     report.showProgress('Archiving');
@@ -68,8 +90,7 @@ export async function archive(runner: Runner): Promise<Session> {
   } catch (error) {
     // Once the worktree is on its shelf, all that failed was making it smaller.
     if (!(await shelfOf(report, row).holdsFiles())) {
-      runner.reopen();
-      await report.update({ lifecycle_status: 'active', closing_for: null });
+      await stayOpen(runner);
       const { reason, detail } = explain(error);
       throw new Refusal('archive_failed', `The session was not archived, and nothing was lost: ${reason}.`, { detail });
     }
@@ -78,6 +99,7 @@ export async function archive(runner: Runner): Promise<Session> {
     report.showProgress(null);
   }
   await report.deps.transcript.flush();
+  await report.deps.ports.release(row.id);
   return report.update({ archived: 1, lifecycle_status: 'closed', closing_for: null, closed_at: storedTime() });
 }
 

@@ -10,10 +10,18 @@ const COMMIT_YOURSELF =
   'When you have finished a piece of work that changed files, commit it with git: one commit for each logical change, ' +
   "with a message in the style of this repository's history. Leave nothing uncommitted.";
 
-/** Tells a program, such as `crystalctl`, which session it runs inside. */
-export const sessionVariables = ({ home }: SessionDeps, { id }: SessionRow): Env => ({
+/** Tells a program, such as `crystalctl`, which session it runs inside, and which ports are that session's. */
+export const sessionVariables = async ({ home, ports }: SessionDeps, { id }: SessionRow): Promise<Env> => ({
+  ...(await ports.variables(id)),
   CRYSTAL_SESSION_ID: id,
   CRYSTAL_HOME: home.root,
+});
+
+/** For the project's build and archive scripts. */
+export const scriptEnvironment = async (deps: SessionDeps, row: SessionRow, project: Project): Promise<Env> => ({
+  ...(await deps.environment()),
+  ...(await sessionVariables(deps, row)),
+  CRYSTAL_PROJECT_PATH: project.path,
 });
 
 function instructionsFor({ settings }: SessionDeps, row: SessionRow, project: Project): string {
@@ -33,5 +41,6 @@ export async function launchFor(
   const nativeId = row.skip_continue_next ? null : row.native_session_id;
   const resume = nativeId ? { nativeId, ...(await deps.turns.conversation(row.id, nativeId, instructionsHash)) } : null;
   const { worktree_path: cwd, model, effort } = row;
-  return { launch: { cwd, env: sessionVariables(deps, row), model, effort, instructions, resume }, instructionsHash };
+  const env = await sessionVariables(deps, row);
+  return { launch: { cwd, env, model, effort, instructions, resume }, instructionsHash };
 }

@@ -1,44 +1,58 @@
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Refusal } from '../../shared/refusal.ts';
+import { messageOf, Refusal } from '../../shared/refusal.ts';
 import { describeExit, exitOf } from '../lib/child.ts';
 import { exists } from '../lib/paths.ts';
+import type { Env } from '../processes/environment.ts';
 import { shellCommand } from '../processes/shell-command.ts';
+import { editorCandidates } from '../worktrees/editors.ts';
 import type { SessionDeps } from './deps.ts';
 import type { SessionRow } from './store.ts';
 
 /** A command that cannot run fails at once. One that is still going after this is the editor itself. */
 const FAILS_WITHIN_MS = 1500;
+const remedy = 'project-settings';
+
+function editorFor(typed: string | null, folder: string, env: Env): { command: string; args: string[] } {
+  // A program's name alone would open no folder.
+  if (typed) return shellCommand(/^[\w./~\\:-]+$/.test(typed.trim()) ? `${typed.trim()} .` : typed, env);
+  const found = editorCandidates(env).find(({ path }) => existsSync(path));
+  if (found) return { command: found.command, args: [...found.args, folder] };
+  throw new Refusal(
+    'no_editor',
+    'Crystal found no editor on this computer. Give the project an editor command, such as `code .`, in its settings.',
+    { remedy },
+  );
+}
 
 /** The editor is the user's, so it is not supervised: it outlives the session and Crystal. */
 export async function openInEditor({ projects, environment }: SessionDeps, row: SessionRow): Promise<void> {
   const { openIdeCommand } = await projects.get(row.project_id);
-  const remedy = 'project-settings';
-  if (!openIdeCommand)
-    throw new Refusal('no_editor', 'Give the project an editor command, such as `code .`.', { remedy });
   if (!(await exists(row.worktree_path))) {
     throw new Refusal(
       'no_worktree',
-      'This session has no worktree now. Restore it, or send a prompt to make it again.',
+      `This session has no worktree at ${row.worktree_path} now. Restore it, or send a prompt to make it again.`,
     );
   }
   const env = await environment();
-  const { command, args } = shellCommand(openIdeCommand, env);
+  const { command, args } = editorFor(openIdeCommand, row.worktree_path, env);
   const child = spawn(command, args, {
     cwd: row.worktree_path,
     env,
-    detached: process.platform !== 'win32',
+    // On Windows a detached shell gets a console window, while an editor started directly would end with Crystal.
+    detached: process.platform !== 'win32' || !openIdeCommand,
     stdio: 'ignore',
   });
   child.unref();
-  const exit = await Promise.race([exitOf(child), sleep(FAILS_WITHIN_MS, null)]);
-  if (!exit || exit.code === 0) return;
-  const what = exit.code === 127 ? 'was not found' : describeExit(exit);
-  throw new Refusal(
-    'editor_failed',
-    `The editor command \`${openIdeCommand}\` ${what}. Correct it in the project settings.`,
-    {
-      remedy,
-    },
+  const ending = exitOf(child).then(
+    (exit) => (exit.code === 0 ? null : exit.code === 127 ? 'was not found' : describeExit(exit)),
+    (error) => `could not be started (${messageOf(error)})`,
   );
+  const what = await Promise.race([ending, sleep(FAILS_WITHIN_MS, null)]);
+  if (!what) return;
+  const advice = openIdeCommand ? 'Correct it in the project settings.' : 'Give another in the project settings.';
+  throw new Refusal('editor_failed', `The editor command \`${openIdeCommand ?? command}\` ${what}. ${advice}`, {
+    remedy,
+  });
 }

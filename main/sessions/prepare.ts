@@ -6,13 +6,13 @@ import type { Git, Watch } from '../git/runner.ts';
 import { fillSubmodules } from '../git/submodules.ts';
 import { someOf } from '../lib/text.ts';
 import { openProject } from '../projects/repository.ts';
-import { runBuildScript } from '../worktrees/build-script.ts';
 import { copyIgnoredFiles } from '../worktrees/copy-files.ts';
-import { sessionVariables } from './launch.ts';
+import { runScript } from '../worktrees/run-script.ts';
+import { askForSetup } from './ask-for-setup.ts';
+import { scriptEnvironment } from './launch.ts';
 import type { Life } from './life.ts';
 import { makeWorktree, remakeWorktree } from './make-worktree.ts';
 import type { Report } from './report.ts';
-import type { SessionRow } from './store.ts';
 
 function watching(report: Report, { signal }: Life, title: string): Watch {
   if (signal.aborted) throw cancelled();
@@ -21,15 +21,14 @@ function watching(report: Report, { signal }: Life, title: string): Watch {
 }
 
 /** What goes wrong here is worth a warning, but leaves a worktree that an agent can use. */
-async function addFiles(report: Report, project: Project, worktree: Git, watch: Watch): Promise<void> {
-  const source = worktree.at(project.path);
+async function addFiles(report: Report, source: Git, worktree: Git, patterns: string[], watch: Watch): Promise<void> {
   for (const { path, reason } of await fillSubmodules(worktree, source, watch)) {
     report.warn(
       `The submodule ${path} is empty: ${reason}. Run \`git submodule update --init\` in the worktree to fill it.`,
     );
   }
   try {
-    const { copied, heldBack } = await copyIgnoredFiles(report.deps.files, source, worktree, project.copyFiles);
+    const { copied, heldBack } = await copyIgnoredFiles(report.deps.files, source, worktree, patterns);
     if (copied.length > 0) report.note({ kind: 'notice', text: `Copied ${someOf(copied)} from the project folder.` });
     if (heldBack.length > 0) {
       report.warn(
@@ -42,17 +41,24 @@ async function addFiles(report: Report, project: Project, worktree: Git, watch: 
   }
 }
 
-async function build(report: Report, life: Life, row: SessionRow, project: Project): Promise<void> {
+async function build(report: Report, life: Life, project: Project, script: string | null): Promise<void> {
   const { deps } = report;
   try {
-    if (!project.buildScript) return;
-    await runBuildScript(deps.supervisor, {
-      script: project.buildScript,
+    if (!script) return;
+    const row = await report.row();
+    const failure = await runScript(deps.supervisor, {
+      script,
       cwd: row.worktree_path,
-      env: { ...(await deps.environment()), ...sessionVariables(deps, row), CRYSTAL_PROJECT_PATH: project.path },
+      env: await scriptEnvironment(deps, row, project),
       signal: watching(report, life, 'Running the build script').signal,
       onOutput: (text) => deps.transcript.append(report.destination, 'stdout', text),
     });
+    if (!failure) return;
+    throw new Refusal(
+      'build_failed',
+      `The project's build script ${failure.reason}. Fix it and run it again, or resume to go on without it.`,
+      { detail: failure.output, remedy: 'build' },
+    );
   } finally {
     // After a failure or a cancel, resuming goes on without it. Only Crystal's own end leaves it still to do.
     if (life.stoppedAs !== 'interrupted') await report.update({ setup_step: null });
@@ -78,11 +84,23 @@ export async function prepare(report: Report, life: Life): Promise<Checkout> {
       step = 'files';
       await report.update({ setup_step: step });
     }
+    const setup = await askForSetup(
+      report,
+      project,
+      step === 'files' ? ['copyFiles', 'buildScript'] : ['buildScript'],
+      life.signal,
+    );
     if (step === 'files') {
-      await addFiles(report, project, worktree, watching(report, life, 'Setting up the worktree'));
+      await addFiles(
+        report,
+        git.at(project.path),
+        worktree,
+        setup.copyFiles,
+        watching(report, life, 'Setting up the worktree'),
+      );
       await report.update({ setup_step: 'build' });
     }
-    await build(report, life, row, project);
+    await build(report, life, project, setup.buildScript);
   } finally {
     report.showProgress(null);
   }

@@ -1,9 +1,16 @@
-import { join, posix } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { dirname, join, posix } from 'node:path';
 import ignore from 'ignore';
 import { keepIgnored, listIgnored } from '../git/files.ts';
 import type { Git } from '../git/runner.ts';
 import { exists, isInside } from '../lib/paths.ts';
 import type { Platform } from '../platform.ts';
+
+/** A link is copied as a link, but one on the way to the file, or with a slash after it, would be followed. */
+async function liesInside(folder: string, source: string): Promise<boolean> {
+  const reached = await realpath(/[\\/]$/.test(source) ? source : dirname(source));
+  return isInside(await realpath(folder), reached);
+}
 
 /** The project's ignored files that `patterns` choose. Git lists an ignored folder whole, so a plain path may reach inside. */
 async function chosenFiles(project: Git, patterns: string[]): Promise<string[]> {
@@ -14,7 +21,7 @@ async function chosenFiles(project: Git, patterns: string[]): Promise<string[]> 
     const path = posix.normalize(pattern.replace(/^\/+/, ''));
     const inIgnoredFolder = ignored.some((entry) => entry.endsWith('/') && path.startsWith(entry));
     const source = join(project.folder, path);
-    if (inIgnoredFolder && isInside(project.folder, source) && (await exists(source))) chosen.add(path);
+    if (inIgnoredFolder && (await exists(source)) && (await liesInside(project.folder, source))) chosen.add(path);
   }
   return [...chosen];
 }

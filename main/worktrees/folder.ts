@@ -1,8 +1,10 @@
-import { mkdir, realpath, writeFile } from 'node:fs/promises';
+import { mkdir, realpath, rmdir, writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import type { Project } from '../../shared/api/projects.ts';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
 import { expandTilde, isInside } from '../lib/paths.ts';
+
+const inHome = ({ path, id }: Project, worktrees: string): string => join(worktrees, `${basename(path)}-${id}`);
 
 /** The folder that holds a project's worktrees, made if need be. */
 export async function worktreesFolder(
@@ -11,7 +13,7 @@ export async function worktreesFolder(
 ): Promise<string> {
   const folder = project.worktreeFolder
     ? resolve(project.path, expandTilde(project.worktreeFolder.trim(), places.userHome))
-    : join(places.worktrees, `${basename(project.path)}-${project.id}`);
+    : inHome(project, places.worktrees);
   try {
     const isNew = (await mkdir(folder, { recursive: true })) !== undefined;
     // Otherwise the worktrees would show as untracked files in the user's checkout.
@@ -24,4 +26,9 @@ export async function worktreesFolder(
       { remedy: 'project-settings' },
     );
   }
+}
+
+/** For a project that has been removed. A folder with anything left in it stays, as does one that the user chose. */
+export async function tidyWorktreesFolder(project: Project, places: { worktrees: string }): Promise<void> {
+  await rmdir(inHome(project, places.worktrees)).catch(() => {});
 }

@@ -36,22 +36,22 @@ async function isRebuildable(worktree: string, ignored: string): Promise<boolean
 export class Shelf {
   readonly #fs: Platform['files'];
   readonly #worktree: string;
-  readonly #root: string;
+  readonly root: string;
 
   constructor(files: Platform['files'], worktreePath: string, sessionId: string) {
     this.#fs = files;
     this.#worktree = worktreePath;
     // Beside the worktree, so that moving it is one rename on one disk.
-    this.#root = join(dirname(worktreePath), '.archived', `session-${encodeURIComponent(sessionId)}`);
+    this.root = join(dirname(worktreePath), '.archived', `session-${encodeURIComponent(sessionId)}`);
   }
 
   async manifest(): Promise<Manifest | null> {
-    const text = await this.#fs.readFile(join(this.#root, 'manifest.json'), 'utf8').catch(() => null);
+    const text = await this.#fs.readFile(join(this.root, 'manifest.json'), 'utf8').catch(() => null);
     return Manifest.safeParse(parseJson(text)).data ?? null;
   }
 
   holdsFiles(): Promise<boolean> {
-    return exists(join(this.#root, 'files'));
+    return exists(join(this.root, 'files'));
   }
 
   async put(
@@ -64,15 +64,15 @@ export class Shelf {
       const goes = options.canRebuild && (await isRebuildable(this.#worktree, path));
       manifest[goes ? 'rebuildable' : 'keptIgnored'].push(path);
     }
-    await this.#fs.mkdir(this.#root, { recursive: true });
+    await this.#fs.mkdir(this.root, { recursive: true });
     await this.#save(manifest);
-    await this.#fs.rename(this.#worktree, join(this.#root, 'files'));
+    await this.#fs.rename(this.#worktree, join(this.root, 'files'));
   }
 
   /** The second half of `put`. Null when nothing was put here. */
   async tidy(): Promise<Manifest | null> {
     const manifest = await this.manifest();
-    const [files, git] = [join(this.#root, 'files'), join(this.#root, 'git')];
+    const [files, git] = [join(this.root, 'files'), join(this.root, 'git')];
     if (!manifest || !(await this.holdsFiles())) return null;
     if (!(await exists(git))) await moveTree(this.#fs, manifest.gitDir, git);
 
@@ -96,7 +96,7 @@ export class Shelf {
       ['files', this.#worktree],
       ['git', gitDir],
     ] as const) {
-      if (!(await exists(join(this.#root, name)))) continue;
+      if (!(await exists(join(this.root, name)))) continue;
       await this.#fs.rmdir(to).catch(() => {});
       if (await exists(to)) {
         throw new Refusal(
@@ -104,7 +104,7 @@ export class Shelf {
           `Something else is now at ${to}, where this session was. Move it, then restore again.`,
         );
       }
-      moves.push([join(this.#root, name), to]);
+      moves.push([join(this.root, name), to]);
     }
     for (const [from, to] of moves) {
       await this.#fs.mkdir(dirname(to), { recursive: true });
@@ -115,12 +115,12 @@ export class Shelf {
   }
 
   async discard(): Promise<void> {
-    await removeTree(this.#fs, this.#root);
-    await this.#fs.rmdir(dirname(this.#root)).catch(() => {});
+    await removeTree(this.#fs, this.root);
+    await this.#fs.rmdir(dirname(this.root)).catch(() => {});
   }
 
   async #save(manifest: Manifest): Promise<void> {
-    const path = join(this.#root, 'manifest.json');
+    const path = join(this.root, 'manifest.json');
     await this.#fs.writeFile(`${path}.new`, JSON.stringify(manifest), { flush: true });
     await this.#fs.rename(`${path}.new`, path);
   }

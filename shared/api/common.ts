@@ -29,6 +29,10 @@ export const Remedy = z.enum([
   'project-settings',
   /** `sessions.build` */
   'build',
+  /** Correct `crystal.json` and retry, or go without it by `projects.answerSetup`. */
+  'setup-file',
+  /** `sessions.archive` with `skipScript` */
+  'skip-archive-script',
   /** `projects.add` with `initialise` */
   'initialise',
 ]);

@@ -1,14 +1,10 @@
 import { z } from 'zod';
 import { CommitMode, Done, Line, LongText, Name, Nothing, Path, PermissionMode, ProjectId } from './common.ts';
+import { ProjectSetup, Setup, Suggestion } from './setup.ts';
 
-export const ProjectSettings = z.object({
+export const ProjectSettings = Setup.extend({
   name: Name,
   systemPrompt: LongText.nullable(),
-  /** Runs in each new worktree, before the agent. */
-  buildScript: LongText.nullable(),
-  checkCommand: LongText.nullable(),
-  /** Ignored files to copy into each new worktree, as patterns in the style of `.gitignore`. */
-  copyFiles: z.array(Path).max(200),
   defaultPermissionMode: PermissionMode,
   openIdeCommand: Line.nullable(),
   /** Absolute, or relative to the project. Null is a folder in Crystal's home. */
@@ -75,4 +71,10 @@ export const projectsApi = {
   fetch: { input: ById.extend({ base: Path, jobId: z.uuid() }), output: BaseStatus },
   /** Ignored files of the main checkout, as suggestions for `copyFiles`. */
   ignoredFiles: { input: ById, output: z.array(z.string()) },
+  /** Commands that the project's files, such as package.json, say how to run. Nothing is run to find them. */
+  suggestCommands: { input: ById, output: z.array(Suggestion) },
+  /** The scripts and commands in effect, and what `crystal.json` holds now. */
+  setup: { input: ById, output: ProjectSetup },
+  /** Approves `crystal.json`, or goes without it until it changes. Refused with `setup_changed` for another `digest`. */
+  answerSetup: { input: ById.extend({ digest: Line, approve: z.boolean() }), output: ProjectSetup, userOnly: true },
 } as const;

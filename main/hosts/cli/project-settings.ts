@@ -14,10 +14,14 @@ function asList(text: string): unknown {
   }
 }
 
-const parsers: Record<keyof ProjectSettings, (text: string) => unknown> = {
+/** Run commands have commands of their own. */
+type Key = Exclude<keyof ProjectSettings, 'runCommands'>;
+
+const parsers: Record<Key, (text: string) => unknown> = {
   name: asText,
   systemPrompt: orNull,
   buildScript: orNull,
+  archiveScript: orNull,
   checkCommand: orNull,
   copyFiles: asList,
   defaultPermissionMode: asText,
@@ -33,6 +37,6 @@ export const projectKeys = Object.keys(parsers).join(', ');
 
 /** The core checks the value, as it does any client's. */
 export function parseProjectSetting(key: string, text: string): Partial<ProjectSettings> {
-  if (Object.hasOwn(parsers, key)) return { [key]: parsers[key as keyof ProjectSettings](text) };
+  if (Object.hasOwn(parsers, key)) return { [key]: parsers[key as Key](text) };
   throw new Refusal('unknown_setting', `A project has no setting "${key}". Its settings are ${projectKeys}.`);
 }

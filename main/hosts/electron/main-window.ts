@@ -7,7 +7,7 @@ import type { ElectronApi } from './electron-api.ts';
 import { commandIpc } from './ipc-names.ts';
 import { addTextMenu } from './menus.ts';
 import { acceptPage } from './page-channel.ts';
-import { keepOnPage } from './page-guards.ts';
+import { confineFrames, keepOnPage } from './page-guards.ts';
 
 export interface WindowOptions {
   pageUrl: string;
@@ -94,6 +94,7 @@ export class MainWindow implements Front {
       this.#window = undefined;
     });
     keepOnPage(electron, window.webContents, pageUrl);
+    confineFrames(window.webContents, pageUrl);
     addTextMenu(electron, window);
     if (this.#app) this.#load(window, this.#app);
     return window;

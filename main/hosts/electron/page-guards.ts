@@ -3,6 +3,7 @@ import type { ElectronApi } from './electron-api.ts';
 import { isPage } from './page-scheme.ts';
 
 const outsideSchemes = new Set(['http:', 'https:', 'mailto:']);
+const frameSchemes = new Set(['http:', 'https:', 'about:', 'blob:', 'data:']);
 
 /** The window only ever shows Crystal's page. Agents write the links, so only harmless kinds go to the system. */
 export function keepOnPage({ shell }: ElectronApi, contents: WebContents, pageUrl: string): void {
@@ -19,6 +20,19 @@ export function keepOnPage({ shell }: ElectronApi, contents: WebContents, pageUr
     event.preventDefault();
     openOutside(event.url);
   });
+}
+
+/** A previewed page and its own frames show the web: never Crystal's page, a file, or a link for another program. */
+export function confineFrames(contents: WebContents, pageUrl: string): void {
+  const { origin: own } = new URL(pageUrl);
+  function check(event: { url: string; isMainFrame: boolean; preventDefault(): void }): void {
+    if (event.isMainFrame) return;
+    const url = URL.parse(event.url);
+    // Only the development server's page has an origin that is not "null".
+    if (!url || !frameSchemes.has(url.protocol) || (own !== 'null' && url.origin === own)) event.preventDefault();
+  }
+  contents.on('will-frame-navigate', check);
+  contents.on('will-redirect', check);
 }
 
 /** Electron grants every permission unless both handlers say otherwise. The page only needs its Copy buttons. */

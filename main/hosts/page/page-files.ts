@@ -1,6 +1,7 @@
 import { readFile, realpath } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { lookup } from 'mrmime';
+import { previewSources } from '../../../shared/local-url.ts';
 
 const policy = [
   "default-src 'none'",
@@ -10,8 +11,10 @@ const policy = [
   "font-src 'self'",
   "connect-src 'self'",
   "worker-src 'self'",
+  `frame-src ${previewSources.join(' ')}`,
   "base-uri 'none'",
   "form-action 'none'",
+  // This also keeps a preview from reaching Crystal's origin by a redirect or a link.
   "frame-ancestors 'none'",
 ].join('; ');
 
@@ -20,6 +23,8 @@ const securityHeaders = {
   'Content-Security-Policy': policy,
   'Cross-Origin-Opener-Policy': 'same-origin',
   'Cross-Origin-Resource-Policy': 'same-origin',
+  // A previewed server differs only in its port, and could otherwise share the page's process and hang it.
+  'Origin-Agent-Cluster': '?1',
   'Referrer-Policy': 'no-referrer',
   'X-Content-Type-Options': 'nosniff',
 };

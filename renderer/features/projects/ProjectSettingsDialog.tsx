@@ -1,16 +1,21 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Project, ProjectSettings } from '../../../shared/api/projects.ts';
+import type { SetupFile } from '../../../shared/api/setup.ts';
 import { useComputer, useProject } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { orNull, SavedChoice, SavedText, Section } from '../../ui/fields.tsx';
+import { Notice } from '../../ui/Notice.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 import { modelChoices } from '../agents/ModelPickers.tsx';
 import { defaultAgent, useAgentOptions } from '../agents/store.ts';
 import { commitModes, permissionModes, RootWarning } from '../sessions/modes.tsx';
 import { RemoveProjectDialog } from './RemoveProjectDialog.tsx';
+import { RunCommandsField } from './RunCommandsField.tsx';
+import { SetupDialog } from './SetupDialog.tsx';
+import { useSetup } from './useSetup.ts';
 
 type Save = (changes: Partial<ProjectSettings>) => Promise<unknown>;
 
@@ -48,13 +53,36 @@ function CopiedFiles({ project, save }: { project: Project; save: Save }): React
   );
 }
 
-function Fields({ project }: { project: Project }): ReactNode {
+function FileNotice({ file: { state, fault, changed }, onReview }: { file: SetupFile; onReview(): void }): ReactNode {
+  const standing = {
+    approved: 'crystal.json is approved. What you set here comes before it.',
+    declined: 'crystal.json is not used, as you chose.',
+    waiting: `crystal.json ${changed ? 'has changed, and ' : ''}is not used until you approve it.`,
+  };
+  const review = (
+    <Button look="small" className="bg-bg" onClick={onReview}>
+      Review crystal.json…
+    </Button>
+  );
+  return (
+    <Notice tone={state !== 'waiting' ? 'info' : fault ? 'error' : 'warning'} actions={review}>
+      {fault ?? standing[state]}
+    </Notice>
+  );
+}
+
+function Fields({ project, onReview }: { project: Project; onReview(): void }): ReactNode {
   const computer = useComputer();
+  const { setup } = useSetup(project.id);
   const options = useAgentOptions(defaultAgent, project.id);
   const save: Save = (changes) => computer.call('projects.update', { id: project.id, changes });
   const optional = (key: { [K in keyof Project]: null extends Project[K] ? K : never }[keyof ProjectSettings]) => ({
     value: project[key] ?? '',
     save: (text: string) => save({ [key]: orNull(text) }),
+  });
+  const script = (key: 'buildScript' | 'archiveScript', example: string) => ({
+    ...optional(key),
+    placeholder: project[key] === null && setup?.[key] ? `From crystal.json: ${setup[key]}` : example,
   });
 
   return (
@@ -63,20 +91,30 @@ function Fields({ project }: { project: Project }): ReactNode {
       <SavedText
         code
         label="Editor command"
-        hint="Runs in a session’s worktree when you choose Open in editor."
+        hint="Runs in a session’s worktree when you choose Open in editor. Empty uses an editor that Crystal finds."
         placeholder="code ."
         {...optional('openIdeCommand')}
       />
+      {setup?.file && <FileNotice file={setup.file} onReview={onReview} />}
+      <Section title="Run commands">
+        <RunCommandsField project={project} setup={setup} />
+      </Section>
       <Section title="Worktrees">
         <SavedText
           kind="lines"
           code
           label="Build script"
           hint="Runs in each new worktree, before the agent starts. With one, archiving removes ignored dependency and cache folders (node_modules, .venv…), and restoring rebuilds them."
-          placeholder="npm install"
-          {...optional('buildScript')}
+          {...script('buildScript', 'npm install')}
         />
         <CopiedFiles project={project} save={save} />
+        <SavedText
+          kind="lines"
+          code
+          label="Archive script"
+          hint="Runs in a worktree before it is archived. If it fails, the session stays, and you can archive without it."
+          {...script('archiveScript', 'docker compose down')}
+        />
         <SavedText
           code
           label="Worktree folder"
@@ -133,7 +171,9 @@ function Fields({ project }: { project: Project }): ReactNode {
 export function ProjectSettingsDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode {
   const project = useProject(id);
   const [removing, setRemoving] = useState(false);
+  const [reviewing, setReviewing] = useState(false);
   if (!project) return null;
+  if (reviewing) return <SetupDialog projectId={id} onClose={() => setReviewing(false)} />;
   if (removing) return <RemoveProjectDialog project={project} onKeep={() => setRemoving(false)} onRemoved={onClose} />;
 
   const actions = (
@@ -147,7 +187,7 @@ export function ProjectSettingsDialog({ id, onClose }: { id: number; onClose(): 
   );
   return (
     <Dialog title={`Settings for ${project.name}`} onClose={onClose} actions={actions} wide>
-      <Fields project={project} />
+      <Fields project={project} onReview={() => setReviewing(true)} />
     </Dialog>
   );
 }

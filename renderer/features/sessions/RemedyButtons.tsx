@@ -22,11 +22,27 @@ export function RemedyButtons({ remedy, latest }: { remedy: Remedy | null; lates
   };
   const retry = canRetry && { label: 'Try again', run: () => attempt(computer.call('sessions.retry', { id })) };
   const build = idle && { label: 'Run build script', run: () => attempt(computer.call('sessions.build', { id })) };
+  async function goWithoutFile(): Promise<void> {
+    const { file } = await computer.call('projects.setup', { id: projectId });
+    // One that has been corrected meanwhile is for the session to ask about.
+    if (file?.fault)
+      await computer.call('projects.answerSetup', { id: projectId, digest: file.digest, approve: false });
+    await computer.call('sessions.retry', { id });
+  }
+  const without = retry &&
+    session.remedy === 'setup-file' && { label: 'Go on without it', run: () => attempt(goWithoutFile()) };
+  const skip = latest &&
+    !session.archived && {
+      label: 'Archive without the script',
+      run: () => attempt(computer.call('sessions.archive', { id, skipScript: true })),
+    };
   const steps = {
     retry: [retry],
     'agent-settings': [settings, retry],
     'project-settings': [project, retry],
     build: [project, build],
+    'setup-file': [without && retry, without],
+    'skip-archive-script': [project, skip],
     initialise: [],
   };
 

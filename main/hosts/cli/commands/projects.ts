@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Output } from '../../../../shared/api/index.ts';
 import type { Project } from '../../../../shared/api/projects.ts';
 import type { Job } from '../../../../shared/api/workspace.ts';
@@ -9,8 +9,10 @@ import type { Context } from '../context.ts';
 import { table } from '../layout.ts';
 import { parseProjectSetting, projectKeys } from '../project-settings.ts';
 import { confirmLoss } from '../questions.ts';
+import { type ReviewOptions, reviewSetup } from '../review-setup.ts';
 import { safeLine, safeText } from '../safe-text.ts';
 import { valueArgument } from '../stdin.ts';
+import { addCommandListCommands } from './command-list.ts';
 
 function showAdded({ output }: Context, { project, warnings }: Output<'projects.add'>): void {
   for (const warning of warnings) output.warn(warning);
@@ -78,6 +80,12 @@ export function addProjectCommands(program: Command, context: Context): void {
       output.result(project, () => safeText(`Changed ${key} of ${project.name}.`));
     });
   group
+    .command('review [project]')
+    .description("show a project's crystal.json, and approve it or go without it")
+    .option('--approve <digest>', 'approve the content that a review showed with this digest')
+    .addOption(new Option('--decline', 'go without it until it changes').conflicts('approve'))
+    .action((ref: string | undefined, options: ReviewOptions) => reviewSetup(context, ref, options));
+  group
     .command('remove <project>')
     .description("delete a project's sessions and forget it; the repository and its branches stay")
     .option('--yes', 'do not ask')
@@ -88,4 +96,5 @@ export function addProjectCommands(program: Command, context: Context): void {
         safeText(`Removed ${project.name}.`),
       );
     });
+  addCommandListCommands(program, context);
 }

@@ -1,5 +1,4 @@
 import { stripVTControlCharacters } from 'node:util';
-import { Refusal } from '../../shared/refusal.ts';
 import { cancelled } from '../git/errors.ts';
 import { describeExit, exitOf } from '../lib/child.ts';
 import { headline } from '../lib/text.ts';
@@ -15,15 +14,31 @@ interface Run {
   onOutput(text: string): void;
 }
 
+interface ScriptFailure {
+  /** Such as "exited with code 1 (no such package)". */
+  reason: string;
+  /** The end of what it printed, as plain text. */
+  output: string;
+}
+
 const SHOWN_CHARS = 1_000_000;
 const TAIL_CHARS = 16_000;
 const GATHER_MS = 100;
 
-/** Runs a project's build script to its end, and ends whatever it left running. Throws when it fails. */
-export async function runBuildScript(
+export const lastLine = (output: string): string =>
+  headline(
+    stripVTControlCharacters(output)
+      .trimEnd()
+      .split(/[\r\n]/)
+      .at(-1) ?? '',
+    200,
+  );
+
+/** Runs a project's script to its end, and ends whatever it left running. Null when it went well. */
+export async function runScript(
   supervisor: Supervisor,
   { script, cwd, env, signal, onOutput }: Run,
-): Promise<void> {
+): Promise<ScriptFailure | null> {
   if (signal.aborted) throw cancelled();
   const { command, args } = shellCommand(script, env);
   const { child, end } = supervisor.spawn(command, args, { cwd, env });
@@ -52,15 +67,9 @@ export async function runBuildScript(
   try {
     const exit = await exitOf(child);
     if (signal.aborted) throw cancelled();
-    if (exit.code === 0) return;
-    const output = stripVTControlCharacters(tail).trim();
-    const lastLine = headline(output.split(/[\r\n]/).at(-1) ?? '', 200).replace(/\.$/, '');
-    throw new Refusal(
-      'build_failed',
-      `The project's build script ${describeExit(exit)}${lastLine && ` (${lastLine})`}. ` +
-        'Fix it in the project settings and run it again, or resume to go on without it.',
-      { detail: output, remedy: 'build' },
-    );
+    if (exit.code === 0) return null;
+    const said = lastLine(tail).replace(/\.$/, '');
+    return { reason: `${describeExit(exit)}${said && ` (${said})`}`, output: stripVTControlCharacters(tail).trim() };
   } finally {
     clearInterval(timer);
     const unshown = total - shown;

@@ -1,0 +1,84 @@
+import type { Command } from 'commander';
+import type { Project } from '../../../../shared/api/projects.ts';
+import { type RunCommand, type Suggestion, sameName } from '../../../../shared/api/setup.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { wholeNumber } from '../arguments.ts';
+import type { Context } from '../context.ts';
+import { table } from '../layout.ts';
+import { safeLine } from '../safe-text.ts';
+import { valueArgument } from '../stdin.ts';
+
+interface InProject {
+  project?: string;
+}
+
+function show({ output }: Context, commands: Suggestion[], whenEmpty: string): void {
+  const rows = commands.map(({ name, command, source }) => [name, command, source].map((cell) => safeLine(cell)));
+  output.result(commands, () => (rows.length > 0 ? table(['NAME', 'COMMAND', 'FROM'], rows) : whenEmpty));
+}
+
+async function showInEffect(context: Context, { id, runCommands: own }: Project): Promise<void> {
+  const { runCommands, file } = await context.call('projects.setup', { id });
+  if (file?.state === 'waiting') {
+    context.output.warn(file.fault ?? `crystal.json is not used until you approve it: crystalctl project review ${id}`);
+  }
+  const commands = runCommands.map((each, at) => ({ ...each, source: at < own.length ? 'settings' : 'crystal.json' }));
+  show(context, commands, 'No run commands yet. "crystalctl command suggest" finds some.');
+}
+
+function indexOf(commands: RunCommand[], name: string): number {
+  const at = commands.findIndex((each) => sameName(each.name, name));
+  if (at !== -1) return at;
+  throw new Refusal(
+    'unknown_command',
+    `The project's settings have no run command "${name}". One from crystal.json is changed in that file.`,
+  );
+}
+
+/** The list of a project's run commands, as opposed to running them. */
+export function addCommandListCommands(program: Command, context: Context): void {
+  const group = program.command('command').description("list and edit a project's run commands");
+  const add = (usage: string, description: string): Command =>
+    group
+      .command(usage)
+      .description(description)
+      .option('--project <project>', 'by default the one around the working folder');
+
+  async function edit({ project: ref }: InProject, change: (commands: RunCommand[]) => RunCommand[]): Promise<void> {
+    const { id, runCommands } = await context.project(ref);
+    await showInEffect(
+      context,
+      await context.call('projects.update', { id, changes: { runCommands: change(runCommands) } }),
+    );
+  }
+
+  add('list', 'list them in order').action(async ({ project }: InProject) =>
+    showInEffect(context, await context.project(project)),
+  );
+  add('suggest', 'list what package.json, a Makefile and the like say can be run').action(
+    async ({ project }: InProject) => {
+      const found = await context.call('projects.suggestCommands', { id: (await context.project(project)).id });
+      show(context, found, 'None found. Add your own with "crystalctl command set NAME COMMAND".');
+    },
+  );
+  add('set <name> <command>', 'add one at the end, or change the one of that name').action(
+    async (name: string, typed: string, options: InProject) => {
+      const changed = { name, command: await valueArgument(typed) };
+      await edit(options, (commands) => {
+        const at = commands.findIndex((each) => sameName(each.name, name));
+        return at === -1 ? [...commands, changed] : commands.with(at, changed);
+      });
+    },
+  );
+  add('move <name>', 'put one at a place in the order')
+    .argument('<place>', 'counted from 1', wholeNumber(1))
+    .action((name: string, place: number, options: InProject) =>
+      edit(options, (commands) => {
+        const at = indexOf(commands, name);
+        return commands.toSpliced(at, 1).toSpliced(place - 1, 0, ...commands.slice(at, at + 1));
+      }),
+    );
+  add('remove <name>', 'remove one').action((name: string, options: InProject) =>
+    edit(options, (commands) => commands.toSpliced(indexOf(commands, name), 1)),
+  );
+}

@@ -1,0 +1,104 @@
+import type { Command } from 'commander';
+import { describeRun, type Run } from '../../../../shared/api/runs.ts';
+import { sameName } from '../../../../shared/api/setup.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { wholeNumber } from '../arguments.ts';
+import type { Context } from '../context.ts';
+import { paint, table } from '../layout.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+import { sessionLine } from '../session-text.ts';
+
+const styles = { running: 'cyan', succeeded: 'green', failed: 'red', stopped: 'dim' } as const;
+
+const rowOf = (run: Run): string[] => [
+  safeLine(run.name),
+  paint(styles[run.state], describeRun(run)),
+  safeLine(run.url ?? ''),
+];
+
+const runTable = (rows: string[][]): string => table(['NAME', 'STATE', 'ADDRESS'], rows);
+
+async function list(context: Context, ref: string): Promise<void> {
+  const { id: sessionId, projectId } = await context.session(ref);
+  const { port, runs } = await context.call('runs.list', { sessionId });
+  const { runCommands } = await context.call('projects.setup', { id: projectId });
+  const notRun = runCommands.filter(({ name }) => !runs.some((run) => sameName(run.name, name)));
+  const rows = [...runs.map(rowOf), ...notRun.map(({ name }) => [safeLine(name), paint('dim', 'not run')])];
+  context.output.result({ port, runs }, () =>
+    [
+      rows.length > 0 ? runTable(rows) : 'No run commands yet. "crystalctl command suggest" finds some.',
+      ...(port ? [`CRYSTAL_PORT is ${port}.`] : []),
+    ].join('\n'),
+  );
+}
+
+interface StartOptions {
+  all?: boolean;
+  restart?: boolean;
+  wait?: boolean;
+}
+
+async function start(
+  context: Context,
+  ref: string,
+  named: string[],
+  { all, restart, wait }: StartOptions,
+): Promise<void> {
+  if (all && named.length > 0) throw new Refusal('usage', 'Give names or --all, not both.');
+  const { id: sessionId, projectId } = await context.session(ref);
+  const { runCommands } = await context.call('projects.setup', { id: projectId });
+  const wanted = named.length > 0 || all ? named : runCommands.slice(0, 1).map(({ name }) => name);
+  const started = await context.call('runs.start', {
+    sessionId,
+    names: wanted.length > 0 ? wanted : undefined,
+    restart,
+  });
+  const runs = wait
+    ? await Promise.all(started.map(({ name }) => context.call('runs.wait', { sessionId, name })))
+    : started;
+  context.output.result(runs, () => runTable(runs.map(rowOf)));
+}
+
+export function addRunCommands(program: Command, context: Context): void {
+  const { output } = context;
+  const idOf = async (ref: string): Promise<string> => (await context.session(ref)).id;
+  const group = program.command('run').description("start, stop and read a project's run commands in a session");
+  group
+    .command('list <session>')
+    .description("show each command's state and address, and the session's port")
+    .action((ref: string) => list(context, ref));
+  group
+    .command('start <session> [names...]')
+    .description("start the named commands, or the project's first")
+    .option('--all', 'start all of them')
+    .option('--restart', 'start again any that is running')
+    .option('--wait', 'return once they have ended')
+    .action((ref: string, names: string[], options: StartOptions) => start(context, ref, names, options));
+  group
+    .command('stop <session> [names...]')
+    .description('stop the named commands, or all, with everything they started')
+    .action(async (ref: string, names: string[]) => {
+      const runs = await context.call('runs.stop', {
+        sessionId: await idOf(ref),
+        names: names.length > 0 ? names : undefined,
+      });
+      output.result(runs, () => (runs.length > 0 ? runTable(runs.map(rowOf)) : 'Nothing was running.'));
+    });
+  group
+    .command('output <session> <name>')
+    .description("print the end of a command's output")
+    .option('--lines <count>', 'how many lines', wholeNumber(1, 10_000), 200)
+    .action(async (ref: string, name: string, { lines }: { lines: number }) => {
+      const text = await context.call('runs.output', { sessionId: await idOf(ref), name, lines });
+      output.result({ text }, () => safeText(text));
+    });
+  group
+    .command('send <session> <name>')
+    .description("send a failed command's output to the agent")
+    .action(async (ref: string, name: string) => {
+      const id = await idOf(ref);
+      const text = await context.call('runs.failurePrompt', { sessionId: id, name });
+      const session = await context.call('sessions.send', { id, prompt: { id: crypto.randomUUID(), text } });
+      output.result(session, () => sessionLine(session));
+    });
+}

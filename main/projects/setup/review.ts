@@ -1,0 +1,48 @@
+import { type Setup, type SetupItem, sameName } from '../../../shared/api/setup.ts';
+import { reveal } from './reveal.ts';
+
+interface Entry {
+  key: keyof Setup;
+  title: string;
+  text: string;
+}
+
+function entriesOf(setup: Setup | null): Entry[] {
+  if (!setup) return [];
+  const entry = (key: keyof Setup, title: string, text: string | null): Entry[] => (text ? [{ key, title, text }] : []);
+  return [
+    ...entry('copyFiles', 'Files to copy', setup.copyFiles.join('\n')),
+    ...entry('buildScript', 'Build script', setup.buildScript),
+    ...setup.runCommands.flatMap(({ name, command }) => entry('runCommands', `Run command “${name}”`, command)),
+    ...entry('checkCommand', 'Check command', setup.checkCommand),
+    ...entry('archiveScript', 'Archive script', setup.archiveScript),
+  ];
+}
+
+/** The lists of files are joined. Anything else of the user's own stands instead of the file's. */
+const isOverridden = ({ key, title }: Entry, own: Entry[]): boolean =>
+  key !== 'copyFiles' && own.some((mine) => sameName(mine.title, title));
+
+/** The settings that the file adds something to. */
+export function offersOf(offered: Setup | null, own: Setup): (keyof Setup)[] {
+  const mine = entriesOf(own);
+  return [...new Set(entriesOf(offered).flatMap((entry) => (isOverridden(entry, mine) ? [] : entry.key)))];
+}
+
+/** All of the file, since an answer is to all of it, and how it differs from what was last approved. */
+export function itemsOf(offered: Setup, approved: Setup | null, own: Setup): SetupItem[] {
+  const [now, before, mine] = [entriesOf(offered), entriesOf(approved), entriesOf(own)];
+  const present = now.map((entry): SetupItem => {
+    const { title, text } = entry;
+    const old = before.find((each) => each.title === title);
+    const change = !approved || old?.text === text ? null : old ? 'changed' : 'new';
+    const was = old && change ? reveal(old.text) : null;
+    return { title, text: reveal(text), was, change, overridden: isOverridden(entry, mine) };
+  });
+  const removed = before
+    .filter(({ title }) => !now.some((entry) => entry.title === title))
+    .map(
+      ({ title, text }): SetupItem => ({ title, text: null, was: reveal(text), change: 'removed', overridden: false }),
+    );
+  return [...present, ...removed];
+}

@@ -1,0 +1,11 @@
+import { readdir } from 'node:fs/promises';
+
+export type FindFile = (...wanted: string[]) => string | undefined;
+
+/** Finds the first of some names in a folder, in any case, so that Linux reads what macOS and Windows would. */
+export async function filesIn(folder: string): Promise<FindFile> {
+  const names = await readdir(folder).catch((): string[] => []);
+  const inAnyCase = (wanted: string): string | undefined =>
+    names.find((name) => name.toLowerCase() === wanted.toLowerCase());
+  return (...wanted) => wanted.find((name) => names.includes(name)) ?? wanted.map(inAnyCase).find(Boolean);
+}

@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { type ProjectSetup, type Setup, type SetupFile, sameName } from '../../../shared/api/setup.ts';
+import { limits } from '../../../shared/limits.ts';
+import { messageOf, Refusal } from '../../../shared/refusal.ts';
+import { codeOf } from '../../lib/error-code.ts';
+import { encodingOf, readSmallFile } from '../../lib/text-file.ts';
+import type { Projects } from '../store.ts';
+import { parseSetup } from './parse.ts';
+import { itemsOf, offersOf } from './review.ts';
+import { filesIn } from './root-files.ts';
+
+type Found = Pick<SetupFile, 'path' | 'digest' | 'fault'> & { offered: Setup | null };
+
+/** Of what the file means, so that new comments or line ends ask nothing again. */
+const digestOf = (content: Setup | string): string =>
+  createHash('sha256').update(JSON.stringify(content)).digest('hex').slice(0, 32);
+
+/** Only the copy in the project's own folder counts. A session's agent can write the one in its worktree. */
+async function readFileIn(folder: string): Promise<Found | null> {
+  const name = (await filesIn(folder))('crystal.json');
+  if (!name) return null;
+  const path = join(folder, name);
+  try {
+    const bytes = await readSmallFile(path, limits.setupFileBytes);
+    const offered = parseSetup(new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes));
+    return { path, digest: digestOf(offered), fault: null, offered };
+  } catch (error) {
+    const undecodable = codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA';
+    const fault = `Crystal cannot read ${path}: ${undecodable ? 'it is not saved as UTF-8 or UTF-16 text' : messageOf(error)}.`;
+    return { path, digest: digestOf(fault), fault, offered: null };
+  }
+}
+
+function combined(own: Setup, team: Setup | null): Setup {
+  const others = team?.runCommands.filter(({ name }) => !own.runCommands.some((mine) => sameName(mine.name, name)));
+  return {
+    buildScript: own.buildScript ?? team?.buildScript ?? null,
+    // The user's come last, so that a `!pattern` of theirs can hold a file back.
+    copyFiles: [...(team?.copyFiles ?? []), ...own.copyFiles],
+    runCommands: [...own.runCommands, ...(others ?? [])],
+    checkCommand: own.checkCommand ?? team?.checkCommand ?? null,
+    archiveScript: own.archiveScript ?? team?.archiveScript ?? null,
+  };
+}
+
+/**
+ * The one place to learn what a project runs. What it gives of `crystal.json` is the copy stored at its approval, so
+ * the file cannot change between this check and a command's start.
+ */
+export async function readSetup(projects: Projects, id: number): Promise<ProjectSetup> {
+  const project = await projects.get(id);
+  const found = await readFileIn(project.path);
+  if (!found) return { ...combined(project, null), file: null };
+
+  const { offered, ...facts } = found;
+  const { approved, declinedDigest } = await projects.answers(id);
+  const isApproved = approved !== null && digestOf(approved) === found.digest;
+  const state = declinedDigest === found.digest ? 'declined' : isApproved ? 'approved' : 'waiting';
+  const file: SetupFile = {
+    ...facts,
+    state,
+    changed: approved !== null && !isApproved,
+    offers: offersOf(offered ?? approved, project),
+    items: offered ? itemsOf(offered, approved, project) : [],
+  };
+  return { ...combined(project, state === 'approved' ? approved : null), file };
+}
+
+/** Stores the user's answer to the content that they were shown. False when the file is no longer that. */
+export async function answerSetup(projects: Projects, id: number, digest: string, approve: boolean): Promise<boolean> {
+  const found = await readFileIn((await projects.get(id)).path);
+  if (found?.digest !== digest) return false;
+  if (approve && found.fault) throw unreadableSetup(found.fault);
+  await projects.answer(id, approve && found.offered ? { approved: found.offered } : { declinedDigest: digest });
+  return true;
+}
+
+export const unreadableSetup = (fault: string): Refusal =>
+  new Refusal('setup_unreadable', `${fault} Correct it and try again, or go on without it.`, { remedy: 'setup-file' });

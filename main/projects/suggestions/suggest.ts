@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import { RunCommand, type Suggestion, sameName } from '../../../shared/api/setup.ts';
+import { limits } from '../../../shared/limits.ts';
+import { encodingOf, readSmallFile } from '../../lib/text-file.ts';
+import { reveal } from '../setup/reveal.ts';
+import { type FindFile, filesIn } from '../setup/root-files.ts';
+import { composerScripts, denoTasks, packageScripts } from './package-scripts.ts';
+import { justRecipes, makeTargets, procfileProcesses } from './task-files.ts';
+import { type Reader, type Words, wordsFor } from './words.ts';
+
+const MOST_SUGGESTIONS = 100;
+/** The header's button runs a project's first command. */
+const FIRST = ['dev', 'web', 'serve', 'server', 'start', 'run', 'test'];
+
+const always =
+  (commands: Record<string, string>): Reader =>
+  () =>
+    Object.entries(commands).map(([name, command]) => ({ name, command }));
+
+function python(find: FindFile, platform: NodeJS.Platform): string {
+  if (find('uv.lock')) return 'uv run python';
+  if (find('poetry.lock')) return 'poetry run python';
+  return platform === 'win32' ? 'python' : 'python3';
+}
+
+/** Each kind of file, by the names that it goes by. */
+function sources(find: FindFile, { port }: Words, platform: NodeJS.Platform): [string[], Reader][] {
+  const manage = `${python(find, platform)} manage.py`;
+  const rails = always({ server: `bundle exec rails server --port ${port()}`, test: 'bundle exec rails test' });
+  return [
+    [['package.json'], packageScripts(find)],
+    [['Procfile.dev', 'Procfile'], procfileProcesses],
+    [['GNUmakefile', 'makefile', 'Makefile'], makeTargets],
+    [['justfile', '.justfile'], justRecipes],
+    [['deno.json', 'deno.jsonc'], denoTasks],
+    [['composer.json'], composerScripts],
+    [['Cargo.toml'], always({ run: 'cargo run', test: 'cargo test' })],
+    [['go.mod'], always({ ...(find('main.go') && { run: 'go run .' }), test: 'go test ./...' })],
+    [['manage.py'], always({ server: `${manage} runserver ${port()}`, test: `${manage} test` })],
+    [
+      ['Gemfile'],
+      (text, words) => (find('config.ru') && /^\s*gem\s+["']rails["']/m.test(text) ? rails(text, words) : []),
+    ],
+    [
+      ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'],
+      always({ compose: 'docker compose up' }),
+    ],
+  ];
+}
+
+/** Suggestions are a convenience, so a file that cannot be read just gives none. */
+async function readCommands(path: string, read: Reader, words: Words): Promise<RunCommand[]> {
+  try {
+    const bytes = await readSmallFile(path, limits.taskFileBytes);
+    return read(new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n'), words);
+  } catch {
+    return [];
+  }
+}
+
+/** A name that begins with a dash would be taken for an option, and what cannot be seen cannot be judged. */
+const isFit = (found: RunCommand): boolean =>
+  RunCommand.safeParse(found).success &&
+  !found.name.startsWith('-') &&
+  [found.name, found.command].every((text) => reveal(text) === text);
+
+/** What the files at the top of a project say can be run, the likeliest first, each with a name of its own. */
+export async function suggestCommands(folder: string, platform = process.platform): Promise<Suggestion[]> {
+  const find = await filesIn(folder);
+  const words = wordsFor(platform);
+  const all: Suggestion[] = [];
+  for (const [names, read] of sources(find, words, platform)) {
+    const source = find(...names);
+    if (!source) continue;
+    for (const found of await readCommands(join(folder, source), read, words)) all.push({ ...found, source });
+  }
+
+  const rank = ({ name }: Suggestion): number => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
+  const chosen: Suggestion[] = [];
+  const isTaken = (name: string): boolean => chosen.some((other) => sameName(other.name, name));
+  for (const found of all.sort((a, b) => rank(a) - rank(b))) {
+    if (chosen.length === MOST_SUGGESTIONS) break;
+    if (!isFit(found) || chosen.some(({ command }) => command === found.command)) continue;
+    const name = [found.name, `${found.name} (${found.source})`].find((each) => !isTaken(each));
+    if (name) chosen.push({ ...found, name });
+  }
+  return chosen;
+}

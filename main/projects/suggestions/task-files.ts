@@ -1,0 +1,46 @@
+import { limits } from '../../../shared/limits.ts';
+import type { Reader } from './words.ts';
+
+/** Targets that name a task. Those that name a file, such as `main.o`, count only when they are phony. */
+export const makeTargets: Reader = (text, { quote }) => {
+  const phony = new Set<string>();
+  const targets: string[] = [];
+  let defining = false;
+  for (const line of text.replaceAll('\\\n', ' ').split('\n')) {
+    if (/^ *((override|export) +)?define\s/.test(line)) defining = true;
+    if (/^\s*endef\b/.test(line)) defining = false;
+    const [, names, rest = ''] = (!defining && /^(?!\s)([^:=#$%]+)::?(?![:=])([^#;]*)/.exec(line)) || [];
+    if (!names) continue;
+    if (names.trim() === '.PHONY') for (const name of rest.split(/\s+/)) phony.add(name);
+    else targets.push(...names.trim().split(/\s+/));
+  }
+  return targets
+    .filter((name) => phony.has(name) || !/^_|[./\\]|^FORCE$/.test(name))
+    .map((name) => ({ name, command: `make ${quote(name)}` }));
+};
+
+/** Public recipes that need no argument. */
+export const justRecipes: Reader = (text, { quote }) => {
+  let hidden = false;
+  return text.split('\n').flatMap((line) => {
+    if (line.startsWith('[')) hidden ||= /^\[(.*,)?\s*private\s*[,\]]/.test(line);
+    const unquoted = line.replace(/"[^"]*"|'[^']*'/g, 'x');
+    const [, name, parameters = ''] = /^@?([a-z_][\w-]*)(\s[^:#]*)?:(?!=)/i.exec(unquoted) ?? [];
+    if (!name) return [];
+    const needsArgument = parameters.split(/\s+/).some((word) => word && !/^\*|=/.test(word));
+    const wanted = !hidden && !needsArgument && !name.startsWith('_');
+    hidden = false;
+    return wanted ? { name, command: `just ${quote(name)}` } : [];
+  });
+};
+
+/** Each process gets a `PORT` of its own, as it would from Foreman. `release` deploys, and is no process to run. */
+export const procfileProcesses: Reader = (text, { withPort }) => {
+  let next = 1;
+  return text.split('\n').flatMap((line) => {
+    const [, name, command] = /^\s*([\w-]+)\s*:\s*(\S.*)$/.exec(line.trimEnd()) ?? [];
+    if (!name || !command || name === 'release') return [];
+    const offset = name === 'web' ? 0 : command.includes('PORT') ? next++ : null;
+    return { name, command: offset === null || offset >= limits.portsPerSession ? command : withPort(command, offset) };
+  });
+};

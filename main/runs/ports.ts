@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { createServer } from 'node:net';
+import { limits } from '../../shared/limits.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Database } from '../db/database.ts';
+import { codeOf } from '../lib/error-code.ts';
+import type { Env } from '../processes/environment.ts';
+
+/** Above the ports that programs choose by habit or browsers refuse, and below those that systems give out. */
+const LOWEST = 20_000;
+const BLOCKS = 1000;
+
+// Only Linux lets no listener on one address stand beside a listener on all of them.
+const ADDRESSES = ['127.0.0.1', '::1', ...(process.platform === 'linux' ? [] : ['0.0.0.0', '::'])];
+
+function canListen(port: number, host: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const server = createServer((socket) => socket.destroy());
+    // Any other error is of the address, as on a machine without IPv6.
+    server.once('error', (error) => resolve(!['EADDRINUSE', 'EACCES'].includes(codeOf(error) ?? '')));
+    server.listen(port, host, () => server.close(() => resolve(true)));
+  });
+}
+
+async function isFree(first: number): Promise<boolean> {
+  for (let port = first; port < first + limits.portsPerSession; port++) {
+    for (const host of ADDRESSES) if (!(await canListen(port, host))) return false;
+  }
+  return true;
+}
+
+/** Each session's own block of ports. */
+export class Ports {
+  readonly #db: Database;
+  /** Looked at once in a run of Crystal. After that, a listener is likely to be the session's own. */
+  readonly #settled = new Map<string, Promise<number>>();
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** `CRYSTAL_PORT`, then `CRYSTAL_PORT_1` and so on. */
+  async variables(sessionId: string): Promise<Env> {
+    const settling = this.#settled.get(sessionId) ?? this.#settle(sessionId);
+    this.#settled.set(sessionId, settling);
+    const first = await settling.catch((error) => {
+      this.#settled.delete(sessionId);
+      throw error;
+    });
+    const names = Array.from({ length: limits.portsPerSession }, (_, n) => (n ? `CRYSTAL_PORT_${n}` : 'CRYSTAL_PORT'));
+    return Object.fromEntries(names.map((name, n) => [name, String(first + n)]));
+  }
+
+  async release(sessionId: string): Promise<void> {
+    this.#settled.delete(sessionId);
+    await this.#db.write((tx) => tx.run('DELETE FROM session_ports WHERE session_id = ?', sessionId));
+  }
+
+  async #settle(sessionId: string): Promise<number> {
+    const held = await this.#db.read((reader) =>
+      reader.get<{ first: number; durable: number }>(
+        `SELECT first_port AS first, tmux_session_name IS NOT NULL AS durable
+         FROM session_ports JOIN sessions ON id = session_id WHERE session_id = ?`,
+        sessionId,
+      ),
+    );
+    // Programs in tmux outlive Crystal, and keep the ports they were given.
+    if (held && (held.durable || (await isFree(held.first)))) return held.first;
+
+    // By the id, so that a restored session gets the same block, and two homes seldom want the same one.
+    const start = createHash('sha256').update(sessionId).digest().readUInt32BE();
+    for (let step = 0; step < BLOCKS; step++) {
+      const first = LOWEST + ((start + step) % BLOCKS) * limits.portsPerSession;
+      if ((await isFree(first)) && (await this.#claim(sessionId, first))) return first;
+    }
+    throw new Refusal('no_ports', `No ports from ${LOWEST} up are free for this session. Archive some sessions.`, {
+      remedy: 'retry',
+    });
+  }
+
+  #claim(sessionId: string, first: number): Promise<boolean> {
+    return this.#db.write((tx) => {
+      tx.run('DELETE FROM session_ports WHERE session_id = ?', sessionId);
+      return tx.run('INSERT OR IGNORE INTO session_ports VALUES (?, ?)', sessionId, first).changes > 0;
+    });
+  }
+}

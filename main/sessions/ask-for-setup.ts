@@ -1,0 +1,47 @@
+import type { Project } from '../../shared/api/projects.ts';
+import { awaitsAnswer, type ProjectSetup, type Setup, type SetupFile } from '../../shared/api/setup.ts';
+import { cancelled } from '../git/errors.ts';
+import { answerSetup, readSetup, unreadableSetup } from '../projects/setup/setup.ts';
+import type { Report } from './report.ts';
+import { WITHDRAWN } from './requests.ts';
+
+/** Ends with the user's answer here, or when `signal` says that there is no more need of one. */
+async function ask(report: Report, projectId: number, file: SetupFile, signal: AbortSignal): Promise<void> {
+  report.showProgress(null);
+  const answer = await report.requests.open({ kind: 'setup', file }, { signal, needsUser: true });
+  if (answer !== WITHDRAWN) await answerSetup(report.deps.projects, projectId, file.digest, answer.kind === 'allow');
+}
+
+/** The project's set-up, once the user has answered for a `crystal.json` that has a say in any of `keys`. */
+export async function askForSetup(
+  report: Report,
+  { id }: Project,
+  keys: (keyof Setup)[],
+  signal: AbortSignal,
+): Promise<ProjectSetup> {
+  const { projects } = report.deps;
+  for (;;) {
+    if (signal.aborted) throw cancelled();
+    // The answer may come from another session or the settings, where the user may also set a script of their own.
+    const changed = new AbortController();
+    const stopListening = projects.setupChanged.on((changedId) => changedId === id && changed.abort());
+    try {
+      const setup = await readSetup(projects, id);
+      const { file } = setup;
+      if (file?.state === 'waiting' && file.fault) throw unreadableSetup(file.fault);
+      if (file && keys.some((key) => awaitsAnswer(setup, key))) {
+        await ask(report, id, file, AbortSignal.any([signal, changed.signal]));
+        continue;
+      }
+      if (file?.state === 'declined') {
+        report.note({
+          kind: 'notice',
+          text: 'Set up without crystal.json. You can review it in the project settings.',
+        });
+      }
+      return setup;
+    } finally {
+      stopListening();
+    }
+  }
+}

@@ -1,0 +1,102 @@
+import { ExternalLink, RotateCw, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useComputer } from '../../app/client/computer.ts';
+import { focusComposer } from '../../app/navigation.ts';
+import { IconButton } from '../../ui/Button.tsx';
+import { Empty } from '../../ui/Empty.tsx';
+import { isPlainEnter } from '../../ui/keys.ts';
+import { useRuns } from '../runs/useRuns.ts';
+import { openInBrowser, previewAddress } from './address.ts';
+import { usePreview } from './usePreview.ts';
+
+/**
+ * An app needs scripts, forms and its own origin's storage. That origin is never Crystal's, which refuses to be framed.
+ * It may not steer the window, open others, download, or block Crystal with a dialog.
+ */
+const SANDBOX = 'allow-scripts allow-forms allow-same-origin';
+
+const sameServer = (a: string | null, b: string | null): boolean => !!a && !!b && new URL(a).port === new URL(b).port;
+
+export function PreviewPane(): ReactNode {
+  const computer = useComputer();
+  const preview = usePreview();
+  const served = useRuns().flatMap(({ url }) => url ?? []);
+  const [typed, setTyped] = useState<string | null>(null);
+  const [fault, setFault] = useState<string | null>(null);
+  const [loads, setLoads] = useState(0);
+  // Checked again, since Crystal may be on another port than when the address was stored.
+  const { url } = previewAddress(preview.address || served[0] || '', location.href);
+  // The page loads anew when its server comes back, but stays as it is while that is away.
+  const isServed = served.some((each) => sameServer(each, url));
+  const [wasServed, setWasServed] = useState(isServed);
+  if (isServed !== wasServed) {
+    setWasServed(isServed);
+    if (isServed) setLoads(loads + 1);
+  }
+
+  function go(text: string): void {
+    const wanted = previewAddress(text, location.href, url ?? undefined);
+    setFault(wanted.fault);
+    if (!wanted.url) return;
+    setTyped(null);
+    setLoads(loads + 1);
+    preview.show(wanted.url);
+  }
+  function revert(): void {
+    setTyped(null);
+    setFault(null);
+  }
+  function close(): void {
+    preview.hide();
+    focusComposer(computer);
+  }
+
+  return (
+    <section aria-label="Preview" className="flex h-full flex-col bg-bg">
+      <div className="row h-10 flex-none gap-1 border-b px-2">
+        <IconButton icon={RotateCw} label="Reload the preview" disabled={!url} onClick={() => setLoads(loads + 1)} />
+        <input
+          aria-label="Preview address"
+          aria-invalid={fault !== null}
+          placeholder="localhost:3000"
+          spellCheck={false}
+          autoComplete="off"
+          className="input h-6.5 border-transparent! bg-raise! text-tool"
+          value={typed ?? url ?? ''}
+          onChange={({ target }) => setTyped(target.value)}
+          onKeyDown={(event) => {
+            if (isPlainEnter(event)) go(event.currentTarget.value);
+            if (event.key === 'Escape') revert();
+          }}
+        />
+        <IconButton
+          icon={ExternalLink}
+          label="Open in the browser"
+          disabled={!url}
+          onClick={() => url && openInBrowser(url)}
+        />
+        <IconButton icon={X} label="Close the preview" onClick={close} />
+      </div>
+      {fault && (
+        <p role="alert" className="border-b px-3 py-1.5 text-bad text-small">
+          {fault}
+        </p>
+      )}
+      {url ? (
+        <iframe
+          key={`${loads} ${url}`}
+          title="Previewed page"
+          src={url}
+          sandbox={SANDBOX}
+          referrerPolicy="no-referrer"
+          // As in a browser's tab, a page that sets no colours is black on white.
+          className="min-h-0 w-full flex-1 bg-[#fff] scheme-light"
+        />
+      ) : (
+        <Empty title="Nothing to preview yet">
+          <p>Run a command that starts a server, and its page shows here. Or type a local address above.</p>
+        </Empty>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,192 @@
+import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react';
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
+import type { Project } from '../../../shared/api/projects.ts';
+import { type ProjectSetup, type RunCommand, sameName } from '../../../shared/api/setup.ts';
+import { messageOf, Refusal } from '../../../shared/refusal.ts';
+import { useComputer } from '../../app/client/computer.ts';
+import { useCall } from '../../app/client/useCall.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Message } from '../../ui/Message.tsx';
+import { attempt } from '../../ui/toasts.tsx';
+
+const SHOWN_SUGGESTIONS = 8;
+
+const nameOf = ({ name, command }: RunCommand): string =>
+  name.trim() || command.trim().replace(/\s+/g, ' ').slice(0, 40);
+
+interface Rows {
+  rows: RunCommand[];
+  error: string | null;
+  edit(rows: RunCommand[]): void;
+  save(rows?: RunCommand[]): void;
+}
+
+/** Saved as the other settings are: on leaving a field, or the dialog. A row counts once it has a command. */
+function useRows({ id, runCommands: stored }: Project): Rows {
+  const computer = useComputer();
+  const [edited, setEdited] = useState<RunCommand[] | null>(null);
+  const [error, setError] = useState<string | null>(null);
+
+  async function store(rows: RunCommand[]): Promise<void> {
+    const runCommands = rows.filter(({ command }) => command.trim()).map((row) => ({ ...row, name: nameOf(row) }));
+    const twice = runCommands.find(({ name }, at) => runCommands.findIndex((other) => sameName(other.name, name)) < at);
+    if (twice)
+      throw new Refusal(
+        'same_name',
+        `Two run commands are named “${twice.name}”. Rename one, so that they can be saved.`,
+      );
+    await computer.call('projects.update', { id, changes: { runCommands } });
+    setError(null);
+    if (rows.every(({ name, command }) => name && command.trim()))
+      setEdited((latest) => (latest === rows ? null : latest));
+  }
+  const leave = useEffectEvent(() => edited && attempt(store(edited)));
+  useEffect(() => () => void leave(), []);
+
+  return {
+    rows: edited ?? stored,
+    error,
+    edit: setEdited,
+    save(rows) {
+      if (rows) setEdited(rows);
+      const changed = rows ?? edited;
+      if (changed) store(changed).catch((thrown) => setError(messageOf(thrown)));
+    },
+  };
+}
+
+function Suggestions({
+  projectId,
+  taken,
+  add,
+}: {
+  projectId: number;
+  taken: RunCommand[];
+  add(command: RunCommand): void;
+}): ReactNode {
+  const [all, setAll] = useState(false);
+  const fresh = (useCall('projects.suggestCommands', { id: projectId }).data ?? []).filter(
+    ({ name, command }) => !taken.some((row) => sameName(row.name, name) || row.command === command),
+  );
+  const shown = all ? fresh : fresh.slice(0, SHOWN_SUGGESTIONS);
+  return (
+    <>
+      {shown.map(({ name, command, source }) => (
+        <Button
+          key={name}
+          look="small"
+          aria-label={`Add ${name}`}
+          title={`${command} (from ${source})`}
+          onClick={() => add({ name, command })}
+        >
+          <Plus className="text-dim" />
+          <span className="max-w-56 truncate">{name}</span>
+        </Button>
+      ))}
+      {shown.length < fresh.length && (
+        <Button look="quiet" onClick={() => setAll(true)}>
+          {fresh.length - shown.length} more
+        </Button>
+      )}
+    </>
+  );
+}
+
+export function RunCommandsField({ project, setup }: { project: Project; setup: ProjectSetup | undefined }): ReactNode {
+  const { rows, error, edit, save } = useRows(project);
+  const field = useRef<HTMLDivElement>(null);
+  /** The control that the keyboard goes to, once the rows have changed. */
+  const focusNext = useRef<string | null>(null);
+  useLayoutEffect(() => {
+    field.current?.querySelector<HTMLElement>(`[data-control="${focusNext.current}"]`)?.focus();
+    focusNext.current = null;
+  });
+  const isOwn = ({ name }: RunCommand): boolean =>
+    [...rows, ...project.runCommands].some((own) => sameName(own.name, name));
+  const fromFile = setup?.file?.state === 'approved' ? setup.runCommands.filter((each) => !isOwn(each)) : [];
+
+  function change(next: RunCommand[], focus: string): void {
+    focusNext.current = focus;
+    save(next);
+  }
+
+  function renderRow(row: RunCommand, at: number): ReactNode {
+    const called = nameOf(row) || `command ${at + 1}`;
+    const text = (key: keyof RunCommand) => ({
+      value: row[key],
+      spellCheck: false,
+      'aria-label': `${key === 'name' ? 'Name' : 'Command'} ${at + 1}`,
+      'data-control': `${key}-${at}`,
+      onChange: ({ target }: { target: { value: string } }) => edit(rows.with(at, { ...row, [key]: target.value })),
+      onBlur: () => save(),
+    });
+    const mover = (way: 'up' | 'down', to: number) => ({
+      label: `Move ${called} ${way}`,
+      'data-control': `${way}-${at}`,
+      // Not `disabled`, which would drop the focus when the row reaches an end.
+      'aria-disabled': !rows[to],
+      className: 'mt-0.75 aria-disabled:opacity-40',
+      onClick: () => rows[to] && change(rows.toSpliced(at, 1).toSpliced(to, 0, row), `${way}-${to}`),
+    });
+    return (
+      <li key={at} className="flex items-start gap-1">
+        <input {...text('name')} placeholder="dev" autoComplete="off" className="input h-7.5 w-28! flex-none" />
+        <textarea
+          {...text('command')}
+          rows={1}
+          placeholder="npm run dev"
+          className="input field-sizing-content mr-1 max-h-40 resize-none font-mono text-code"
+        />
+        <IconButton icon={ArrowUp} {...mover('up', at - 1)} />
+        <IconButton icon={ArrowDown} {...mover('down', at + 1)} />
+        <IconButton
+          icon={X}
+          label={`Remove ${called}`}
+          className="mt-0.75"
+          onClick={() => change(rows.toSpliced(at, 1), 'add')}
+        />
+      </li>
+    );
+  }
+
+  return (
+    <div ref={field} className="flex flex-col gap-1.5">
+      {rows.length + fromFile.length > 0 && (
+        <ul aria-label="Run commands" className="flex flex-col gap-1.5">
+          {rows.map(renderRow)}
+          {fromFile.map(({ name, command }) => (
+            <li key={name} className="row h-7 gap-1">
+              <span className="w-28 flex-none truncate px-2.75">{name}</span>
+              <code title={command} className="flex-1 truncate px-2.75 text-code text-dim">
+                {command}
+              </code>
+              <span className="text-dim text-small">crystal.json</span>
+            </li>
+          ))}
+        </ul>
+      )}
+      {error && (
+        <p role="alert" className="text-bad text-small">
+          {error}
+        </p>
+      )}
+      <div className="flex flex-wrap gap-1.5">
+        <Button
+          look="small"
+          data-control="add"
+          onClick={() => change([...rows, { name: '', command: '' }], `name-${rows.length}`)}
+        >
+          New command
+        </Button>
+        <Suggestions
+          projectId={project.id}
+          taken={[...rows, ...fromFile]}
+          add={(added) => change([...rows, added], 'add')}
+        />
+      </div>
+      <p className="text-dim text-small">
+        <Message text="The first is the session’s Run button. Start a server on `$CRYSTAL_PORT`, which is different in each session." />
+      </p>
+    </div>
+  );
+}

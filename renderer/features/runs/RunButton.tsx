@@ -1,0 +1,117 @@
+import { ChevronDown } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Run } from '../../../shared/api/runs.ts';
+import { awaitsAnswer, type RunCommand, sameName } from '../../../shared/api/setup.ts';
+import { useComputer } from '../../app/client/computer.ts';
+import { useCall } from '../../app/client/useCall.ts';
+import { type Action, useActions, useCommand } from '../../app/commands.ts';
+import { showDialog } from '../../app/navigation.ts';
+import { shortcutLabel } from '../../app/shortcuts.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Menu, MenuItem, MenuSeparator } from '../../ui/Menu.tsx';
+import { Spinner } from '../../ui/Spinner.tsx';
+import { attempt } from '../../ui/toasts.tsx';
+import { SetupDialog } from '../projects/SetupDialog.tsx';
+import { useSetup } from '../projects/useSetup.ts';
+import { useSession } from '../sessions/open-session.ts';
+import { sendFailure } from './RunToolbar.tsx';
+import { useRuns } from './useRuns.ts';
+import { useStart } from './useStart.tsx';
+
+const SHOWN_SUGGESTIONS = 5;
+const HINT_CHARS = 80;
+
+const hintOf = (command: string): string =>
+  command.length > HINT_CHARS ? `${command.slice(0, HINT_CHARS)}…` : command;
+
+/** Runs the project's first command, and has a menu of the rest. With none yet, it offers those that it can find. */
+export function RunButton(): ReactNode {
+  const computer = useComputer();
+  const { id: sessionId, projectId } = useSession();
+  const { setup, reload } = useSetup(projectId);
+  const { start, starting, dialog } = useStart();
+  const [reviewing, setReviewing] = useState(false);
+  const runs = useRuns();
+  const commands = setup?.runCommands ?? [];
+  const [first] = commands;
+  const unanswered =
+    setup?.file?.state === 'waiting' && (setup.file.fault !== null || awaitsAnswer(setup, 'runCommands'));
+  const suggestions = useCall('projects.suggestCommands', setup && !first ? { id: projectId } : null).data ?? [];
+
+  const running = runs.filter(({ state }) => state === 'running');
+  const isRunning = (name: string): boolean => running.some((run) => sameName(run.name, name));
+  const stop = (names?: string[]): void => attempt(computer.call('runs.stop', { sessionId, names }));
+  const edit = (): void => showDialog(computer, { kind: 'project-settings', id: projectId });
+  const review = (): void => setReviewing(true);
+  async function adopt({ name, command }: RunCommand): Promise<void> {
+    await computer.call('projects.update', { id: projectId, changes: { runCommands: [{ name, command }] } });
+    start([name]);
+  }
+
+  const starts: Action[] = first
+    ? commands.map(({ name, command }) => ({
+        title: `${isRunning(name) ? 'Restart' : 'Run'} ${name}`,
+        hint: hintOf(command),
+        run: () => start([name]),
+      }))
+    : suggestions.slice(0, SHOWN_SUGGESTIONS).map((found) => ({
+        title: `Add and run ${found.name}`,
+        hint: hintOf(found.command),
+        run: () => attempt(adopt(found)),
+      }));
+  const others: Action[] = [
+    commands.length > 1 && !commands.every(({ name }) => isRunning(name)) && { title: 'Run all', run: () => start() },
+    ...running.map(({ name }) => ({ title: `Stop ${name}`, run: () => stop([name]) })),
+    running.length > 1 && { title: 'Stop all', run: () => stop() },
+    setup?.file && { title: 'Review crystal.json…', run: review },
+    { title: 'Edit run commands…', run: edit },
+  ].flatMap((action) => action || []);
+  const sendAction = (run: Run): Action => ({
+    title: `Send the failure of ${run.name} to the agent`,
+    run: () => attempt(sendFailure(computer, sessionId, run)),
+  });
+  useActions('Run', [...starts, ...others, ...runs.filter(({ state }) => state === 'failed').map(sendAction)]);
+  useCommand('run', setup ? (first ? () => start([first.name]) : unanswered ? review : edit) : null);
+
+  const item = ({ title, hint, run }: Action): ReactNode => (
+    <MenuItem key={title} note={hint} onClick={run}>
+      {title}
+    </MenuItem>
+  );
+  const stops = first && isRunning(first.name);
+  const joined = first !== undefined || unanswered;
+  const trigger = (
+    <Button
+      aria-label="Run commands"
+      title="Run commands"
+      className={joined ? '-ml-px rounded-l-none px-1!' : 'pr-1.5!'}
+      onFocus={reload}
+    >
+      {!joined && 'Run'}
+      <ChevronDown className="text-dim" />
+    </Button>
+  );
+  return (
+    <div className="flex flex-none">
+      {joined && (
+        <Button
+          title={first && !stops ? `${hintOf(first.command)} (${shortcutLabel('run')})` : undefined}
+          className="rounded-r-none"
+          onClick={() => (!first ? review() : stops ? stop([first.name]) : starting || start([first.name]))}
+        >
+          {starting && <Spinner />}
+          <span className="max-w-20 truncate @2xl:max-w-36">
+            {first ? `${stops ? 'Stop' : 'Run'} ${first.name}` : 'Run…'}
+          </span>
+        </Button>
+      )}
+      <Menu align="end" trigger={trigger}>
+        {starts.map(item)}
+        {starts.length > 0 && <MenuSeparator />}
+        {others.map(item)}
+      </Menu>
+      {dialog}
+      {reviewing && <SetupDialog projectId={projectId} onClose={() => setReviewing(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { limits } from '../limits.ts';
+import { LongText, Name, Path } from './common.ts';
+
+export const RunCommand = z.object({
+  name: Name.regex(/^\P{Cc}*$/u, 'must be one line of text'),
+  command: LongText.regex(/\S/, 'must not be empty'),
+});
+export type RunCommand = z.infer<typeof RunCommand>;
+
+export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+const RunCommands = z
+  .array(RunCommand)
+  .max(limits.runCommands, `must be at most ${limits.runCommands} commands`)
+  .superRefine((commands, context) => {
+    for (const [index, { name }] of commands.entries()) {
+      if (commands.slice(0, index).some((earlier) => sameName(earlier.name, name))) {
+        context.addIssue({ code: 'custom', path: [index, 'name'], message: `must not be "${name}" a second time` });
+      }
+    }
+  });
+
+/** What a project runs and copies. The user sets these in Crystal, and a team in `crystal.json`. */
+export const Setup = z.object({
+  /** Runs in each new worktree, before the agent. */
+  buildScript: LongText.nullable(),
+  /** Ignored files to copy into each new worktree, as patterns in the style of `.gitignore`. */
+  copyFiles: z.array(Path).max(200),
+  runCommands: RunCommands,
+  checkCommand: LongText.nullable(),
+  /** Runs in a worktree before it is archived. */
+  archiveScript: LongText.nullable(),
+});
+export type Setup = z.infer<typeof Setup>;
+
+const SetupKey = Setup.keyof();
+
+/** One script, command or list of `crystal.json`. What could not be seen in its texts is spelled out. */
+export const SetupItem = z.object({
+  title: z.string(),
+  /** Null when it has been taken out of the file. */
+  text: z.string().nullable(),
+  /** What was last approved in its place, where that differs. */
+  was: z.string().nullable(),
+  change: z.enum(['new', 'changed', 'removed']).nullable(),
+  /** The user's own setting is used instead. */
+  overridden: z.boolean(),
+});
+export type SetupItem = z.infer<typeof SetupItem>;
+
+export const SetupFile = z.object({
+  path: z.string(),
+  /** Only while it is `approved` does anything in it count. */
+  state: z.enum(['waiting', 'approved', 'declined']),
+  /** Names this content, so that an answer cannot be taken for another. */
+  digest: z.string(),
+  /** Why it cannot be read. */
+  fault: z.string().nullable(),
+  /** Another content was approved before this one. */
+  changed: z.boolean(),
+  /** The settings that it would add to. For one that cannot be read, those that it last did. */
+  offers: z.array(SetupKey),
+  items: z.array(SetupItem),
+});
+export type SetupFile = z.infer<typeof SetupFile>;
+
+/** What is in effect: the user's own settings, over an approved `crystal.json`. */
+export const ProjectSetup = Setup.extend({ runCommands: z.array(RunCommand), file: SetupFile.nullable() });
+export type ProjectSetup = z.infer<typeof ProjectSetup>;
+
+/** The user must answer before it is known what this setting holds. */
+export const awaitsAnswer = ({ file }: ProjectSetup, key: keyof Setup): boolean =>
+  file?.state === 'waiting' && file.offers.includes(key);
+
+/** It has one, or will have once `crystal.json` is approved. */
+export const mayBuild = (setup: ProjectSetup): boolean =>
+  setup.buildScript !== null || awaitsAnswer(setup, 'buildScript');
+
+export const Suggestion = RunCommand.extend({ /** The file that it comes from. */ source: z.string() });
+export type Suggestion = z.infer<typeof Suggestion>;
