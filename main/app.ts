@@ -14,16 +14,24 @@ import { changeHandlers } from './changes/handlers.ts';
 import { readMigrations } from './db/migrate.ts';
 import { openDatabase } from './db/open.ts';
 import { fileHandlers } from './files/handlers.ts';
+import { createFolders } from './folders/folders.ts';
 import { Git } from './git/runner.ts';
 import { type Log, openLog } from './home/log.ts';
 import type { Home } from './home/paths.ts';
 import { Jobs } from './jobs/jobs.ts';
 import { Emitter } from './lib/emitter.ts';
+import { Notifier } from './notifications/notifier.ts';
+import { notificationsTopicHandler, watchingTopicHandler } from './notifications/topics.ts';
+import { overviewHandlers } from './overview/handlers.ts';
+import { Visits } from './overview/visits.ts';
 import type { Platform } from './platform.ts';
 import { childEnvironment } from './processes/environment.ts';
 import { Supervisor } from './processes/supervisor.ts';
 import { projectHandlers } from './projects/handlers.ts';
 import { Projects } from './projects/store.ts';
+import { runHandlers, runsTopicHandler } from './runs/handlers.ts';
+import { Ports } from './runs/ports.ts';
+import { Runs } from './runs/runs.ts';
 import type { SessionDeps } from './sessions/deps.ts';
 import { sessionHandlers, sessionTopicHandler } from './sessions/handlers.ts';
 import { recover } from './sessions/recover.ts';
@@ -34,11 +42,13 @@ import { settingsHandlers, settingsTopicHandler } from './settings/handlers.ts';
 import { openSettings } from './settings/store.ts';
 import { systemHandlers } from './system/handlers.ts';
 import { recordOpen, wasEverOpened } from './system/opens.ts';
+import { startTerminals, type TerminalFeature } from './terminals/feature.ts';
 import { transcriptHandlers } from './transcript/handlers.ts';
 import { TranscriptWriter } from './transcript/writer.ts';
 import { turnHandlers } from './turns/handlers.ts';
 import { Turns } from './turns/store.ts';
 import { keyValueHandlers } from './ui-state/store.ts';
+import { archiveHandlers, archiveTopicHandler } from './workspace/archive.ts';
 import { workspaceTopicHandler } from './workspace/topic.ts';
 
 export interface AppOptions {
@@ -55,8 +65,10 @@ export interface App {
   connect(channel: Channel, sessionId: string | null): void;
   /** Sessions with a turn or its set-up under way. */
   runningTurns(): number;
-  /** Calls back whenever that number changes. Returns the function that stops listening. */
-  onRunningTurns(listener: (count: number) => void): () => void;
+  /** How many terminals quitting would end, and how many of those run more than a prompt. */
+  terminals(): { running: number; busy: number };
+  /** Calls back whenever the turns or the terminals may have changed. Returns the function that stops listening. */
+  onWork(listener: () => void): () => void;
   /** Notes in `app_opens` that the user opened a window. */
   recordOpen(): Promise<void>;
   /** Stops every turn and process, stores what they left, and closes the database. */
@@ -97,6 +109,7 @@ async function buildParts({ home, env, platform }: AppOptions, log: Log): Promis
     settings,
     agents,
     projects: new Projects(db),
+    ports: new Ports(db),
     attachments: new Attachments(home.artifacts),
     turns: new Turns(db),
     transcript: new TranscriptWriter({ db, agents, log }),
@@ -105,31 +118,63 @@ async function buildParts({ home, env, platform }: AppOptions, log: Log): Promis
   };
 }
 
-async function buildApi({ env, platform, owner }: AppOptions, sessions: Sessions, jobs: Jobs): Promise<Api> {
+/** The features that keep something in memory. */
+interface Features {
+  sessions: Sessions;
+  jobs: Jobs;
+  terminals: TerminalFeature;
+  runs: Runs;
+  notifier: Notifier;
+  visits: Visits;
+}
+
+async function startFeatures({ platform }: AppOptions, parts: SessionDeps): Promise<Features> {
+  const sessions = new Sessions(parts);
+  const terminals = await startTerminals(sessions);
+  const runs = new Runs(sessions, terminals.terminals);
+  await recover(sessions);
+  const notifier = new Notifier({ ...parts, system: platform.notifier ?? null }, await sessions.list({ all: false }));
+  return { sessions, jobs: new Jobs(), terminals, runs, notifier, visits: new Visits(parts) };
+}
+
+async function buildApi({ env, platform, owner }: AppOptions, features: Features): Promise<Api> {
+  const { sessions, jobs, terminals, runs, notifier, visits } = features;
   const parts = sessions.deps;
-  const { agents, attachments, db, projects, settings, store, turns } = parts;
+  const { agents, attachments, db, projects, settings, store } = parts;
+  const folders = createFolders(db);
   const firstRun = !(await wasEverOpened(db));
   return {
     calls: {
       agents: agentHandlers(agents, async (id) => (await projects.get(id)).path),
+      archive: archiveHandlers(parts),
       attachments: attachmentHandlers(attachments),
       changes: changeHandlers(sessions),
       files: fileHandlers(parts),
+      folders: folders.handlers,
       jobs: { cancel: ({ id }) => jobs.cancel(id).then(() => null) },
+      overview: overviewHandlers(parts),
       owner,
       preferences: keyValueHandlers(db, 'user_preferences'),
       projects: projectHandlers({ ...parts, jobs, sessions }),
+      runs: runHandlers(runs),
       sessions: sessionHandlers(sessions),
       settings: settingsHandlers(settings),
       system: systemHandlers({ ...parts, platform, firstRun, banner: env.CRYSTAL_BANNER || null }),
+      terminals: terminals.calls,
       transcript: transcriptHandlers({ db, agents, sourceOf: async (id) => sourceOf(await store.get(id)) }),
-      turns: turnHandlers(turns),
+      turns: turnHandlers(parts),
       uiState: keyValueHandlers(db, 'ui_state'),
     },
     topics: {
+      archive: archiveTopicHandler(parts),
+      notifications: notificationsTopicHandler(notifier),
+      runs: runsTopicHandler(runs),
       session: sessionTopicHandler(sessions),
       settings: settingsTopicHandler(settings),
-      workspace: workspaceTopicHandler(sessions, jobs),
+      ...terminals.topics,
+      visit: visits,
+      watching: watchingTopicHandler(notifier),
+      workspace: workspaceTopicHandler(sessions, jobs, folders),
     },
   };
 }
@@ -146,16 +191,17 @@ export async function startApp(options: AppOptions): Promise<App> {
   setVerbose(settings.get().verboseLogging);
   settings.changes.on(({ verboseLogging }) => setVerbose(verboseLogging));
 
-  const sessions = new Sessions(parts);
-  const jobs = new Jobs();
-  await recover(sessions);
-  const api = await buildApi(options, sessions, jobs);
+  const features = await startFeatures(options, parts);
+  const { sessions, jobs, terminals, notifier, visits } = features;
+  const api = await buildApi(options, features);
   attachments.removeOldDrafts().catch((error) => log.warn({ err: error }, 'old draft images could not be removed'));
   log.info({ version: options.platform.version }, 'started');
 
   async function close(): Promise<void> {
     const patience = setTimeout(() => db.stopWaitingForLocks(), QUIT_PATIENCE_MS);
-    await Promise.all([sessions.close(), jobs.cancelAll()]);
+    notifier.close();
+    visits.close();
+    await Promise.all([sessions.close(), jobs.cancelAll(), terminals.close()]);
     await supervisor.close();
     await transcript.close();
     await db.close();
@@ -168,7 +214,13 @@ export async function startApp(options: AppOptions): Promise<App> {
     log,
     connect: (channel, sessionId) => serve(api, channel, { sessionId, log }),
     runningTurns: () => sessions.busyCount,
-    onRunningTurns: (listener) => sessions.busyChanged.on(listener),
+    terminals: () => terminals.terminals.mortal,
+    onWork(listener) {
+      const stops = [sessions.busyChanged.on(listener), terminals.terminals.changed.on(listener)];
+      return () => {
+        for (const stop of stops) stop();
+      };
+    },
     recordOpen: () => recordOpen(db, options.platform.version),
     close: () => (closing ??= close()),
   };

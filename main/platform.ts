@@ -1,3 +1,5 @@
+import type { Notification } from '../shared/api/notifications.ts';
+
 /** The part of electron-store and conf that Crystal uses. Both read and write the same `config.json`. */
 export interface SettingsFile {
   readonly path: string;
@@ -10,6 +12,14 @@ export interface SettingsFileOptions {
   serialize(): string;
 }
 
+/** The system's own notifications, and the badge on the dock or taskbar. */
+export interface SystemNotifier {
+  /** A click brings the window forward before it calls `clicked`. */
+  show(notification: Notification, on: { clicked(): void; failed(): void }): void;
+  withdraw(id: string): void;
+  setBadge(count: number): void;
+}
+
 /** What a host gives the core. */
 export interface Platform {
   version: string;
@@ -20,6 +30,8 @@ export interface Platform {
   openSettingsFile(options: SettingsFileOptions): SettingsFile;
   /** Null where there is no system dialog. */
   pickFolder: (() => Promise<string | null>) | null;
+  /** Without one, the page shows notifications. */
+  notifier?: SystemNotifier;
   /** For users' files. Electron's own `fs` shows an `.asar` file as a folder, so that host gives `original-fs`. */
   files: typeof import('node:fs/promises');
 }

@@ -1,4 +1,15 @@
-export type MenuCommand = 'new-session' | 'add-project' | 'settings' | 'toggle-changes' | 'toggle-sidebar';
+export type MenuCommand =
+  | 'new-session'
+  | 'add-project'
+  | 'settings'
+  | 'toggle-changes'
+  | 'toggle-sidebar'
+  | 'toggle-terminal'
+  | 'palette'
+  | 'overview'
+  | 'history'
+  | 'next-waiting'
+  | 'shortcuts';
 
 /** What Electron's preload gives the page as `window.crystal`. A browser has none. Each page load is a new channel. */
 export interface Bridge {

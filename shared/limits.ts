@@ -19,4 +19,22 @@ export const limits = {
   /** The copy in `execution_diffs`. Crystal itself reads diffs from the snapshots. */
   storedPatchBytes: 1024 * 1024,
   filePatchBytes: 512 * 1024,
+  /** Of a project's own, and again of its `crystal.json`. */
+  runCommands: 50,
+  portsPerSession: 10,
+  setupFileBytes: 256 * 1024,
+  /** A package.json, Makefile or the like that commands are suggested from. */
+  taskFileBytes: 1024 * 1024,
+  /** What the agent is sent of a failed command's output. */
+  failureOutputLines: 200,
+  failureOutputChars: 16_000,
+  folderDepth: 10,
+  foldersPerProject: 1000,
+  movedRows: 10_000,
+  terminalsPerSession: 30,
+  scrollbackLines: 5000,
+  terminalColumns: 1000,
+  terminalRows: 500,
+  /** One paste, and what may wait for a program to read it. */
+  terminalInputChars: 4_000_000,
 } as const;

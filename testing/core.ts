@@ -32,6 +32,11 @@ export class Core {
     this.home = locateHome(sandbox.env);
   }
 
+  get app(): App {
+    if (!this.#running) throw new Error('The core is not running.');
+    return this.#running.app;
+  }
+
   get client(): Client {
     if (!this.#running) throw new Error('The core is not running.');
     return this.#running.client;
@@ -66,8 +71,7 @@ export class Core {
 
   /** A client as a program inside that session has it. */
   inside(sessionId: string): Client {
-    if (!this.#running) throw new Error('The core is not running.');
-    return this.#connect(this.#running.app, sessionId);
+    return this.#connect(this.app, sessionId);
   }
 
   /** Adds a project, which later sessions go in. */
@@ -138,6 +142,16 @@ export class Core {
     const db = new Sqlite(this.home.database, { readonly: true });
     try {
       return db.prepare<[], Record<string, unknown>>(sql).all();
+    } finally {
+      db.close();
+    }
+  }
+
+  /** Writes to `sessions.db` behind the core's back. */
+  change(sql: string): void {
+    const db = new Sqlite(this.home.database);
+    try {
+      db.exec(sql);
     } finally {
       db.close();
     }

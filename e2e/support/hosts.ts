@@ -57,7 +57,8 @@ export function serverHost(browser: Browser, { env }: Sandbox, deviceScaleFactor
       if (page) return page;
 
       // Without a GPU, every frame of a spinner is drawn by the processor.
-      page = await (await browser.newContext({ viewport, deviceScaleFactor, reducedMotion: 'reduce' })).newPage();
+      const looks = { viewport, deviceScaleFactor, reducedMotion: 'reduce' } as const;
+      page = await (await browser.newContext({ ...looks, permissions: ['notifications'] })).newPage();
       await prepare(page);
       await page.goto(url);
       return page;

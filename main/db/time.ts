@@ -9,3 +9,9 @@ export function isoTime(stored: string | null): string {
 }
 
 export const isoTimeOrNull = (stored: string | null): string | null => (stored === null ? null : isoTime(stored));
+
+/** The start of the local day, `days` from today. */
+export function localMidnight(days: number): Date {
+  const now = new Date();
+  return new Date(now.getFullYear(), now.getMonth(), now.getDate() + days);
+}

@@ -1,3 +1,4 @@
+import { nullIfRefused } from './errors.ts';
 import type { Git } from './runner.ts';
 
 export interface Fork {
@@ -23,6 +24,17 @@ export async function findFork(git: Git, head: string, bases: [string, ...string
 
 export async function countCommits(git: Git, from: string, to: string): Promise<number> {
   return Number(await git.line(['rev-list', '--count', '--end-of-options', `${from}..${to}`, '--']));
+}
+
+/** Null when there is no `base` any more. */
+export async function countAheadAndBehind(
+  git: Git,
+  head: string,
+  base: string,
+): Promise<{ ahead: number; behind: number } | null> {
+  const args = ['rev-list', '--left-right', '--count', '--end-of-options', `${head}...${base}`, '--'];
+  const [ahead, behind] = (await git.line(args).catch(nullIfRefused))?.split('\t').map(Number) ?? [];
+  return ahead === undefined || behind === undefined ? null : { ahead, behind };
 }
 
 /** Subjects of the commits that only `tips` reach once `goingBranch` is gone, newest first. */

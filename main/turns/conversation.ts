@@ -21,6 +21,15 @@ export function addMessage(
   });
 }
 
+/** The first thing that the user said in a turn, or nothing. */
+export const firstSaid = (reader: Reader, { id, sessionId }: Marker): string =>
+  reader.get<{ content: string }>(
+    `SELECT content FROM conversation_messages
+      WHERE session_id = ? AND prompt_marker_id = ? AND message_type = 'user' ORDER BY id LIMIT 1`,
+    sessionId,
+    id,
+  )?.content ?? '';
+
 const GONE =
   'This conversation began earlier, but your own record of it is gone. This was said, without the tool calls:';
 const MISSED = 'These earlier messages never reached you:';

@@ -1,6 +1,7 @@
 import { Unplug } from 'lucide-react';
-import { type ReactNode, useEffect } from 'react';
-import { isWorking, needsUser, useSessionCount } from '../features/sessions/status.tsx';
+import type { ReactNode } from 'react';
+import { AllowNotifications } from '../features/notifications/NotificationSettings.tsx';
+import { isWorking, useSessionCount } from '../features/sessions/status.tsx';
 import { Button } from '../ui/Button.tsx';
 import { dollars } from '../ui/format.ts';
 import { useComputer, useConnected, useWorkspace } from './client/computer.ts';
@@ -26,12 +27,8 @@ export function StatusBar(): ReactNode {
   const { banner } = useComputer().info;
   const connected = useConnected();
   const running = useSessionCount(isWorking);
-  const waiting = useSessionCount(needsUser);
   const jobs = useWorkspace((workspace) => workspace.jobs);
   const cost = useWorkspace((workspace) => workspace.costTodayUsd);
-  useEffect(() => {
-    document.title = waiting > 0 ? `(${waiting}) Crystal` : 'Crystal';
-  }, [waiting]);
 
   return (
     <footer className="row h-6.5 flex-none gap-4.5 whitespace-nowrap border-t bg-side px-4 text-dim text-small">
@@ -43,6 +40,9 @@ export function StatusBar(): ReactNode {
       ))}
       <span title={banner ?? undefined} className="flex-1 truncate text-center text-warn">
         {banner}
+      </span>
+      <span className="empty:hidden">
+        <AllowNotifications look="link" />
       </span>
       <span>{dollars(cost)} today</span>
     </footer>

@@ -1,10 +1,18 @@
 import { useMediaQuery } from '@base-ui/react/unstable-use-media-query';
+import { flushSync } from 'react-dom';
 import { createStore, useStore } from 'zustand';
 import { attempt } from '../ui/toasts.tsx';
 import { type Computer, perComputer, useComputer, useUiState } from './client/computer.ts';
 
-type View = { kind: 'new-session' } | { kind: 'session'; id: string } | { kind: 'archived' };
-type OpenDialog = { kind: 'add-project' } | { kind: 'settings' } | { kind: 'project-settings'; id: number };
+export type View =
+  | { kind: 'new-session'; folderId?: string }
+  | { kind: 'session'; id: string }
+  | { kind: 'archived' }
+  | { kind: 'overview' };
+type OpenDialog =
+  | { kind: 'add-project' | 'settings' | 'palette' | 'shortcuts' }
+  | { kind: 'history'; query: string }
+  | { kind: 'project-settings'; id: number };
 export type Pane = 'sidebar' | 'changes';
 
 interface Passing {
@@ -13,9 +21,13 @@ interface Passing {
   overlay: Pane | null;
   /** Counts requests to put the cursor in the composer. */
   focusRequests: number;
+  /** Where that session's transcript should go, once it has loaded. */
+  wantedTurn: { sessionId: string; number: number } | null;
 }
 
-const passingOf = perComputer(() => createStore<Passing>(() => ({ dialog: null, overlay: null, focusRequests: 0 })));
+const passingOf = perComputer(() =>
+  createStore<Passing>(() => ({ dialog: null, overlay: null, focusRequests: 0, wantedTurn: null })),
+);
 const firstView: View = { kind: 'new-session' };
 
 export const useView = (): View => useUiState<View>('view', firstView)[0];
@@ -28,7 +40,7 @@ export function focusComposer(computer: Computer): void {
 
 export function show(computer: Computer, view: View): void {
   computer.uiState.set('view', view);
-  passingOf(computer).setState({ overlay: null });
+  passingOf(computer).setState({ overlay: null, wantedTurn: null });
   focusComposer(computer);
 }
 
@@ -44,9 +56,16 @@ export function showSession(computer: Computer, id: string): void {
   show(computer, { kind: 'session', id });
 }
 
-export function showNewSession(computer: Computer, projectId?: number): void {
+export function showTurn(computer: Computer, sessionId: string, number: number): void {
+  showSession(computer, sessionId);
+  passingOf(computer).setState({ wantedTurn: { sessionId, number } });
+}
+
+export const forgetWantedTurn = (computer: Computer): void => passingOf(computer).setState({ wantedTurn: null });
+
+export function showNewSession(computer: Computer, projectId?: number, folderId?: string): void {
   activate(computer, projectId);
-  show(computer, firstView);
+  show(computer, { kind: 'new-session', folderId });
 }
 
 /** For a session that is going away: moves on only if it is the one in view. */
@@ -57,6 +76,12 @@ export function leaveSession(computer: Computer, id: string): void {
 
 export function showDialog(computer: Computer, dialog: OpenDialog | null): void {
   passingOf(computer).setState({ dialog });
+}
+
+/** A dialog gives the focus back as it closes, so what comes next waits for that. */
+export function closeDialogThen(computer: Computer, next: () => void): void {
+  flushSync(() => showDialog(computer, null));
+  queueMicrotask(next);
 }
 
 interface PaneControl {

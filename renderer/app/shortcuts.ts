@@ -14,7 +14,7 @@ const mod = (key: string): Chord => ({ key, mod: true });
 const modShift = (key: string): Chord => ({ key, mod: true, shift: true });
 const alt = (key: string): Chord => ({ key, alt: true });
 
-const inGroup =
+export const inGroup =
   (group: string) =>
   (title: string, ...chords: Shortcut['chords']): Shortcut => ({ title, group, chords });
 const [general, goTo, session] = [inGroup('General'), inGroup('Go to'), inGroup('Session')];
@@ -26,7 +26,7 @@ export const shortcuts = {
   'add-project': general('Add project…', mod('O')),
   'toggle-sidebar': general('Show or hide the sidebar', mod('B')),
   'filter-sessions': general('Filter sessions', modShift('L')),
-  undo: { ...general('Undo the last move', mod('Z')), notInText: true },
+  undo: { ...general('Undo the last change in the sidebar', mod('Z')), notInText: true },
   settings: general('Settings…', mod(',')),
   shortcuts: general('Keyboard shortcuts', mod('/')),
 

@@ -9,7 +9,7 @@ interface DialogProps {
   onClose(): void;
   children: ReactNode;
   actions?: ReactNode;
-  wide?: boolean;
+  wide?: boolean | 'widest';
 }
 
 /** Open for as long as it is mounted. Focus starts on the element marked `data-autofocus`, if there is one. */
@@ -25,7 +25,7 @@ export function Dialog({ title, onClose, children, actions, wide }: DialogProps)
           initialFocus={() => popup.current?.querySelector<HTMLElement>('[data-autofocus]') ?? popup.current}
           className={clsx(
             'popup fixed inset-x-4 top-[8dvh] mx-auto flex max-h-[84dvh] flex-col rounded-xl',
-            wide ? 'max-w-[620px]' : 'max-w-[480px]',
+            wide === 'widest' ? 'max-w-[900px]' : wide ? 'max-w-[620px]' : 'max-w-[480px]',
           )}
         >
           <div className="row flex-none py-3 pr-3 pl-5">

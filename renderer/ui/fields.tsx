@@ -137,6 +137,30 @@ export function SavedChoice<Value>({ label, value, choices, save }: SavedChoiceP
   );
 }
 
+interface SavedSwitchProps {
+  label: string;
+  hint?: ReactNode;
+  value: boolean;
+  save(value: boolean): Promise<unknown>;
+}
+
+export function SavedSwitch({ label, hint, value, save }: SavedSwitchProps): ReactNode {
+  return (
+    <label className="flex items-start gap-2">
+      <input
+        type="checkbox"
+        className="mt-0.75"
+        checked={value}
+        onChange={({ target }) => attempt(save(target.checked))}
+      />
+      <span>
+        <span className={clsx('block', hint && 'font-medium')}>{label}</span>{' '}
+        {hint && <span className="text-dim text-small wrap-anywhere">{hint}</span>}
+      </span>
+    </label>
+  );
+}
+
 export function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
     <section className="flex flex-col gap-3.5 border-t pt-3.5">

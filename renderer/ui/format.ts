@@ -24,6 +24,15 @@ export const between = (start: string, end: string): number => Date.parse(end) -
 export const localTime = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
+/** A date, once it is more than a week ago. */
+export function timeAgo(time: string, now: number = Date.now()): string {
+  const elapsed = now - Date.parse(time);
+  const days = Math.floor(elapsed / 86_400_000);
+  if (elapsed < 60_000) return 'just now';
+  if (days > 7) return new Date(time).toLocaleDateString(undefined, { dateStyle: 'medium' });
+  return `${days > 0 ? `${days}d` : shortDuration(elapsed)} ago`;
+}
+
 export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
 /** The facts that apply, on one line. */

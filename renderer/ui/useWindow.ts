@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useSyncExternalStore } from 'react';
+import { type RefObject, useEffect, useEffectEvent, useState, useSyncExternalStore } from 'react';
 
 export function useWindowFocus(listener: () => void): void {
   const onFocus = useEffectEvent(listener);
@@ -15,3 +15,25 @@ function onVisibilityChange(listener: () => void): () => void {
 }
 
 export const usePageVisible = (): boolean => useSyncExternalStore(onVisibilityChange, () => !document.hidden);
+
+function onFocusChange(listener: () => void): () => void {
+  const done = new AbortController();
+  for (const type of ['focus', 'blur', 'visibilitychange']) window.addEventListener(type, listener, done);
+  return () => done.abort();
+}
+
+/** The user is in this window, not merely able to see it. */
+export const usePageFocused = (): boolean =>
+  useSyncExternalStore(onFocusChange, () => !document.hidden && document.hasFocus());
+
+/** True from the moment that the element first scrolls into view. */
+export function useSeen(element: RefObject<Element | null>): boolean {
+  const [seen, setSeen] = useState(false);
+  useEffect(() => {
+    if (seen || !element.current) return;
+    const observer = new IntersectionObserver((entries) => setSeen(entries.some((entry) => entry.isIntersecting)));
+    observer.observe(element.current);
+    return () => observer.disconnect();
+  }, [element, seen]);
+  return seen;
+}

@@ -1,13 +1,19 @@
 import type { z } from 'zod';
 import { agentsApi } from './agents.ts';
+import { archiveApi, archiveTopic } from './archive.ts';
 import { attachmentsApi } from './attachments.ts';
 import { changesApi, filesApi } from './changes.ts';
 import type { CallSchema, TopicSchema } from './common.ts';
+import { foldersApi } from './folders.ts';
+import { notificationsTopic, watchingTopic } from './notifications.ts';
+import { overviewApi, visitTopic } from './overview.ts';
 import { ownerApi } from './owner.ts';
 import { projectsApi } from './projects.ts';
+import { runsApi, runsTopic } from './runs.ts';
 import { sessionsApi, sessionTopic } from './sessions.ts';
 import { settingsApi, settingsTopic } from './settings.ts';
 import { systemApi } from './system.ts';
+import { terminalScreenTopic, terminalsApi, terminalTabsTopic } from './terminals.ts';
 import { transcriptApi } from './transcript.ts';
 import { turnsApi } from './turns.ts';
 import { preferencesApi, uiStateApi } from './ui-state.ts';
@@ -16,24 +22,36 @@ import { jobsApi, workspaceTopic } from './workspace.ts';
 /** Everything a client can ask of the core, over any transport. Values are JSON. */
 export const calls = {
   agents: agentsApi,
+  archive: archiveApi,
   attachments: attachmentsApi,
   changes: changesApi,
   files: filesApi,
+  folders: foldersApi,
   jobs: jobsApi,
+  overview: overviewApi,
   owner: ownerApi,
   preferences: preferencesApi,
   projects: projectsApi,
+  runs: runsApi,
   sessions: sessionsApi,
   settings: settingsApi,
   system: systemApi,
+  terminals: terminalsApi,
   transcript: transcriptApi,
   turns: turnsApi,
   uiState: uiStateApi,
 } satisfies Record<string, Record<string, CallSchema>>;
 
 export const topics = {
+  archive: archiveTopic,
+  notifications: notificationsTopic,
+  runs: runsTopic,
   session: sessionTopic,
   settings: settingsTopic,
+  terminalScreen: terminalScreenTopic,
+  terminalTabs: terminalTabsTopic,
+  visit: visitTopic,
+  watching: watchingTopic,
   workspace: workspaceTopic,
 } satisfies Record<string, TopicSchema>;
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LongText } from './common.ts';
+import { SetupFile } from './setup.ts';
 
 /** A tool call in words that fit every agent. */
 export const ToolCall = z.object({
@@ -28,6 +29,8 @@ export const Ask = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('approval'), tool: ToolCall, reason: z.string().nullable() }),
   z.object({ kind: z.literal('question'), questions: z.array(Question) }),
   z.object({ kind: z.literal('plan'), plan: z.string() }),
+  /** Crystal's own question, before it sets up a worktree as `crystal.json` says. */
+  z.object({ kind: z.literal('setup'), file: SetupFile }),
 ]);
 export type Ask = z.infer<typeof Ask>;
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SessionId, Time } from './common.ts';
+import { Line, ProjectId, SessionId, Time } from './common.ts';
 
 /** `interrupted` means that Crystal ended during the turn; `stopped`, that the user stopped it. */
 export const TurnOutcome = z.enum(['completed', 'failed', 'stopped', 'interrupted']);
@@ -25,6 +25,20 @@ export type TurnSummary = z.infer<typeof TurnSummary>;
 export const Turn = TurnSummary.extend({ prompt: z.string(), files: z.array(z.string()) });
 export type Turn = z.infer<typeof Turn>;
 
+export const PastPrompt = z.object({
+  /** For `before`. */
+  id: z.int(),
+  projectId: ProjectId,
+  sessionId: SessionId,
+  sessionName: z.string(),
+  archived: z.boolean(),
+  turn: z.int(),
+  at: Time,
+  /** One line of it, around what was searched for. */
+  excerpt: z.string(),
+});
+export type PastPrompt = z.infer<typeof PastPrompt>;
+
 export const turnsApi = {
   /** The newest turns numbered below `before`, oldest first. */
   summaries: {
@@ -33,4 +47,15 @@ export const turnsApi = {
   },
   /** Whole turns numbered above `after`, oldest first. Call again until none come. */
   list: { input: z.object({ sessionId: SessionId, after: z.int().default(0) }), output: z.array(Turn) },
+  /** Every session's prompts that hold all the words of `query`, newest first. */
+  prompts: {
+    input: z.object({
+      query: Line.default(''),
+      projectId: ProjectId.optional(),
+      before: z.int().optional(),
+      limit: z.int().min(1).max(500).default(50),
+    }),
+    output: z.array(PastPrompt),
+  },
+  promptText: { input: z.object({ sessionId: SessionId, turn: z.int() }), output: z.string() },
 } as const;

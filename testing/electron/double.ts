@@ -2,7 +2,12 @@
 import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { BrowserWindowConstructorOptions, CustomScheme, MenuItemConstructorOptions } from 'electron';
+import type {
+  BrowserWindowConstructorOptions,
+  CustomScheme,
+  MenuItemConstructorOptions,
+  NotificationConstructorOptions,
+} from 'electron';
 import { emitCancellable, WindowDouble } from './window-double.ts';
 
 type Scheme = (request: { url: string }) => Promise<Response>;
@@ -17,6 +22,10 @@ interface Dialog {
   cancelId?: number;
   signal?: AbortSignal;
   answer(result: object): void;
+}
+
+interface NotificationDouble extends EventEmitter {
+  options: NotificationConstructorOptions;
 }
 
 interface Options {
@@ -34,6 +43,11 @@ export class ElectronDouble {
   readonly paths: Record<string, string>;
   readonly switches: Record<string, string> = {};
   readonly electron;
+  readonly notifications: NotificationDouble[] = [];
+  notificationsSupported = true;
+  beeps = 0;
+  badge = 0;
+  appUserModelId: string | null = null;
   menu: MenuItemConstructorOptions[] = [];
   exitCode: number | null = null;
   readonly #ready = Promise.withResolvers<void>();
@@ -49,6 +63,12 @@ export class ElectronDouble {
     const app = Object.assign(new EventEmitter(), {
       isPackaged: false,
       commandLine: { getSwitchValue: (name: string) => this.switches[name] ?? '' },
+      setBadgeCount: (count: number) => {
+        this.badge = count;
+      },
+      setAppUserModelId: (id: string) => {
+        this.appUserModelId = id;
+      },
       getVersion: () => '0.0.0',
       whenReady: () => this.#ready.promise,
       getPath: (name: string) => this.paths[name],
@@ -77,7 +97,25 @@ export class ElectronDouble {
       app,
       ipcMain: new EventEmitter(),
       nativeTheme: { shouldUseDarkColors: false },
+      nativeImage: {
+        createFromBitmap: (pixels: Buffer, size: { width: number; height: number }) => {
+          this.#require(pixels.length === 4 * size.width * size.height, 'A bitmap has four bytes a pixel');
+          return size;
+        },
+      },
+      Notification: class extends EventEmitter {
+        static isSupported = (): boolean => double.notificationsSupported;
+        readonly options: NotificationConstructorOptions;
+        constructor(options: NotificationConstructorOptions) {
+          super();
+          double.#require(double.#isReady, 'A notification cannot be made before ready');
+          this.options = options;
+        }
+        show = (): void => void double.notifications.push(this);
+        close = (): void => void double.notifications.splice(double.notifications.indexOf(this), 1);
+      },
       BrowserWindow: class extends WindowDouble {
+        static getAllWindows = (): WindowDouble[] => double.#openWindows();
         constructor(options: BrowserWindowConstructorOptions) {
           super(options);
           double.#require(double.#isReady, 'A window cannot be made before ready');
@@ -115,7 +153,7 @@ export class ElectronDouble {
           };
         },
       },
-      shell: { openExternal: async (url: string) => void this.openedOutside.push(url) },
+      shell: { beep: () => void this.beeps++, openExternal: async (url: string) => void this.openedOutside.push(url) },
       dialog: {
         showErrorBox: (title: string, content: string) => {
           this.#require(this.#isReady, 'On Linux an error box before ready is never seen');

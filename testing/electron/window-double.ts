@@ -60,6 +60,7 @@ class WebContents extends EventEmitter {
 export class WindowDouble extends EventEmitter {
   readonly options: BrowserWindowConstructorOptions;
   readonly webContents = new WebContents();
+  overlay: { icon: object | null; description: string } | null = null;
   minimized = false;
   destroyed = false;
 
@@ -84,6 +85,11 @@ export class WindowDouble extends EventEmitter {
   isMinimized(): boolean {
     this.#alive();
     return this.minimized;
+  }
+
+  setOverlayIcon(icon: object | null, description: string): void {
+    this.#alive();
+    this.overlay = { icon, description };
   }
 
   restore(): void {

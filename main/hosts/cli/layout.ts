@@ -32,3 +32,6 @@ export const indent = (text: string): string => text.replace(/^(?=.)/gm, '  ');
 
 export const lineCounts = ({ additions, deletions }: { additions: number; deletions: number }): string =>
   additions + deletions === 0 ? '' : `+${additions} -${deletions}`;
+
+export const shortTime = (time: string): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' });

@@ -5,6 +5,8 @@ import { safeJson, safeLine, safeText } from './safe-text.ts';
 /** The window offers these as buttons. */
 const remedies: Partial<Record<NonNullable<Failure['remedy']>, string>> = {
   initialise: 'Add --init to have Crystal do that.',
+  'setup-file': '"crystalctl project review" shows it, and takes your answer.',
+  'skip-archive-script': 'Add --skip-script to do that.',
 };
 
 const clearLine = '\r\x1b[K';

@@ -2,11 +2,14 @@ import { Command, CommanderError } from 'commander';
 import { Refusal, toFailure } from '../../../shared/refusal.ts';
 import { locateInstallation } from '../installation.ts';
 import { addConfigCommands } from './commands/config.ts';
+import { addFolderCommands } from './commands/folders.ts';
 import { addHistoryCommands } from './commands/history.ts';
+import { addOverviewCommands } from './commands/overview.ts';
 import { addOwnerCommands } from './commands/owner.ts';
 import { addProjectCommands } from './commands/projects.ts';
 import { addPromptCommands } from './commands/prompts.ts';
 import { addRequestCommands } from './commands/requests.ts';
+import { addRunCommands } from './commands/runs.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { Context } from './context.ts';
 import { Output } from './output.ts';
@@ -51,8 +54,11 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
   addProjectCommands(program, context);
   addPromptCommands(program, context);
   addSessionCommands(program, context);
+  addFolderCommands(program, context);
   addRequestCommands(program, context);
+  addRunCommands(program, context);
   addHistoryCommands(program, context);
+  addOverviewCommands(program, context);
 
   try {
     await program.parseAsync(args, { from: 'user' });

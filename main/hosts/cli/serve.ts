@@ -1,7 +1,6 @@
 import { locateHome } from '../../home/paths.ts';
 import { type OfferToStop, takeOverHome } from '../owner/claim.ts';
 import { guardProcess } from '../owner/process-events.ts';
-import { plural } from '../plural.ts';
 import { startNodeOwner } from '../server/node-owner.ts';
 import { openBrowser } from './browser.ts';
 import type { Context } from './context.ts';
@@ -16,9 +15,9 @@ export interface ServeOptions {
 /** Owns the home until it is told to quit, and then ends the process. */
 export async function serve(context: Context, { port, open, runningTurns }: ServeOptions): Promise<never> {
   const { env, output } = context;
-  const offerToStop: OfferToStop = async (count, over) => {
+  const offerToStop: OfferToStop = async (work, over) => {
     if (runningTurns === 'stop') return 'stop';
-    const waiting = `Waiting for ${plural(count, 'turn')} running in the background.`;
+    const waiting = `Waiting for ${work} running in the background.`;
     if (!runningTurns && process.stdin.isTTY) {
       return (await askYesOrNo(`${waiting} Stop the work and start now?`, over)) ? 'stop' : 'wait';
     }

@@ -3,6 +3,7 @@ import type { Session, SessionState } from '../../../shared/api/sessions.ts';
 import { plural } from '../plural.ts';
 import { fields, indent, lineCounts, paint, type Style, table } from './layout.ts';
 import { safeLine, safeText } from './safe-text.ts';
+import { setupText } from './setup-text.ts';
 
 /** Enough of an id to name the session in the next command. */
 export const shortId = ({ id }: Session): string => safeLine(id.slice(0, 8));
@@ -42,6 +43,7 @@ function questionText({ question, multiple, options }: Question): string {
 /** Whole, since the user decides by it. Not yet safe. */
 export function askText(ask: Ask): string {
   if (ask.kind === 'plan') return ask.plan;
+  if (ask.kind === 'setup') return setupText(ask.file);
   if (ask.kind === 'question') return ask.questions.map(questionText).join('\n');
   return [`${ask.tool.name} ${ask.tool.subject}`, ask.tool.detail, ask.reason].filter(Boolean).join('\n');
 }
@@ -51,7 +53,12 @@ export function waitingOn({ session, requests, queue, progress }: SessionState):
   const id = shortId(session);
   const hint = (text: string): string => paint('dim', text);
   const parts = requests.map(({ ask }, index) => {
-    const title = { approval: 'Asks to use', question: 'Asks', plan: 'Proposes this plan' }[ask.kind];
+    const title = {
+      approval: 'Asks to use',
+      question: 'Asks',
+      plan: 'Proposes this plan',
+      setup: 'Waits for you to approve',
+    }[ask.kind];
     const accept = ask.kind === 'question' ? `answer ${id} TEXT` : `approve ${id}`;
     const next = index === 0 ? `crystalctl ${accept}, or crystalctl deny ${id} [REASON]` : 'After the one above.';
     return `${paint('yellow', `${title}:`)}\n${indent(safeText(askText(ask)))}\n${hint(next)}`;
@@ -59,6 +66,8 @@ export function waitingOn({ session, requests, queue, progress }: SessionState):
   if (progress) parts.push(safeLine(progress));
   if (session.remedy)
     parts.push(hint(`crystalctl ${session.remedy === 'build' ? 'build' : 'retry'} ${id} tries again.`));
+  if (session.remedy === 'setup-file')
+    parts.push(hint(`crystalctl project review ${session.projectId} --decline first goes without crystal.json.`));
   if (queue.prompts.length > 0) {
     const paused = queue.paused ? `, paused. ${hint(`crystalctl resume ${id} goes on.`)}` : '.';
     parts.push(`${plural(queue.prompts.length, 'prompt')} queued${paused}`);

@@ -1,15 +1,9 @@
 import { limits } from '../../../shared/limits.ts';
 import { Refusal } from '../../../shared/refusal.ts';
+import { encodingOf } from '../../lib/text-file.ts';
 
 /** No encoding takes more bytes than this for a prompt that is within the limit. */
 const maxBytes = 4 * limits.promptChars + 4;
-
-/** Windows PowerShell and Notepad write UTF-16, and mark it. */
-function encodingOf(bytes: Buffer): string {
-  const mark = bytes.toString('hex', 0, 2);
-  if (mark === 'fffe') return 'utf-16le';
-  return mark === 'feff' ? 'utf-16be' : 'utf-8';
-}
 
 /** The text of a stream, less its byte order mark and with plain line ends. */
 export async function readText(stream: AsyncIterable<Buffer>): Promise<string> {

@@ -46,10 +46,10 @@ async function open(options) {
   return { double, owner, window, contents: window.webContents, pageUrl: window.webContents.mainFrame.url };
 }
 
-async function startWaitingTurn() {
+async function startWaitingTurn(command = 'touch made.txt') {
   const { path } = createRepository(sandbox);
   await ctl.json(['project', 'add', path]);
-  return ctl.json(['new', '[[run touch made.txt]]', '--wait'], { cwd: path });
+  return ctl.json(['new', `[[run ${command}]]`, '--wait'], { cwd: path });
 }
 
 const menuItems = (double) => double.menu.flatMap((menu) => [menu, ...(menu.submenu ?? [])]);
@@ -270,4 +270,47 @@ test('the built entry starts, shares its settings file with the other hosts, and
   expect((await desktop.ended).code).toBe(0);
   expect(readFileSync(join(sandbox.env.CRYSTAL_HOME, 'settings', 'config.json'), 'utf8')).toContain('Be brief.');
   expect(await ctl.json(['config', 'get', 'globalSystemPrompt'])).toBe('Be brief.');
+});
+
+describe('notifications', () => {
+  function listen(window) {
+    const heard = [];
+    const note = (message) => heard.push(message);
+    loadPage(window).client.subscribe('notifications', {}, { state: note, event: note });
+    return heard;
+  }
+
+  test('on Linux they beep and hold no markup, a click opens the session, and answering takes them away', async () => {
+    const { double, window } = await open();
+    const heard = listen(window);
+    await ctl.json(['config', 'set', 'notifications.statusChanges', 'false']);
+    const { id, name } = await startWaitingTurn('echo "<b>&" > made.txt');
+    await expect.poll(() => double.notifications.length).toBe(1);
+    const body = 'Needs approval: echo "&lt;b&gt;&amp;" &gt; made.txt';
+    expect(double.notifications[0].options).toEqual({ title: name, body, silent: false });
+    expect(double).toMatchObject({ beeps: 1, badge: 1 });
+
+    window.minimized = true;
+    double.notifications[0].emit('click');
+    expect(window.minimized).toBe(false);
+    await expect.poll(() => heard.at(-1)).toEqual({ type: 'clicked', sessionId: id });
+    expect(heard.map(({ type }) => type)).not.toContain('show');
+    await ctl.json(['stop', id]);
+    expect(double).toMatchObject({ notifications: [], badge: 0 });
+  });
+
+  test('on Windows the badge is an overlay, and the page shows what the system fails to', async () => {
+    const { double, window } = await open({ system: 'win32' });
+    const heard = listen(window);
+    await ctl.json(['config', 'set', 'notifications.statusChanges', 'false']);
+    const { id } = await startWaitingTurn();
+    await expect.poll(() => double.notifications.length).toBe(1);
+    expect(double).toMatchObject({ appUserModelId: process.execPath, beeps: 0, badge: 0 });
+    expect(window.overlay).toEqual({ icon: { width: 16, height: 16 }, description: '1 waiting for you' });
+
+    double.notifications[0].emit('failed');
+    await expect.poll(() => heard.at(-1)).toMatchObject({ type: 'show', notification: { sessionId: id } });
+    await ctl.json(['stop', id]);
+    expect(window.overlay.icon).toBeNull();
+  });
 });

@@ -6,10 +6,12 @@ import type { Platform } from '../../platform.ts';
 import { locateInstallation } from '../installation.ts';
 import { takeOverHome } from '../owner/claim.ts';
 import { type Owner, startOwner } from '../owner/owner.ts';
+import { describeWork } from '../owner/work.ts';
 import { createDialogs, type Dialogs } from './dialogs.ts';
 import type { ElectronApi } from './electron-api.ts';
 import { MainWindow } from './main-window.ts';
 import { setMenuBar } from './menus.ts';
+import { createNotifier } from './notifications.ts';
 import { denyPermissions } from './page-guards.ts';
 import { registerPageScheme, servePage } from './page-scheme.ts';
 
@@ -39,8 +41,8 @@ function quitThrough({ app }: ElectronApi, owner: Owner, dialogs: Dialogs): void
     event.preventDefault();
     if (asking) return;
     asking = true;
-    const runningTurns = owner.app.runningTurns();
-    if (runningTurns === 0 || (await dialogs.confirmQuit(runningTurns))) owner.quit();
+    const work = describeWork({ runningTurns: owner.app.runningTurns(), busyTerminals: owner.app.terminals().busy });
+    if (!work || (await dialogs.confirmQuit(work))) owner.quit();
     else asking = false;
   }
   app.on('before-quit', holdBack);
@@ -73,7 +75,15 @@ async function open({
     home,
     env,
     lock: await takeOverHome(home, env, dialogs.offerToStop),
-    platform: { version, migrations, watchdogScript, files, openSettingsFile, pickFolder: dialogs.pickFolder },
+    platform: {
+      version,
+      migrations,
+      watchdogScript,
+      files,
+      openSettingsFile,
+      pickFolder: dialogs.pickFolder,
+      notifier: createNotifier(electron, system, () => window.reveal()),
+    },
     createFront: (core) => window.attach(core),
   });
   // With a listener, Electron no longer quits when the last window closes.

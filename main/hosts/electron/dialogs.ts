@@ -2,13 +2,12 @@ import { dirname } from 'node:path';
 import type { BrowserWindow, MessageBoxOptions } from 'electron';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { OfferToStop } from '../owner/claim.ts';
-import { plural } from '../plural.ts';
 import type { ElectronApi } from './electron-api.ts';
 
 export interface Dialogs {
   pickFolder(): Promise<string | null>;
   offerToStop: OfferToStop;
-  confirmQuit(runningTurns: number): Promise<boolean>;
+  confirmQuit(work: string): Promise<boolean>;
 }
 
 export function createDialogs({ app, dialog }: ElectronApi, parent: () => BrowserWindow): Dialogs {
@@ -34,9 +33,9 @@ export function createDialogs({ app, dialog }: ElectronApi, parent: () => Browse
     },
 
     // Leaving the box open is how the user waits: it closes by itself.
-    async offerToStop(runningTurns, over) {
+    async offerToStop(work, over) {
       const stop = await agrees({
-        message: `Waiting for ${plural(runningTurns, 'turn')} running in the background`,
+        message: `Waiting for ${work} running in the background`,
         detail:
           'Crystal opens as soon as that work, begun with crystalctl, is done. Stopping it keeps the edits so far.',
         buttons: ['Stop and Open Now', 'Open Later'],
@@ -47,10 +46,11 @@ export function createDialogs({ app, dialog }: ElectronApi, parent: () => Browse
       throw new Refusal('cancelled', 'The turns were left running.');
     },
 
-    confirmQuit: (runningTurns) =>
+    confirmQuit: (work) =>
       agrees({
-        message: `Quit with ${plural(runningTurns, 'turn')} running?`,
-        detail: 'Quitting stops the agents. Their edits and conversations are kept, and you can carry on later.',
+        message: `Quit with ${work} running?`,
+        detail:
+          'Quitting stops the agents, and the terminals outside tmux. Edits and conversations are kept, and you can carry on later.',
         buttons: ['Stop and Quit', 'Cancel'],
       }),
   };

@@ -3,5 +3,14 @@ import type * as electron from 'electron';
 /** The parts of Electron that the host uses. They are passed in, so that tests can pass a double. */
 export type ElectronApi = Pick<
   typeof electron,
-  'app' | 'BrowserWindow' | 'dialog' | 'Menu' | 'nativeTheme' | 'protocol' | 'session' | 'shell'
+  | 'app'
+  | 'BrowserWindow'
+  | 'dialog'
+  | 'Menu'
+  | 'nativeImage'
+  | 'Notification'
+  | 'nativeTheme'
+  | 'protocol'
+  | 'session'
+  | 'shell'
 >;

@@ -47,6 +47,8 @@ export function setMenuBar({ Menu }: ElectronApi, isMac: boolean, send: (command
       submenu: [
         item('Toggle Sidebar', 'CmdOrCtrl+B', 'toggle-sidebar'),
         item('Toggle Changes', 'CmdOrCtrl+Shift+D', 'toggle-changes'),
+        item('Toggle Terminal', 'Ctrl+`', 'toggle-terminal'),
+        item('Keyboard Shortcuts', 'CmdOrCtrl+/', 'shortcuts'),
         separator,
         { role: 'resetZoom' },
         { role: 'zoomIn' },
@@ -55,6 +57,15 @@ export function setMenuBar({ Menu }: ElectronApi, isMac: boolean, send: (command
         separator,
         { role: 'reload' },
         { role: 'toggleDevTools' },
+      ],
+    },
+    {
+      label: '&Go',
+      submenu: [
+        item('Search Everything…', 'CmdOrCtrl+K', 'palette'),
+        item('Next Session That Needs You', 'CmdOrCtrl+J', 'next-waiting'),
+        item('Overview', 'CmdOrCtrl+Shift+A', 'overview'),
+        item('Prompt History…', 'CmdOrCtrl+Shift+H', 'history'),
       ],
     },
   ];

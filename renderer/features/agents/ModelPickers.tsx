@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { AgentOptions } from '../../../shared/api/agents.ts';
 import type { SessionSettings } from '../../../shared/api/sessions.ts';
+import { useActions } from '../../app/commands.ts';
 import { capitalised } from '../../ui/format.ts';
 import { type Choice, Picker } from '../../ui/Menu.tsx';
 import { useAgentLabel, useAgentOptions } from './store.ts';
@@ -32,6 +33,14 @@ export function ModelPickers({ agent, projectId, model, effort, onChange }: Mode
   const models = modelChoices(options, model);
   const effortsOf = (id: string | null): string[] => options?.models.find((one) => one.id === id)?.efforts ?? [];
   const efforts = effortsOf(model).map((value) => ({ value, label: capitalised(value) }));
+  const choose = (id: string | null): void =>
+    onChange({ model: id, effort: effortsOf(id).find((level) => level === effort) ?? null });
+  useActions('Composer', [
+    ...models.map(({ value, label }) => value !== model && { title: `Model: ${label}`, run: () => choose(value) }),
+    ...efforts.map(
+      ({ value, label }) => value !== effort && { title: `Effort: ${label}`, run: () => onChange({ effort: value }) },
+    ),
+  ]);
   return (
     <>
       <Picker
@@ -39,7 +48,7 @@ export function ModelPickers({ agent, projectId, model, effort, onChange }: Mode
         text={model === null ? label : `${label} · ${models.find(({ value }) => value === model)?.label}`}
         value={model}
         choices={models}
-        onChange={(id) => onChange({ model: id, effort: effortsOf(id).find((level) => level === effort) ?? null })}
+        onChange={choose}
       />
       {efforts.length > 0 && (
         <Picker

@@ -5,18 +5,13 @@ import { useComputer } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
-import { SavedChoice, SavedText, Section } from '../../ui/fields.tsx';
-import type { Choice } from '../../ui/Menu.tsx';
+import { SavedChoice, SavedSwitch, SavedText, Section } from '../../ui/fields.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 import { describeAgent } from '../agents/AgentState.tsx';
 import { useAgent, useAgents } from '../agents/store.ts';
-
-const themes: Choice<Settings['theme']>[] = [
-  { value: 'system', label: 'Same as the system' },
-  { value: 'light', label: 'Light' },
-  { value: 'dark', label: 'Dark' },
-];
+import { NotificationSettings } from '../notifications/NotificationSettings.tsx';
+import { themes } from './themes.ts';
 
 export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
   const computer = useComputer();
@@ -76,21 +71,14 @@ export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
           </Button>
         )}
       </Section>
+      <NotificationSettings />
       <Section title="This computer">
-        <label className="flex items-start gap-2">
-          <input
-            type="checkbox"
-            className="mt-0.75"
-            checked={settings.verboseLogging}
-            onChange={({ target }) => attempt(save('verboseLogging', target.checked))}
-          />
-          <span>
-            <span className="block font-medium">Verbose logging</span>
-            <span className="text-dim text-small wrap-anywhere">
-              Logs are in the logs folder of {computer.info.home}.
-            </span>
-          </span>
-        </label>
+        <SavedSwitch
+          label="Verbose logging"
+          hint={`Logs are in the logs folder of ${computer.info.home}.`}
+          value={settings.verboseLogging}
+          save={(verbose) => save('verboseLogging', verbose)}
+        />
         <p className="text-dim text-small">
           Agents run as you, and can reach whatever you can. A worktree keeps their edits apart, but Crystal is no
           sandbox.

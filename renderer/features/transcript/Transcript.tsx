@@ -1,7 +1,9 @@
-import { type ReactNode, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
 import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
+import { useComputer } from '../../app/client/computer.ts';
 import { useCommand } from '../../app/commands.ts';
+import { forgetWantedTurn, usePassing } from '../../app/navigation.ts';
 import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
 import { Activity } from './Activity.tsx';
 import { OpenRowsContext } from './Disclosure.tsx';
@@ -11,6 +13,7 @@ import { buildRows } from './rows.ts';
 import { type Surroundings, TranscriptRow } from './TranscriptRow.tsx';
 
 export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): ReactNode {
+  const computer = useComputer();
   const open = useOpenSession();
   const { transcript } = open;
   const { items, hasNewer, following, epoch } = useStore(transcript.store);
@@ -46,6 +49,17 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
     transcript.store.setState({ following: false });
     list.current?.scrollToIndex(index, { align: 'start', offset: -8 });
   }
+
+  const wanted = usePassing(({ wantedTurn }) => (wantedTurn?.sessionId === open.id ? wantedTurn.number : null));
+  const goToWanted = useEffectEvent(async (number: number) => {
+    forgetWantedTurn(computer);
+    const turn = await open.turn(number);
+    // Rows that have only just come are not measured yet, so the list starts afresh there rather than scrolling.
+    if (turn) await transcript.showFrom(turn.outputId);
+  });
+  useEffect(() => {
+    if (wanted !== null && epoch > 0) void goToWanted(wanted);
+  }, [wanted, epoch]);
 
   const current = following ? turnCount : turnAtTop;
   useCommand('previous-prompt', () => jump(Math.max(1, promptAtTop ? turnAtTop - 1 : turnAtTop)));

@@ -7,6 +7,7 @@ import { Button } from '../../ui/Button.tsx';
 import { between, count, dollars, duration, facts, localTime } from '../../ui/format.ts';
 import { Markdown } from '../../ui/Markdown.tsx';
 import { Thumbnail } from '../attachments/Thumbnail.tsx';
+import { SetupItems } from '../projects/SetupItems.tsx';
 import { useOpenSession } from '../sessions/open-session.ts';
 import { Disclosure } from './Disclosure.tsx';
 import type { ItemOf } from './rows.ts';
@@ -106,6 +107,7 @@ export function Answered({ item: { id, ask, answer } }: { item: ItemOf<'answered
   const verbs = {
     approval: declined ? 'You denied' : 'You allowed',
     plan: declined ? 'You sent the plan back' : 'You approved the plan',
+    setup: declined ? 'You went without crystal.json' : 'You approved crystal.json',
     question: declined ? 'You skipped the question' : 'You answered',
   };
   const answers = answer.kind === 'answers' ? answer.answers.map((given) => given.join(', ')) : [];
@@ -119,6 +121,7 @@ export function Answered({ item: { id, ask, answer } }: { item: ItemOf<'answered
   return (
     <Disclosure id={id} summary={summary}>
       {ask.kind === 'approval' && <ToolInput tool={ask.tool} />}
+      {ask.kind === 'setup' && <SetupItems file={{ ...ask.file, state: declined ? 'declined' : 'approved' }} />}
       {ask.kind === 'plan' && <Markdown text={ask.plan} />}
       {ask.kind === 'question' &&
         ask.questions.map(({ question }, index) => (

@@ -4,7 +4,7 @@ import { limits } from '../../../../shared/limits.ts';
 import { plural } from '../../plural.ts';
 import { wholeNumber } from '../arguments.ts';
 import type { Context } from '../context.ts';
-import { lineCounts, paint, table } from '../layout.ts';
+import { lineCounts, paint, shortTime, table } from '../layout.ts';
 import { entryForPeople, readLog } from '../log.ts';
 import { safeLine, safeText } from '../safe-text.ts';
 
@@ -24,7 +24,7 @@ async function readTurns(context: Context, sessionId: string): Promise<Turn[]> {
 
 const turnRow = (turn: Turn): string[] => [
   String(turn.number),
-  new Date(turn.startedAt).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' }),
+  shortTime(turn.startedAt),
   turn.outcome ?? 'running',
   String(turn.fileCount),
   lineCounts(turn),

@@ -18,9 +18,11 @@ async function status({ env, output }: Context): Promise<void> {
   const owner = await findOwner(locateHome(env), env);
   if (!owner) return output.result(notRunning, () => 'Crystal is not running.');
   const { pid, kind, version, client } = owner;
-  const { runningTurns } = await client.call('owner.status', {}).finally(client.close);
-  output.result({ running: true, pid, kind, version, runningTurns }, () =>
-    safeLine(`Crystal ${version} is running ${kinds[kind]} (pid ${pid}). Turns under way: ${runningTurns}.`),
+  const { runningTurns, busyTerminals } = await client.call('owner.status', {}).finally(client.close);
+  output.result({ running: true, pid, kind, version, runningTurns, busyTerminals }, () =>
+    safeLine(
+      `Crystal ${version} is running ${kinds[kind]} (pid ${pid}). Turns under way: ${runningTurns}. Busy terminals: ${busyTerminals}.`,
+    ),
   );
 }
 

@@ -2,6 +2,9 @@ import { clsx } from 'clsx';
 import { ArrowUp, ImagePlus, ListChecks } from 'lucide-react';
 import { type DragEvent, type ReactNode, useRef, useState } from 'react';
 import type { SessionSettings } from '../../../../shared/api/sessions.ts';
+import { useComputer } from '../../../app/client/computer.ts';
+import { useActions } from '../../../app/commands.ts';
+import { focusComposer } from '../../../app/navigation.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';
 import { Picker } from '../../../ui/Menu.tsx';
 import { FailureNotice } from '../../../ui/Notice.tsx';
@@ -39,12 +42,30 @@ export function Composer({
   deliver,
   children,
 }: ComposerProps): ReactNode {
+  const computer = useComputer();
   const { draft, edit, attach, send, busy, failure } = useDraft(draftKey, deliver);
   const abilities = useAgent(target.agent)?.abilities;
   const chooser = useRef<HTMLInputElement>(null);
   const [dropping, setDropping] = useState(false);
 
+  useActions('Composer', [
+    { title: 'Write a prompt', run: () => focusComposer(computer) },
+    abilities?.plan !== false && {
+      title: draft.plan ? 'Do not plan first' : 'Plan first',
+      run: () => edit({ plan: !draft.plan }),
+    },
+    abilities?.images !== false && { title: 'Attach images…', run: () => chooser.current?.click() },
+    ...permissionModes.map(
+      ({ value, label }) =>
+        value !== settings.permissionMode && {
+          title: `Permissions: ${label}`,
+          run: () => onSettings({ permissionMode: value }),
+        },
+    ),
+  ]);
+
   function onDrop(event: DragEvent): void {
+    event.preventDefault();
     setDropping(false);
     attach([...event.dataTransfer.files]);
   }

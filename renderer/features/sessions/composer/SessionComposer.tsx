@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Session } from '../../../../shared/api/sessions.ts';
 import { useComputer } from '../../../app/client/computer.ts';
-import { useCommand } from '../../../app/commands.ts';
+import { useActions, useCommand } from '../../../app/commands.ts';
 import { shortcutLabel } from '../../../app/shortcuts.ts';
 import { Button } from '../../../ui/Button.tsx';
 import { count, dollars } from '../../../ui/format.ts';
@@ -55,6 +55,15 @@ export function SessionComposer(): ReactNode {
   const working = isWorking(session) || preparing;
   const stop = (): void => attempt(computer.call('sessions.stop', { id }));
   useCommand('stop', working ? stop : null);
+  useActions('Session', [
+    session.status === 'failed' &&
+      !session.archived && { title: 'Try again', run: () => attempt(computer.call('sessions.retry', { id })) },
+    queue.paused &&
+      queue.prompts.length > 0 && {
+        title: 'Resume the queue',
+        run: () => attempt(computer.call('sessions.resume', { id })),
+      },
+  ]);
 
   return (
     <div className="column flex flex-none flex-col gap-2 pb-3.5">
@@ -65,7 +74,7 @@ export function SessionComposer(): ReactNode {
         <Composer
           draftKey={draftKeyOf(id)}
           target={{ agent, projectId, sessionId: id }}
-          placeholder={`${working ? 'Queue' : 'Send'} a follow-up. @ for files, / for commands`}
+          placeholder={`${working ? 'Queue' : 'Send'} ${session.terminalOnly ? 'a first prompt' : 'a follow-up'}. @ for files, / for commands`}
           sendLabel={working ? 'Queue' : 'Send'}
           settings={session}
           onSettings={(changes) => attempt(computer.call('sessions.update', { id, changes }))}

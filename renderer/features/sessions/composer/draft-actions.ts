@@ -2,10 +2,12 @@ import type { Computer } from '../../../app/client/computer.ts';
 import { focusComposer } from '../../../app/navigation.ts';
 import { edited, emptyDraft, toDraft } from './draft.ts';
 
-export const draftKeyOf = (sessionId: string): string => `session.${sessionId}.draft`;
+/** Null is the session about to be started. */
+export const draftKeyOf = (sessionId: string | null): string =>
+  sessionId === null ? 'new-session.draft' : `session.${sessionId}.draft`;
 
 /** Whatever the user had typed stays, above it. */
-export function addToDraft(computer: Computer, sessionId: string, text: string): void {
+export function addToDraft(computer: Computer, sessionId: string | null, text: string): void {
   const key = draftKeyOf(sessionId);
   const draft = toDraft(computer.uiState.get(key, emptyDraft));
   computer.uiState.set(key, edited(draft, { text: [draft.text.trimEnd(), text].filter(Boolean).join('\n\n') }));

@@ -2,7 +2,7 @@ import { CircleAlert } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import type { Answer, Ask, OpenRequest } from '../../../../shared/api/requests.ts';
 import { useComputer } from '../../../app/client/computer.ts';
-import { useCommand } from '../../../app/commands.ts';
+import { useActions, useCommand } from '../../../app/commands.ts';
 import { focusComposer } from '../../../app/navigation.ts';
 import { shortcutLabel } from '../../../app/shortcuts.ts';
 import { Button, Keys } from '../../../ui/Button.tsx';
@@ -11,6 +11,7 @@ import { Markdown } from '../../../ui/Markdown.tsx';
 import { FailureNotice } from '../../../ui/Notice.tsx';
 import { useAction } from '../../../ui/useAction.ts';
 import { useAgentLabel } from '../../agents/store.ts';
+import { SetupItems, setupTitle } from '../../projects/SetupItems.tsx';
 import { ToolInput, toolWords } from '../../transcript/tools.tsx';
 import { useSession } from '../open-session.ts';
 import { answersOf, noReply, Questions, type Reply } from './Questions.tsx';
@@ -18,10 +19,11 @@ import { answersOf, noReply, Questions, type Reply } from './Questions.tsx';
 const words = {
   approval: { accept: 'Allow', decline: 'Deny', reason: 'Why not, or what to do instead (optional)' },
   plan: { accept: 'Approve plan', decline: 'Send back', reason: 'What should change in the plan?' },
+  setup: { accept: 'Approve', decline: 'Go on without it', reason: undefined },
   question: { accept: 'Answer', decline: 'Skip', reason: 'What to do instead (optional)' },
 };
 
-function wish(ask: Ask): string {
+function wish(ask: Exclude<Ask, { kind: 'setup' }>): string {
   if (ask.kind === 'approval') return `wants to ${toolWords(ask.tool).wish}`;
   if (ask.kind === 'plan') return 'has a plan';
   return ask.questions.length > 1 ? 'has questions' : 'has a question';
@@ -39,17 +41,18 @@ function isWritingOutside(card: HTMLElement): boolean {
   return field instanceof HTMLTextAreaElement && field.value !== '' && !card.contains(field);
 }
 
-/** Something the agent waits on the user for. The shortcut answers the oldest. */
-export function RequestCard({
-  request: { id: requestId, ask },
-  oldest,
-}: {
+interface RequestCardProps {
   request: OpenRequest;
-  oldest: boolean;
-}): ReactNode {
+  /** The shortcut answers this one. */
+  oldest?: boolean;
+}
+
+/** Something the agent waits on the user for. */
+export function RequestCard({ request: { id: requestId, ask }, oldest = false }: RequestCardProps): ReactNode {
   const computer = useComputer();
   const { id, agent } = useSession();
-  const title = `${useAgentLabel(agent)} ${wish(ask)}`;
+  const agentLabel = useAgentLabel(agent);
+  const title = ask.kind === 'setup' ? setupTitle(ask.file) : `${agentLabel} ${wish(ask)}`;
   const card = useRef<HTMLElement>(null);
   const { run, busy, failure } = useAction();
   /** Null until the user chooses to decline. */
@@ -71,13 +74,15 @@ export function RequestCard({
     if (complete) send(ask.kind === 'question' ? { kind: 'answers', answers } : { kind: 'allow' });
   }
 
-  useCommand('allow', () => {
-    if (!oldest || !card.current || isWritingOutside(card.current)) return;
+  function onShortcut(): void {
+    if (!card.current || isWritingOutside(card.current)) return;
     // Nothing is approved unseen: the first press only brings the card into view.
     if (!isInView(card.current)) card.current.scrollIntoView({ block: 'end' });
     else if (reason === null) accept();
     else decline();
-  });
+  }
+  useCommand('allow', oldest ? onShortcut : null);
+  useActions('Session', [oldest && { title: `${declineWord} the request…`, run: () => setReason('') }]);
 
   return (
     <section
@@ -95,6 +100,7 @@ export function RequestCard({
           {ask.reason && <p className="verbatim text-dim text-small">{ask.reason}</p>}
         </div>
       )}
+      {ask.kind === 'setup' && <SetupItems file={ask.file} />}
       {ask.kind === 'plan' && <Markdown text={ask.plan} />}
       {ask.kind === 'question' && (
         <Questions questions={ask.questions} replies={replies} onChange={setReplies} onSubmit={accept} />
@@ -105,8 +111,8 @@ export function RequestCard({
           <Button look="primary" disabled={busy || !complete} onClick={accept}>
             {acceptWord} {oldest && <Keys>{shortcutLabel('allow')}</Keys>}
           </Button>
-          <Button disabled={busy} onClick={() => setReason('')}>
-            {declineWord}…
+          <Button disabled={busy} onClick={() => (reasonLabel ? setReason('') : decline())}>
+            {reasonLabel ? `${declineWord}…` : declineWord}
           </Button>
         </div>
       ) : (

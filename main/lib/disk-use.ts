@@ -1,0 +1,41 @@
+import { spawn } from 'node:child_process';
+import { constants, setPriority } from 'node:os';
+import { join } from 'node:path';
+import type { Platform } from '../platform.ts';
+import { exitOf } from './child.ts';
+
+interface Options {
+  files: Platform['files'];
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+}
+
+/** Null where there is no `du`. One that could not read everything still prints what it could. */
+async function askDu(folder: string, { env, signal }: Options): Promise<number | null> {
+  const child = spawn('du', ['-sk', '--', folder], { env, signal, stdio: ['ignore', 'pipe', 'ignore'] });
+  let printed = '';
+  child.stdout.on('data', (text) => (printed += text));
+  try {
+    if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
+  } catch {
+    // It has finished already.
+  }
+  await exitOf(child).catch(() => signal.throwIfAborted());
+  return printed ? Number.parseInt(printed, 10) * 1024 : null;
+}
+
+async function walk(folder: string, options: Options): Promise<number> {
+  const { files, signal } = options;
+  let bytes = 0;
+  for (const entry of await files.readdir(folder, { withFileTypes: true }).catch(() => [])) {
+    signal.throwIfAborted();
+    const path = join(folder, entry.name);
+    bytes += entry.isDirectory() ? await walk(path, options) : ((await files.lstat(path).catch(() => null))?.size ?? 0);
+  }
+  return bytes;
+}
+
+/** Follows no link. `du` is many times quicker than walking from here, but Windows has none. */
+export async function diskUse(folder: string, options: Options): Promise<number> {
+  return (process.platform === 'win32' ? null : await askDu(folder, options)) ?? walk(folder, options);
+}

@@ -1,0 +1,78 @@
+import type { OpenRequest } from '../../shared/api/requests.ts';
+import type { Session, SessionEvent } from '../../shared/api/sessions.ts';
+import { headline } from '../lib/text.ts';
+
+/** Each is also the name of the setting that allows it. The most urgent comes first. */
+export const KINDS = ['waiting', 'errors', 'completion', 'statusChanges'] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** Something that happened to a session, which the user may want to be told. */
+export interface News {
+  kind: Kind;
+  sessionId: string;
+  name: string;
+  text: string;
+}
+
+const DETAIL_CHARS = 160;
+
+const withDetail = (label: string, detail: string | null | undefined): string =>
+  detail?.trim() ? `${label}: ${headline(detail, DETAIL_CHARS)}` : label;
+
+/** Why a session needs the user, if it does. */
+export function needOf({ attention }: Session): Kind | null {
+  if (attention === null || attention === 'unread') return null;
+  return attention === 'failed' ? 'errors' : 'waiting';
+}
+
+function describeWait({ attention, error }: Session, request: OpenRequest | undefined): string {
+  const ask = request?.ask;
+  if (ask?.kind === 'approval') return withDetail('Needs approval', ask.tool.subject || ask.tool.name);
+  if (ask?.kind === 'question') return withDetail('Has a question', ask.questions[0]?.question);
+  if (ask?.kind === 'setup') return 'Needs approval of its crystal.json';
+  if (ask?.kind === 'plan') return 'Has a plan to approve';
+  return withDetail(attention === 'limited' ? 'At its usage limit' : 'Needs you', error);
+}
+
+function describeEnd({ status, error, preview }: Session): Pick<News, 'kind' | 'text'> {
+  if (status === 'failed') return { kind: 'errors', text: withDetail('Failed', error) };
+  if (status === 'completed') return { kind: 'completion', text: withDetail('Finished', preview) };
+  return { kind: 'statusChanges', text: 'Stopped' };
+}
+
+/** Finds the moments that matter in a session's events. It remembers only the sessions that are at work. */
+export class NewsReader {
+  readonly #doing = new Map<string, string>();
+  readonly #oldestRequest = new Map<string, OpenRequest>();
+
+  /** `outdated` means that there is nothing to tell, and that what was told before no longer holds. */
+  read(sessionId: string, event: SessionEvent): News | 'outdated' | null {
+    if (event.type === 'requests') {
+      if (event.requests[0]) this.#oldestRequest.set(sessionId, event.requests[0]);
+      else this.#oldestRequest.delete(sessionId);
+    }
+    if (event.type === 'deleted' || (event.type === 'session' && event.session.archived)) {
+      this.#doing.delete(sessionId);
+      return 'outdated';
+    }
+    return event.type === 'session' ? this.#compare(event.session) : null;
+  }
+
+  #compare(session: Session): News | 'outdated' | null {
+    const { id: sessionId, name, status } = session;
+    const request = this.#oldestRequest.get(sessionId);
+    const waits = needOf(session) === 'waiting';
+    const works = status === 'pending' || status === 'running';
+    const before = this.#doing.get(sessionId);
+    const now = waits ? `waiting for ${request?.id}` : works ? 'working' : undefined;
+    if (now === before) return null;
+    if (now) this.#doing.set(sessionId, now);
+    else this.#doing.delete(sessionId);
+
+    if (waits) return { sessionId, name, kind: 'waiting', text: describeWait(session, request) };
+    // Its worktree being made is no news, though failing to is.
+    if (session.terminalOnly && status !== 'failed') return 'outdated';
+    if (!works) return { sessionId, name, ...describeEnd(session) };
+    return before ? 'outdated' : { sessionId, name, kind: 'statusChanges', text: 'Started' };
+  }
+}

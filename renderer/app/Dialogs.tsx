@@ -1,0 +1,32 @@
+import type { ReactNode } from 'react';
+import { PromptHistory } from '../features/history/PromptHistory.tsx';
+import { Palette } from '../features/palette/Palette.tsx';
+import { ShortcutsDialog } from '../features/palette/ShortcutsDialog.tsx';
+import { AddProjectDialog } from '../features/projects/AddProjectDialog.tsx';
+import { ProjectSettingsDialog } from '../features/projects/ProjectSettingsDialog.tsx';
+import { SettingsDialog } from '../features/settings/SettingsDialog.tsx';
+import { useComputer } from './client/computer.ts';
+import { showDialog, usePassing } from './navigation.ts';
+
+/** The one dialog that is open over the whole window. */
+export function Dialogs(): ReactNode {
+  const computer = useComputer();
+  const dialog = usePassing((passing) => passing.dialog);
+  const close = (): void => showDialog(computer, null);
+  switch (dialog?.kind) {
+    case 'add-project':
+      return <AddProjectDialog onClose={close} />;
+    case 'settings':
+      return <SettingsDialog onClose={close} />;
+    case 'project-settings':
+      return <ProjectSettingsDialog id={dialog.id} onClose={close} />;
+    case 'palette':
+      return <Palette onClose={close} />;
+    case 'history':
+      return <PromptHistory firstQuery={dialog.query} onClose={close} />;
+    case 'shortcuts':
+      return <ShortcutsDialog onClose={close} />;
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,33 @@
+import { useStore } from 'zustand';
+import { themes } from '../features/settings/themes.ts';
+import { attempt } from '../ui/toasts.tsx';
+import { useComputer } from './client/computer.ts';
+import { useActions, useCommand } from './commands.ts';
+import { show, showDialog, showNewSession, usePane } from './navigation.ts';
+
+/** What can be done from anywhere in the window. */
+export function useWindowCommands(): void {
+  const computer = useComputer();
+  const sidebar = usePane('sidebar');
+  const { theme, notifications } = useStore(computer.settings);
+  const set = (key: string, value: string | boolean): void => attempt(computer.call('settings.set', { key, value }));
+
+  useCommand('palette', () => showDialog(computer, { kind: 'palette' }));
+  useCommand('new-session', () => showNewSession(computer));
+  useCommand('add-project', () => showDialog(computer, { kind: 'add-project' }));
+  useCommand('toggle-sidebar', () => sidebar.setOpen(!sidebar.open));
+  useCommand('settings', () => showDialog(computer, { kind: 'settings' }));
+  useCommand('shortcuts', () => showDialog(computer, { kind: 'shortcuts' }));
+  useCommand('overview', () => show(computer, { kind: 'overview' }));
+  useCommand('history', () => showDialog(computer, { kind: 'history', query: '' }));
+  useActions('Go to', [{ title: 'Archived sessions', run: () => show(computer, { kind: 'archived' }) }]);
+  useActions('Settings', [
+    ...themes.map(
+      ({ value, label }) => value !== theme && { title: `Theme: ${label}`, run: () => set('theme', value) },
+    ),
+    {
+      title: `Turn notifications ${notifications.enabled ? 'off' : 'on'}`,
+      run: () => set('notifications.enabled', !notifications.enabled),
+    },
+  ]);
+}

@@ -1,0 +1,97 @@
+import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef } from 'react';
+import type { Finished } from '../../../shared/api/overview.ts';
+import type { Session } from '../../../shared/api/sessions.ts';
+import { useWorkspace } from '../../app/client/computer.ts';
+import { useCall } from '../../app/client/useCall.ts';
+import { usePassing } from '../../app/navigation.ts';
+import { ViewHeader } from '../../app/panes.tsx';
+import { count, facts, localTime, timeAgo } from '../../ui/format.ts';
+import { LineCounts } from '../../ui/LineCounts.tsx';
+import { ShortFact } from '../sessions/status.tsx';
+import { useAbsence } from './absence.ts';
+import { ProjectCard } from './ProjectCard.tsx';
+import { List, SessionLine } from './parts.tsx';
+import { sortOut } from './sorting.ts';
+import { Waiting } from './Waiting.tsx';
+
+/** Until a turn has output of its own, the preview is the last turn's. */
+function doingNow({ status, preview, lastActivity, runStartedAt }: Session): string {
+  if (status === 'pending') return 'Getting ready…';
+  return preview && lastActivity && runStartedAt && lastActivity > runStartedAt ? preview : 'Thinking…';
+}
+
+function WhileAway({ sessions }: { sessions: ReadonlyMap<string, Session> }): ReactNode {
+  const absence = useAbsence();
+  const finished = useCall('overview.finished', absence).data?.filter(({ sessionId }) => sessions.has(sessionId));
+  if (!absence) return null;
+  const line = ({ sessionId, turns, outcome, at }: Finished): ReactNode => {
+    const session = sessions.get(sessionId) as Session;
+    const detail = facts(turns > 1 && count(turns, 'turn'), outcome !== 'completed' && outcome, session.preview);
+    return (
+      <SessionLine key={sessionId} session={session} detail={detail}>
+        {timeAgo(at)}
+      </SessionLine>
+    );
+  };
+  return (
+    <List
+      title="Finished while you were away"
+      note={`Since ${localTime(absence.from)}`}
+      items={finished ?? []}
+      empty="Nothing finished while Crystal’s window was closed."
+    >
+      {line}
+    </List>
+  );
+}
+
+export function OverviewView(): ReactNode {
+  const projects = useWorkspace((workspace) => workspace.projects);
+  const sessions = useDeferredValue(useWorkspace((workspace) => workspace.sessions));
+  const { waiting, running, review } = useMemo(() => sortOut(sessions.values()), [sessions]);
+  const byProject = useMemo(() => Map.groupBy(sessions.values(), ({ projectId }) => projectId), [sessions]);
+
+  // There is no composer here. The focus comes to the page instead, also from a card that has been answered.
+  const page = useRef<HTMLDivElement>(null);
+  const focusRequests = usePassing((passing) => passing.focusRequests);
+  useEffect(() => {
+    if (focusRequests > 0) page.current?.focus({ preventScroll: true });
+  }, [focusRequests]);
+
+  return (
+    <main className="@container flex h-full flex-col">
+      <ViewHeader>
+        <h1 className="font-semibold">Overview</h1>
+      </ViewHeader>
+      <div ref={page} tabIndex={-1} className="min-h-0 flex-1 overflow-y-auto outline-none">
+        <div className="column flex max-w-[1000px]! flex-col gap-6 py-5">
+          <List title="Needs you" items={waiting} empty="Nothing is waiting for you.">
+            {(session) => <Waiting key={session.id} session={session} />}
+          </List>
+          <List title="Running" items={running} empty="Nothing is running.">
+            {(session) => (
+              <SessionLine key={session.id} session={session} detail={doingNow(session)}>
+                <ShortFact session={session} />
+              </SessionLine>
+            )}
+          </List>
+          <List title="Ready to review" items={review} empty="Sessions with changes or unread replies come here.">
+            {(session) => (
+              <SessionLine key={session.id} session={session} detail={session.preview}>
+                <LineCounts additions={session.additions} deletions={session.deletions} />{' '}
+                <span className="min-w-14 text-right">{timeAgo(session.lastActivity ?? session.createdAt)}</span>
+              </SessionLine>
+            )}
+          </List>
+          <WhileAway sessions={sessions} />
+          <div className="flex flex-col gap-3">
+            <h2 className="-mb-1 px-2 font-semibold">Projects</h2>
+            {projects.map((project) => (
+              <ProjectCard key={project.id} project={project} sessions={byProject.get(project.id) ?? []} />
+            ))}
+          </div>
+        </div>
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,39 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import type { Session } from '../../../shared/api/sessions.ts';
+import { useComputer } from '../../app/client/computer.ts';
+import { timeAgo } from '../../ui/format.ts';
+import { Notice } from '../../ui/Notice.tsx';
+import { OpenSessionContext, openSession, useSessionState } from '../sessions/open-session.ts';
+import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
+import { RequestCard } from '../sessions/requests/RequestCard.tsx';
+import { SessionLine } from './parts.tsx';
+
+function Needs({ session }: { session: Session }): ReactNode {
+  const requests = useSessionState((state) => state.requests);
+  // With several sessions' cards in view, no shortcut may guess which is meant.
+  if (requests.length > 0) return requests.map((request) => <RequestCard key={request.id} request={request} />);
+  if (!session.error) return null;
+  const tone = session.attention === 'failed' ? 'error' : 'warning';
+  return (
+    <Notice tone={tone} actions={<RemedyButtons remedy={session.remedy} latest />}>
+      {session.error}
+    </Notice>
+  );
+}
+
+/** A session that needs the user, with what it needs ready to answer. */
+export function Waiting({ session }: { session: Session }): ReactNode {
+  const computer = useComputer();
+  const [open] = useState(() => openSession(computer, session.id));
+  useEffect(() => open.watch(), [open]);
+  return (
+    <article aria-label={session.name} className="mb-2">
+      <SessionLine session={session}>{timeAgo(session.lastActivity ?? session.createdAt)}</SessionLine>
+      <div className="pr-2 pl-7.5 *:first:mt-0">
+        <OpenSessionContext value={open}>
+          <Needs session={session} />
+        </OpenSessionContext>
+      </div>
+    </article>
+  );
+}

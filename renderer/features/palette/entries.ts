@@ -1,0 +1,48 @@
+import type { Archived } from '../../../shared/api/archive.ts';
+import type { Project } from '../../../shared/api/projects.ts';
+import type { Session } from '../../../shared/api/sessions.ts';
+import type { Computer } from '../../app/client/computer.ts';
+import type { Action } from '../../app/commands.ts';
+import { showDialog, showNewSession, showSession } from '../../app/navigation.ts';
+import { facts } from '../../ui/format.ts';
+import { lastActive } from '../overview/sorting.ts';
+import type { Searchable } from './rank.ts';
+
+export interface Entry extends Action, Searchable {
+  key: string;
+  session?: Session;
+}
+
+type Projects = ReadonlyMap<number, Project>;
+
+const entryOf = (
+  computer: Computer,
+  { id, name, projectId, branch }: Session | Archived,
+  projects: Projects,
+): Entry => ({
+  key: `session ${id}`,
+  title: name,
+  hint: facts(projects.get(projectId)?.name, branch),
+  run: () => showSession(computer, id),
+});
+
+/** The most recently active first. */
+export const sessionEntries = (computer: Computer, sessions: Session[], projects: Projects): Entry[] =>
+  sessions
+    .toSorted((a, b) => lastActive(b) - lastActive(a))
+    .map((session) => ({ ...entryOf(computer, session, projects), session }));
+
+export const archivedEntries = (computer: Computer, archived: Archived[], projects: Projects): Entry[] =>
+  archived.map((session) => ({ ...entryOf(computer, session, projects), weight: 0.8 }));
+
+export const projectEntries = (computer: Computer, projects: Project[]): Entry[] =>
+  projects.flatMap(({ id, name }) => [
+    { key: `project ${id}`, title: name, hint: 'New session', run: () => showNewSession(computer, id) },
+    {
+      key: `project ${id} settings`,
+      title: name,
+      hint: 'Project settings',
+      weight: 0.95,
+      run: () => showDialog(computer, { kind: 'project-settings', id }),
+    },
+  ]);
