@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { startCore, startWithProject } from '../../testing/core.ts';
@@ -158,6 +158,11 @@ test('every setting can be edited and outlives a restart; a wrong one changes no
     systemPrompt: 'Be brief',
     buildScript: 'npm ci\nnpm run build',
     checkCommand: 'npm test',
+    archiveScript: 'docker compose down',
+    runCommands: [
+      { name: 'web', command: 'npm run dev' },
+      { name: 'api', command: 'cd api\ngo run .' },
+    ],
     copyFiles: ['.env'],
     defaultPermissionMode: 'ignore',
     openIdeCommand: 'code .',
@@ -170,6 +175,7 @@ test('every setting can be edited and outlives a restart; a wrong one changes no
   await core.call('projects.update', { id: project.id, changes });
   for (const [wrong, named] of [
     [{ commitMode: 'often' }, 'commitMode'],
+    [{ runCommands: [...changes.runCommands, { name: 'WEB', command: 'x' }] }, '"WEB" a second time'],
     [{ path: '/' }, 'path'],
     [{ name: ' ' }, 'name'],
   ]) {
@@ -201,6 +207,21 @@ test("the editor command runs in the session's worktree, and one that is missing
   await expect(core.call('sessions.openInEditor', { id })).rejects.toThrow('`no-such-editor .` was not found');
 });
 
+test('with no editor command, an editor that is installed gets the folder as one argument', async () => {
+  const { core, project } = await startQuick({ name: `it's "$(a)" b` });
+  const { env, root } = core.sandbox;
+  const told = join(root, 'told');
+  writeProgram(join(root, 'editors', 'cursor'), `printf '%s|' "$@" > '${told}'`);
+  await core.restart({ ...env, PATH: `${join(root, 'editors')}:${env.PATH}` });
+  const { id, worktreePath } = await core.run('Hello');
+  await core.call('sessions.openInEditor', { id });
+  await expect.poll(() => readFileSync(told, 'utf8')).toBe(`${worktreePath}|`);
+
+  await core.call('projects.update', { id: project.id, changes: { openIdeCommand: 'cursor' } });
+  await core.call('sessions.openInEditor', { id });
+  await expect.poll(() => readFileSync(told, 'utf8')).toBe('.|');
+});
+
 test("removing takes Crystal's worktrees and refs, and leaves the repository and its branches", async () => {
   const { core, repo, project } = await startQuick();
   const [done, loose] = [
@@ -215,4 +236,5 @@ test("removing takes Crystal's worktrees and refs, and leaves the repository and
   expect([repo.git('show', 'done:a.txt'), repo.git('status', '--porcelain')]).toEqual(['a', '']);
   expect([repo.git('worktree', 'list').split('\n').length, existsSync(loose.worktreePath)]).toEqual([1, false]);
   expect([await core.call('projects.list', {}), await core.call('sessions.list', { all: true })]).toEqual([[], []]);
+  expect(readdirSync(core.home.worktrees)).toEqual([]);
 });

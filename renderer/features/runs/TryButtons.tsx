@@ -6,7 +6,7 @@ import { useCommand } from '../../app/commands.ts';
 import { showDialog } from '../../app/navigation.ts';
 import { shortcutLabel } from '../../app/shortcuts.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
-import { toast, toastFailure } from '../../ui/toasts.tsx';
+import { toastFailure } from '../../ui/toasts.tsx';
 import { usePreview } from '../preview/usePreview.ts';
 import { useSession } from '../sessions/open-session.ts';
 import { RunButton } from './RunButton.tsx';
@@ -19,11 +19,9 @@ function EditorButton(): ReactNode {
     run: () => showDialog(computer, { kind: 'project-settings', id: projectId }),
   };
   function open(): void {
-    computer.call('sessions.openInEditor', { id }).catch((error) => {
-      const { message, remedy } = toFailure(error);
-      if (remedy === 'project-settings') toast(message, settings);
-      else toastFailure(error);
-    });
+    computer
+      .call('sessions.openInEditor', { id })
+      .catch((error) => toastFailure(error, toFailure(error).remedy === 'project-settings' ? settings : undefined));
   }
   useCommand('open-in-editor', open);
   return (

@@ -4,6 +4,7 @@ import { useComputer } from '../../app/client/computer.ts';
 import { showDialog } from '../../app/navigation.ts';
 import { Button } from '../../ui/Button.tsx';
 import { attempt } from '../../ui/toasts.tsx';
+import { archiveSessions } from './archive.ts';
 import { useSession } from './open-session.ts';
 import { isWorking } from './status.tsx';
 
@@ -34,7 +35,7 @@ export function RemedyButtons({ remedy, latest }: { remedy: Remedy | null; lates
   const skip = latest &&
     !session.archived && {
       label: 'Archive without the script',
-      run: () => attempt(computer.call('sessions.archive', { id, skipScript: true })),
+      run: () => attempt(archiveSessions(computer, [session], true)),
     };
   const steps = {
     retry: [retry],
