@@ -28,7 +28,10 @@ async function expectIsolated({ page, faults }: Crystal, frame: Frame): Promise<
   const own = page.url();
   expect(faults).toEqual([]);
   const reached = await frame.evaluate(async (crystal) => {
-    const works = async (attempt: () => unknown): Promise<boolean> => Promise.try(attempt).then(Boolean, () => false);
+    const works = async (attempt: () => unknown): Promise<boolean> =>
+      Promise.resolve()
+        .then(attempt)
+        .then(Boolean, () => false);
     const connect = (): Promise<unknown> =>
       new Promise((onopen, onerror) => Object.assign(new WebSocket(new URL('/api', crystal)), { onopen, onerror }));
     return {

@@ -1,15 +1,10 @@
-import { describeRun, type Run } from '../../shared/api/runs.ts';
+import type { Run } from '../../shared/api/runs.ts';
+import { fenced } from '../../shared/fenced.ts';
 import { limits } from '../../shared/limits.ts';
+import { describeRun } from '../../shared/run-commands.ts';
 import { cut } from '../lib/text.ts';
 
 const COMMAND_CHARS = 4000;
-
-/** The fence is longer than any in the text, so nothing in it can end the block. */
-function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, ticks) => Math.max(most, ticks.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
-}
 
 /** `output` is plain text. Its end is kept, since that is where a program says why it failed. */
 export function failurePrompt(run: Run, output: string): string {

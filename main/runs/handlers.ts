@@ -1,6 +1,7 @@
-import { describeRun, type runsApi, type runsTopic } from '../../shared/api/runs.ts';
+import type { runsApi, runsTopic } from '../../shared/api/runs.ts';
 import { limits } from '../../shared/limits.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { describeRun } from '../../shared/run-commands.ts';
 import type { Handlers, TopicHandler } from '../api/handlers.ts';
 import { failurePrompt } from './failure-prompt.ts';
 import type { Runs } from './runs.ts';

@@ -1,6 +1,7 @@
 import type { Run } from '../../shared/api/runs.ts';
-import { awaitsAnswer, type ProjectSetup, type RunCommand, sameName } from '../../shared/api/setup.ts';
+import type { ProjectSetup, RunCommand } from '../../shared/api/setup.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { awaitsAnswer, sameName } from '../../shared/run-commands.ts';
 import { Emitter } from '../lib/emitter.ts';
 import { Serial } from '../lib/serial.ts';
 import { someOf } from '../lib/text.ts';

@@ -1,5 +1,5 @@
-import { awaitsAnswer } from '../../shared/api/setup.ts';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
+import { awaitsAnswer } from '../../shared/run-commands.ts';
 import { isCancelled } from '../git/errors.ts';
 import { exists } from '../lib/paths.ts';
 import { readSetup } from '../projects/setup/setup.ts';

@@ -1,5 +1,6 @@
 import type { Project } from '../../shared/api/projects.ts';
-import { awaitsAnswer, type ProjectSetup, type Setup, type SetupFile } from '../../shared/api/setup.ts';
+import type { ProjectSetup, Setup, SetupFile } from '../../shared/api/setup.ts';
+import { awaitsAnswer } from '../../shared/run-commands.ts';
 import { cancelled } from '../git/errors.ts';
 import { answerSetup, readSetup, unreadableSetup } from '../projects/setup/setup.ts';
 import type { Report } from './report.ts';

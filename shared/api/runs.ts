@@ -14,12 +14,6 @@ export const Run = RunCommand.extend({
 });
 export type Run = z.infer<typeof Run>;
 
-/** Such as "exited with code 1". */
-export function describeRun({ state, exitCode, signal }: Run): string {
-  if (state === 'running' || state === 'stopped') return state;
-  return signal ? `ended by ${signal}` : `exited with code ${exitCode}`;
-}
-
 const InSession = z.object({ sessionId: SessionId });
 const One = InSession.extend({ name: Name });
 /** With no names, all. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { limits } from '../limits.ts';
+import { sameName } from '../run-commands.ts';
 import { LongText, Name, Path } from './common.ts';
 
 export const RunCommand = z.object({
@@ -7,8 +8,6 @@ export const RunCommand = z.object({
   command: LongText.regex(/\S/, 'must not be empty'),
 });
 export type RunCommand = z.infer<typeof RunCommand>;
-
-export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
 const RunCommands = z
   .array(RunCommand)
@@ -69,13 +68,10 @@ export type SetupFile = z.infer<typeof SetupFile>;
 export const ProjectSetup = Setup.extend({ runCommands: z.array(RunCommand), file: SetupFile.nullable() });
 export type ProjectSetup = z.infer<typeof ProjectSetup>;
 
-/** The user must answer before it is known what this setting holds. */
-export const awaitsAnswer = ({ file }: ProjectSetup, key: keyof Setup): boolean =>
-  file?.state === 'waiting' && file.offers.includes(key);
+export { mayBuild } from '../run-commands.ts';
 
-/** It has one, or will have once `crystal.json` is approved. */
-export const mayBuild = (setup: ProjectSetup): boolean =>
-  setup.buildScript !== null || awaitsAnswer(setup, 'buildScript');
-
-export const Suggestion = RunCommand.extend({ /** The file that it comes from. */ source: z.string() });
+export const Suggestion = RunCommand.extend({
+  /** The file that it comes from. */
+  source: z.string(),
+});
 export type Suggestion = z.infer<typeof Suggestion>;

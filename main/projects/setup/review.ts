@@ -1,4 +1,5 @@
-import { type Setup, type SetupItem, sameName } from '../../../shared/api/setup.ts';
+import type { Setup, SetupItem } from '../../../shared/api/setup.ts';
+import { sameName } from '../../../shared/run-commands.ts';
 import { reveal } from './reveal.ts';
 
 interface Entry {

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { type ProjectSetup, type Setup, type SetupFile, sameName } from '../../../shared/api/setup.ts';
+import type { ProjectSetup, Setup, SetupFile } from '../../../shared/api/setup.ts';
 import { limits } from '../../../shared/limits.ts';
 import { messageOf, Refusal } from '../../../shared/refusal.ts';
+import { sameName } from '../../../shared/run-commands.ts';
 import { codeOf } from '../../lib/error-code.ts';
 import { encodingOf, readSmallFile } from '../../lib/text-file.ts';
 import type { Projects } from '../store.ts';

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { RunCommand, type Suggestion, sameName } from '../../../shared/api/setup.ts';
+import { RunCommand, type Suggestion } from '../../../shared/api/setup.ts';
 import { limits } from '../../../shared/limits.ts';
+import { sameName } from '../../../shared/run-commands.ts';
 import { encodingOf, readSmallFile } from '../../lib/text-file.ts';
 import { reveal } from '../setup/reveal.ts';
 import { type FindFile, filesIn } from '../setup/root-files.ts';

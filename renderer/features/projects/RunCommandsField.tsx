@@ -1,8 +1,9 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import type { Project } from '../../../shared/api/projects.ts';
-import { type ProjectSetup, type RunCommand, sameName } from '../../../shared/api/setup.ts';
+import type { ProjectSetup, RunCommand } from '../../../shared/api/setup.ts';
 import { messageOf, Refusal } from '../../../shared/refusal.ts';
+import { sameName } from '../../../shared/run-commands.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';

@@ -1,6 +1,7 @@
 import { ExternalLink, RotateCw, Square } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeRun, type Run } from '../../../shared/api/runs.ts';
+import type { Run } from '../../../shared/api/runs.ts';
+import { describeRun } from '../../../shared/run-commands.ts';
 import { type Computer, useComputer } from '../../app/client/computer.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { capitalised } from '../../ui/format.ts';

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { Project } from '../../../../shared/api/projects.ts';
-import { type RunCommand, type Suggestion, sameName } from '../../../../shared/api/setup.ts';
+import type { RunCommand, Suggestion } from '../../../../shared/api/setup.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
+import { sameName } from '../../../../shared/run-commands.ts';
 import { wholeNumber } from '../arguments.ts';
 import type { Context } from '../context.ts';
 import { table } from '../layout.ts';

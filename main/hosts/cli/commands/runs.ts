@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { describeRun, type Run } from '../../../../shared/api/runs.ts';
-import { sameName } from '../../../../shared/api/setup.ts';
+import type { Run } from '../../../../shared/api/runs.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
+import { describeRun, sameName } from '../../../../shared/run-commands.ts';
 import { wholeNumber } from '../arguments.ts';
 import type { Context } from '../context.ts';
 import { paint, table } from '../layout.ts';
