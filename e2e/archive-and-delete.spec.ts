@@ -1,7 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
+import type { Session } from '../shared/api/sessions.ts';
+import { Seed } from '../testing/seed.ts';
+import { expectAccessible } from './support/accessible.ts';
 import { neverAsk, test } from './support/fixtures.ts';
+import { Sidebar } from './support/sidebar.ts';
 
 test('archive, undo, restore with uncommitted work, and delete after seeing what goes', async ({ crystal }) => {
   const repository = await crystal.openProject(undefined, neverAsk);
@@ -33,4 +37,55 @@ test('archive, undo, restore with uncommitted work, and delete after seeing what
   await expect(crystal.row('Draft notes')).toBeHidden();
   expect(existsSync(worktreePath)).toBe(false);
   expect(repository.git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
+});
+
+test('archive, restore and delete several at once, in an archive of thousands', async ({ crystal }) => {
+  await crystal.open();
+  const { page } = crystal;
+  const sidebar = new Sidebar(crystal);
+  const shop = await sidebar.addProject('shop');
+  await crystal.control('folder', 'add', 'Work', '--project', 'shop');
+  const create = (name: string): Promise<Session> =>
+    crystal.control('new', '--project', 'shop', '--folder', 'Work', '--name', name, '--terminal');
+  const [one, two] = [await create('One'), await create('Two')];
+  writeFileSync(join(two.worktreePath, 'draft.txt'), 'not committed');
+  {
+    using seed = new Seed(crystal.sandbox);
+    for (let at = 0; at < 3000; at++) seed.session(shop, `Old ${at}`, { archived: 1, lifecycle_status: 'closed' });
+  }
+
+  await sidebar.tree.press('ControlOrMeta+a');
+  await sidebar.tree.press('Delete');
+  await sidebar.shows('shop .Work');
+  await crystal.button('Undo').click();
+  await sidebar.shows('shop .Work ..One ..Two');
+  await sidebar.menu('Work', 'Archive 2 sessions');
+  await sidebar.shows('shop .Work');
+
+  await crystal.button('Archived').click();
+  const main = page.getByRole('main');
+  await expect(main.getByRole('status')).toHaveText('3,002 sessions');
+  expect(await main.getByRole('article').count()).toBeLessThan(50);
+  await page.keyboard.type('work');
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Space');
+  await expect(main.getByRole('status')).toHaveText('2 selected of 2 sessions');
+  await expectAccessible(page, 'the archive');
+
+  writeFileSync(two.worktreePath, 'in the way');
+  await crystal.button('Restore selected').click();
+  await expect(page.getByText(/^1 of 2 sessions could not be restored\.\s+“Two”: /)).toBeVisible();
+  await sidebar.shows('shop .Work ..One');
+  expect(existsSync(one.worktreePath)).toBe(true);
+
+  await main.getByRole('textbox').fill('');
+  await main.getByRole('checkbox', { name: 'Select Old 2999' }).check();
+  await main.getByRole('checkbox', { name: 'Select Old 2997' }).click({ modifiers: ['Shift'] });
+  await crystal.button('Delete selected…').click();
+  await expect(crystal.dialog).toContainText('“Two”, “Old 2999”, “Old 2998” and “Old 2997” go for good');
+  await expect(crystal.dialog).toContainText('Two1 uncommitted filedraft.txt');
+  await expect(crystal.button('Delete 4 sessions')).toBeEnabled();
+  await expectAccessible(page, 'deleting several sessions');
+  await crystal.button('Delete 4 sessions').click();
+  await expect(main.getByRole('status')).toHaveText('2,997 sessions');
 });

@@ -1,9 +1,13 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import type { Bridge } from '../shared/bridge.ts';
+import { createRepository } from '../testing/repositories.ts';
 import { test } from './support/fixtures.ts';
+import { dropFromDesktop } from './support/sidebar.ts';
 
 /** Stands in for Electron's preload, over a socket of its own, so that the page's side of the bridge runs anywhere. */
-function installBridge(): void {
+function installBridge(folder: string): void {
   const token = location.hash.replace('#token=', '');
   history.replaceState(null, '', '/');
   const socket = new WebSocket(`ws://${location.host}/api`);
@@ -12,15 +16,16 @@ function installBridge(): void {
     send: (message) => void open.then(() => socket.send(message)),
     onMessage: (listener) => socket.addEventListener('message', ({ data }) => listener(data)),
     onCommand: (listener) => window.addEventListener('menu', (event) => listener((event as CustomEvent).detail)),
-    pathForFile: (file) => `/my files/${file.name}`,
+    pathForFile: (file) => `${folder}/${file.name}`,
   };
   Object.assign(window, { crystal });
 }
 
-test('with a bridge the page needs no token, obeys the menu, and mentions dropped files @browser', async ({
+test('with a bridge the page needs no token, obeys the menu, mentions dropped files and adds dropped directories @browser', async ({
   crystal,
 }) => {
-  await crystal.open((page) => page.addInitScript(installBridge));
+  const folder = join(crystal.sandbox.root, 'my files');
+  await crystal.open((page) => page.addInitScript(installBridge, folder));
   await crystal.openProject();
   const { page } = crystal;
   await crystal.turn(1, 'Hello');
@@ -32,5 +37,17 @@ test('with a bridge the page needs no token, obeys the menu, and mentions droppe
     dataTransfer.items.add(new File([''], 'report.pdf', { type: 'application/pdf' }));
     element.dispatchEvent(new DragEvent('drop', { bubbles: true, dataTransfer }));
   });
-  await expect(crystal.prompt).toHaveValue('@"/my files/report.pdf" ');
+  await expect(crystal.prompt).toHaveValue(`@"${folder}/report.pdf" `);
+
+  const [billing, docs, plain] = ['billing', 'docs', 'plain'].map(
+    (name) => createRepository(crystal.sandbox, { name: `my files/${name}` }).path,
+  ) as [string, string, string];
+  await dropFromDesktop(crystal.prompt, [billing]);
+  await expect(crystal.prompt).toHaveValue(/billing" $/);
+  await expect(crystal.row('billing')).toBeHidden();
+
+  rmSync(join(plain, '.git'), { recursive: true });
+  await dropFromDesktop(page.getByRole('tree'), [billing, docs, plain]);
+  await crystal.button('Run git init and commit').click();
+  await expect(page.getByRole('treeitem', { level: 1 })).toHaveText([/^shop/, /^billing/, /^docs/, /^plain/]);
 });

@@ -1,19 +1,19 @@
 import type { workspaceTopic } from '../../shared/api/workspace.ts';
+import { pack } from '../../shared/packed.ts';
 import type { TopicHandler } from '../api/handlers.ts';
-import { storedTime } from '../db/time.ts';
+import { localMidnight, storedTime } from '../db/time.ts';
+import type { Folders } from '../folders/folders.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 
-/** The start of the local day, `days` from today. */
-function midnight(days: number): Date {
-  const now = new Date();
-  return new Date(now.getFullYear(), now.getMonth(), now.getDate() + days);
-}
-
-/** What every window shows all the time: projects, sessions, jobs and today's cost. */
-export function workspaceTopicHandler(sessions: Sessions, jobs: Jobs): TopicHandler<typeof workspaceTopic> {
+/** What every window shows all the time: projects, folders, sessions, jobs and today's cost. */
+export function workspaceTopicHandler(
+  sessions: Sessions,
+  jobs: Jobs,
+  folders: Folders,
+): TopicHandler<typeof workspaceTopic> {
   const { events, projects, turns, log } = sessions.deps;
-  const costToday = (): Promise<number> => turns.costSince(storedTime(midnight(0)));
+  const costToday = (): Promise<number> => turns.costSince(storedTime(localMidnight(0)));
 
   return {
     listen(_params, send) {
@@ -26,11 +26,12 @@ export function workspaceTopicHandler(sessions: Sessions, jobs: Jobs): TopicHand
         setTimeout(() => {
           sendCost();
           timer = atNextMidnight();
-        }, midnight(1).getTime() - Date.now()).unref();
+        }, localMidnight(1).getTime() - Date.now()).unref();
       let timer = atNextMidnight();
 
       const stops = [
         projects.events.on(send),
+        folders.events.on(send),
         jobs.changes.on((list) => send({ type: 'jobs', jobs: list })),
         events.on(({ sessionId, event }) => {
           if (event.type === 'session') send(event);
@@ -46,7 +47,8 @@ export function workspaceTopicHandler(sessions: Sessions, jobs: Jobs): TopicHand
 
     state: async () => ({
       projects: await projects.list(),
-      sessions: await sessions.list({ all: false }),
+      folders: await folders.list(),
+      sessions: pack(await sessions.list({ all: false })),
       jobs: jobs.list(),
       costTodayUsd: await costToday(),
     }),

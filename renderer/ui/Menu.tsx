@@ -1,8 +1,8 @@
 import { Menu as Base } from '@base-ui/react/menu';
 import { clsx } from 'clsx';
 import { Check, ChevronDown } from 'lucide-react';
-import type { ReactElement, ReactNode } from 'react';
-import { Button } from './Button.tsx';
+import { type ReactElement, type ReactNode, useMemo } from 'react';
+import { Button, Keys } from './Button.tsx';
 
 interface MenuProps {
   trigger: ReactElement;
@@ -10,13 +10,38 @@ interface MenuProps {
   children: ReactNode;
 }
 
+const popupLook = 'popup min-w-44 max-w-[min(var(--available-width),360px)] overflow-y-auto p-1';
+
 export function Menu({ trigger, align = 'start', children }: MenuProps): ReactNode {
   return (
     <Base.Root>
       <Base.Trigger render={trigger} />
       <Base.Portal>
         <Base.Positioner align={align} sideOffset={4}>
-          <Base.Popup className="popup max-h-[min(var(--available-height),420px)] min-w-44 max-w-[min(var(--available-width),360px)] overflow-y-auto p-1">
+          <Base.Popup className={clsx(popupLook, 'max-h-[min(var(--available-height),420px)]')}>{children}</Base.Popup>
+        </Base.Positioner>
+      </Base.Portal>
+    </Base.Root>
+  );
+}
+
+interface ContextMenuProps {
+  label: string;
+  /** In the window. */
+  at: { x: number; y: number };
+  /** Its caller says where focus goes. */
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** A menu with no button of its own, open for as long as it is mounted. */
+export function ContextMenu({ label, at, onClose, children }: ContextMenuProps): ReactNode {
+  const anchor = useMemo(() => ({ getBoundingClientRect: () => DOMRect.fromRect(at) }), [at]);
+  return (
+    <Base.Root open onOpenChange={onClose}>
+      <Base.Portal>
+        <Base.Positioner anchor={anchor} align="start" sideOffset={2} alignOffset={2} className="z-20">
+          <Base.Popup aria-label={label} finalFocus={false} className={clsx(popupLook, 'max-h-(--available-height)')}>
             {children}
           </Base.Popup>
         </Base.Positioner>
@@ -30,13 +55,18 @@ interface MenuItemProps {
   disabled?: boolean;
   danger?: boolean;
   note?: string;
+  /** Its shortcut. */
+  keys?: string;
   children: ReactNode;
 }
 
-export function MenuItem({ danger, note, children, ...props }: MenuItemProps): ReactNode {
+export function MenuItem({ danger, note, keys, children, ...props }: MenuItemProps): ReactNode {
   return (
-    <Base.Item className={clsx('option flex-col items-start! gap-0!', danger && 'text-bad')} {...props}>
-      {children} {note && <span className="max-w-56 text-dim text-small">{note}</span>}
+    <Base.Item className={clsx('option', danger && 'text-bad')} {...props}>
+      <span className="flex flex-1 flex-col">
+        {children} {note && <span className="max-w-56 text-dim text-small">{note}</span>}
+      </span>
+      {keys && <Keys className="ml-4 text-dim">{keys}</Keys>}
     </Base.Item>
   );
 }

@@ -9,10 +9,24 @@ import { Notice } from './Notice.tsx';
 
 const manager = Toast.createToastManager<Failure>();
 
-export function toast(title: string, action?: { label: string; run(): void }): void {
+interface ToastAction {
+  label: string;
+  run(): void;
+}
+
+interface ToastOptions {
+  /** It takes the place of an open toast with the same id. */
+  id?: string;
+  /** It stays until it is closed. */
+  lasting?: boolean;
+}
+
+function add(title: string, action: ToastAction | undefined, options: ToastOptions, data?: Failure): () => void {
   const id = manager.add({
+    id: options.id,
     title,
-    timeout: 10_000,
+    data,
+    timeout: options.lasting ? 0 : 10_000,
     actionProps: action && {
       children: action.label,
       onClick() {
@@ -21,12 +35,17 @@ export function toast(title: string, action?: { label: string; run(): void }): v
       },
     },
   });
+  return () => manager.close(id);
 }
 
+/** Returns the function that closes it. */
+export const toast = (title: string, action?: ToastAction, options: ToastOptions = {}): (() => void) =>
+  add(title, action, options);
+
 /** Stays until it is dismissed. The same failure twice is shown once. */
-export function toastFailure(error: unknown): void {
+export function toastFailure(error: unknown, action?: ToastAction): void {
   const failure = toFailure(error);
-  manager.add({ id: failure.message, title: failure.message, data: failure, timeout: 0 });
+  add(failure.message, action, { id: failure.message, lasting: true }, failure);
 }
 
 /** For work whose only answer on screen is its effect: a failure becomes a toast. */
@@ -39,7 +58,7 @@ function ToastList(): ReactNode {
     <Toast.Root key={item.id} toast={item} swipeDirection={[]} className="popup flex gap-2 p-2 data-limited:hidden">
       <div className="min-w-0 flex-1 self-center">
         {item.data ? (
-          <Notice tone="error" detail={item.data.detail}>
+          <Notice tone="error" detail={item.data.detail} actions={<Toast.Action render={<Button look="small" />} />}>
             <Toast.Title render={<span />}>
               <Message text={item.data.message} />
             </Toast.Title>
@@ -48,7 +67,7 @@ function ToastList(): ReactNode {
           <Toast.Title render={<p />} className="pl-1.5 wrap-anywhere" />
         )}
       </div>
-      <Toast.Action render={<Button look="small" />} />
+      {!item.data && <Toast.Action render={<Button look="small" />} />}
       <Toast.Close aria-hidden={false} render={<IconButton icon={X} label="Dismiss" />} />
     </Toast.Root>
   ));

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import type { Packed } from '../packed.ts';
 import { Done, Nothing, ProjectId, SessionId } from './common.ts';
+import { Arrangement, Folder } from './folders.ts';
 import { Project } from './projects.ts';
 import { Session } from './sessions.ts';
 
@@ -14,8 +16,9 @@ export const jobsApi = {
 
 export const WorkspaceState = z.object({
   projects: z.array(Project),
+  folders: z.array(Folder),
   /** Those not archived. */
-  sessions: z.array(Session),
+  sessions: z.custom<Packed<Session>>(),
   jobs: z.array(Job),
   costTodayUsd: z.number(),
 });
@@ -24,6 +27,9 @@ export type WorkspaceState = z.infer<typeof WorkspaceState>;
 export const WorkspaceEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('project'), project: Project }),
   z.object({ type: z.literal('project-removed'), id: ProjectId }),
+  z.object({ type: z.literal('projects-ordered'), ids: z.array(ProjectId) }),
+  /** Sessions that move get no event of their own. */
+  Arrangement.extend({ type: z.literal('arranged') }),
   /** Also sent when one is archived. */
   z.object({ type: z.literal('session'), session: Session }),
   z.object({ type: z.literal('session-deleted'), id: SessionId }),

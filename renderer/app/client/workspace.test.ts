@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
-import { applyWorkspaceEvent, toWorkspace } from './workspace.ts';
+import { pack } from '../../../shared/packed.ts';
+import { applyWorkspaceEvent, sessionsInOrder, toWorkspace } from './workspace.ts';
 
 const session = (id, displayOrder, more) => ({
   id,
   projectId: 1,
+  folderId: null,
   displayOrder,
   createdAt: '',
   archived: false,
@@ -11,26 +13,30 @@ const session = (id, displayOrder, more) => ({
 });
 const workspace = toWorkspace({
   projects: [{ id: 1, active: true, displayOrder: 0 }],
-  sessions: [session('b', 1), session('a', 0)],
+  folders: [{ id: 'F', projectId: 1, parentId: null, displayOrder: 1, createdAt: '' }],
+  sessions: pack([session('c', 2), session('b', 9, { folderId: 'F' }), session('a', 0)]),
   jobs: [],
   costTodayUsd: 0,
 });
+const order = (state) => sessionsInOrder(state).map(({ id }) => id);
 
-test('a change to one session leaves the order and the other sessions untouched, so only its row is drawn again', () => {
-  const next = applyWorkspaceEvent(workspace, { type: 'session', session: session('a', 0, { name: 'New' }) });
+test('a change to one session or project leaves the tree and the other sessions untouched', () => {
+  const renamed = applyWorkspaceEvent(workspace, { type: 'session', session: session('a', 0, { name: 'New' }) });
+  const next = applyWorkspaceEvent(renamed, { type: 'project', project: { id: 1, displayOrder: 0, name: 'New' } });
   expect(next.sessions.get('a').name).toBe('New');
-  expect(next.order).toBe(workspace.order);
+  expect(next.tree).toBe(workspace.tree);
   expect(next.sessions.get('b')).toBe(workspace.sessions.get('b'));
 });
 
 test('an archived session leaves, and returns to its place when restored', () => {
   const archived = applyWorkspaceEvent(workspace, { type: 'session', session: session('a', 0, { archived: true }) });
-  expect(archived.order.get(1)).toEqual(['b']);
-  expect(applyWorkspaceEvent(archived, { type: 'session', session: session('a', 0) }).order.get(1)).toEqual(['a', 'b']);
+  expect(order(archived)).toEqual(['b', 'c']);
+  expect(order(applyWorkspaceEvent(archived, { type: 'session', session: session('a', 0) }))).toEqual(['a', 'b', 'c']);
 });
 
-test('one project is active at a time, and a removed one takes its sessions', () => {
+test('one project is active at a time, and a removed one takes its sessions and folders', () => {
   const two = applyWorkspaceEvent(workspace, { type: 'project', project: { id: 2, active: true, displayOrder: 1 } });
   expect(two.projects.map(({ active }) => active)).toEqual([false, true]);
-  expect(applyWorkspaceEvent(two, { type: 'project-removed', id: 1 }).sessions.size).toBe(0);
+  const { sessions, folders, tree } = applyWorkspaceEvent(two, { type: 'project-removed', id: 1 });
+  expect([sessions.size, folders.size, tree.projects.length]).toEqual([0, 0, 1]);
 });

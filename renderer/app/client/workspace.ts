@@ -1,13 +1,19 @@
+import type { Arrangement } from '../../../shared/api/folders.ts';
 import type { Project } from '../../../shared/api/projects.ts';
 import type { Session } from '../../../shared/api/sessions.ts';
 import type { Job, WorkspaceEvent, WorkspaceState } from '../../../shared/api/workspace.ts';
+import { type FoldersById, soundFolders } from '../../../shared/folder-tree.ts';
+import { unpack } from '../../../shared/packed.ts';
+import { LayeredMap } from './layered-map.ts';
+import { buildTree, sessionsIn, type Tree } from './tree.ts';
 
 export interface Workspace {
   projects: Project[];
+  folders: FoldersById;
   /** Those not archived. */
-  sessions: ReadonlyMap<string, Session>;
-  /** Each project's session ids in order. It changes only with that order, so lists need not follow every session. */
-  order: ReadonlyMap<number, string[]>;
+  sessions: LayeredMap<Session>;
+  /** It changes only when a row comes, goes or moves, so lists need not follow every session. */
+  tree: Tree;
   jobs: Job[];
   costTodayUsd: number;
 }
@@ -15,49 +21,85 @@ export interface Workspace {
 const sortProjects = (projects: Project[]): Project[] =>
   projects.toSorted((a, b) => a.displayOrder - b.displayOrder || a.id - b.id);
 
-function withSessions(list: Session[]): Pick<Workspace, 'sessions' | 'order'> {
-  const sorted = list.toSorted((a, b) => a.displayOrder - b.displayOrder || a.createdAt.localeCompare(b.createdAt));
-  const byProject = Map.groupBy(sorted, (session) => session.projectId);
-  return {
-    sessions: new Map(sorted.map((session) => [session.id, session])),
-    order: new Map([...byProject].map(([projectId, sessions]) => [projectId, sessions.map(({ id }) => id)])),
-  };
+function byId<Value extends { id: string }>(list: Value[]): Map<string, Value> {
+  const map = new Map<string, Value>();
+  for (const value of list) map.set(value.id, value);
+  return map;
 }
 
-export const toWorkspace = (state: WorkspaceState): Workspace => ({
-  ...state,
-  projects: sortProjects(state.projects),
-  ...withSessions(state.sessions),
+const withTree = (workspace: Omit<Workspace, 'tree'>): Workspace => ({
+  ...workspace,
+  tree: buildTree(workspace.projects, workspace.folders, workspace.sessions.values()),
 });
 
-export function applyWorkspaceEvent(workspace: Workspace, event: WorkspaceEvent): Workspace {
-  const sessionsBut = (drop: (session: Session) => boolean): Session[] =>
-    [...workspace.sessions.values()].filter((session) => !drop(session));
+export const toWorkspace = (state: WorkspaceState): Workspace =>
+  withTree({
+    ...state,
+    projects: sortProjects(state.projects),
+    folders: soundFolders(state.folders),
+    sessions: new LayeredMap(byId(unpack(state.sessions))),
+  });
 
+/** As the sidebar lists them with nothing collapsed or filtered out. */
+export const sessionsInOrder = ({ tree, sessions }: Workspace): Session[] =>
+  sessionsIn(tree.projects).flatMap(({ id }) => sessions.get(id) ?? []);
+
+function withoutSessions(workspace: Workspace, goes: (session: Session) => boolean): Workspace {
+  const left = [...workspace.sessions.values()].filter((session) => !goes(session));
+  return withTree({ ...workspace, sessions: new LayeredMap(byId(left)) });
+}
+
+const withoutSession = (workspace: Workspace, id: string): Workspace =>
+  workspace.sessions.has(id) ? withoutSessions(workspace, (session) => session.id === id) : workspace;
+
+function withSession(workspace: Workspace, session: Session): Workspace {
+  const known = workspace.sessions.get(session.id);
+  const next = { ...workspace, sessions: workspace.sessions.with(session.id, session) };
+  return known?.displayOrder === session.displayOrder && known.folderId === session.folderId ? next : withTree(next);
+}
+
+function withProject(workspace: Workspace, project: Project): Workspace {
+  const others = workspace.projects
+    .filter(({ id }) => id !== project.id)
+    .map((other) => (project.active && other.active ? { ...other, active: false } : other));
+  const next = { ...workspace, projects: sortProjects([...others, project]) };
+  return next.projects.every(({ id }, at) => id === workspace.projects[at]?.id) ? next : withTree(next);
+}
+
+function arranged(workspace: Workspace, { folders: changed, placed, deletedFolders }: Arrangement): Workspace {
+  const folders = byId([...workspace.folders.values(), ...changed]);
+  const sessions = new Map(workspace.sessions);
+  for (const { kind, id, parentId, displayOrder } of placed) {
+    const [folder, session] = [folders.get(id), sessions.get(id)];
+    if (kind === 'folder' && folder) folders.set(id, { ...folder, parentId, displayOrder });
+    if (kind === 'session' && session) sessions.set(id, { ...session, folderId: parentId, displayOrder });
+  }
+  for (const id of deletedFolders) folders.delete(id);
+  return withTree({ ...workspace, folders: soundFolders([...folders.values()]), sessions: new LayeredMap(sessions) });
+}
+
+export function applyWorkspaceEvent(workspace: Workspace, event: WorkspaceEvent): Workspace {
   switch (event.type) {
-    case 'project': {
-      const { project } = event;
-      const others = workspace.projects
-        .filter(({ id }) => id !== project.id)
-        .map((other) => (project.active && other.active ? { ...other, active: false } : other));
-      return { ...workspace, projects: sortProjects([...others, project]) };
+    case 'project':
+      return withProject(workspace, event.project);
+    case 'project-removed': {
+      const isIn = ({ projectId }: { projectId: number }): boolean => projectId === event.id;
+      const projects = workspace.projects.filter(({ id }) => id !== event.id);
+      const folders = byId([...workspace.folders.values()].filter((folder) => !isIn(folder)));
+      return withoutSessions({ ...workspace, projects, folders }, isIn);
     }
-    case 'project-removed':
-      return {
-        ...workspace,
-        projects: workspace.projects.filter(({ id }) => id !== event.id),
-        ...withSessions(sessionsBut(({ projectId }) => projectId === event.id)),
-      };
-    case 'session': {
-      const { session } = event;
-      if (!session.archived && workspace.sessions.get(session.id)?.displayOrder === session.displayOrder) {
-        return { ...workspace, sessions: new Map(workspace.sessions).set(session.id, session) };
-      }
-      const others = sessionsBut(({ id }) => id === session.id);
-      return { ...workspace, ...withSessions(session.archived ? others : [...others, session]) };
+    case 'projects-ordered': {
+      const placed = workspace.projects.map((project) => ({ ...project, displayOrder: event.ids.indexOf(project.id) }));
+      return withTree({ ...workspace, projects: sortProjects(placed) });
     }
+    case 'arranged':
+      return arranged(workspace, event);
+    case 'session':
+      return event.session.archived
+        ? withoutSession(workspace, event.session.id)
+        : withSession(workspace, event.session);
     case 'session-deleted':
-      return { ...workspace, ...withSessions(sessionsBut(({ id }) => id === event.id)) };
+      return withoutSession(workspace, event.id);
     case 'jobs':
       return { ...workspace, jobs: event.jobs };
     case 'cost':

@@ -1,4 +1,4 @@
-import { type ReactNode, useId, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useId, useState } from 'react';
 import type { Output } from '../../../shared/api/index.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { useJob } from '../../app/client/useJob.ts';
@@ -14,22 +14,33 @@ import { FolderField, tidyPath } from '../system/FolderField.tsx';
 
 type Added = Output<'projects.add'>;
 
+/** A directory that was dropped on the window. */
+export interface Dropped {
+  name: string;
+  path: string;
+  /** A browser tells only the name, so the path is a guess or empty. */
+  guessed: boolean;
+}
+
 interface FormProps {
+  dropped?: Dropped;
   onAdded(added: Added): void;
   onClose(): void;
   /** Changes to the other way of adding. */
   onSwitch(): void;
 }
 
-function AddFolder({ onAdded, onClose, onSwitch }: FormProps): ReactNode {
+function AddFolder({ dropped, onAdded, onClose, onSwitch }: FormProps): ReactNode {
   const computer = useComputer();
   const form = useId();
-  const [path, setPath] = useState('');
+  const [path, setPath] = useState(dropped?.path ?? '');
   const { run, busy, failure, clear } = useAction();
   const add = (initialise: boolean): void =>
     run(() =>
       computer.call('projects.add', { path: tidyPath(path, computer.info.userHome), initialise }).then(onAdded),
     );
+  const addDropped = useEffectEvent(() => void (dropped && !dropped.guessed && add(false)));
+  useEffect(() => addDropped(), []);
 
   const initialise = failure?.remedy === 'initialise' && (
     <Button look="small" onClick={() => add(true)}>
@@ -49,6 +60,12 @@ function AddFolder({ onAdded, onClose, onSwitch }: FormProps): ReactNode {
   );
   return (
     <Dialog title="Add a project" onClose={onClose} actions={actions} wide>
+      {dropped?.guessed && (
+        <Notice tone="info">
+          A browser does not tell where a dropped folder is.{' '}
+          {dropped.path ? `Check that this is the “${dropped.name}” you mean.` : `Find “${dropped.name}” below.`}
+        </Notice>
+      )}
       <form
         id={form}
         onSubmit={(event) => {
@@ -133,7 +150,7 @@ function Clone({ onAdded, onClose, onSwitch }: FormProps): ReactNode {
   );
 }
 
-export function AddProjectDialog({ onClose }: { onClose(): void }): ReactNode {
+export function AddProjectDialog({ dropped, onClose }: Pick<FormProps, 'dropped' | 'onClose'>): ReactNode {
   const computer = useComputer();
   const [cloning, setCloning] = useState(false);
   const [warned, setWarned] = useState<Added | null>(null);
@@ -162,6 +179,7 @@ export function AddProjectDialog({ onClose }: { onClose(): void }): ReactNode {
   const Form = cloning ? Clone : AddFolder;
   return (
     <Form
+      dropped={dropped}
       onClose={onClose}
       onSwitch={() => setCloning(!cloning)}
       onAdded={(added) => (added.warnings.length > 0 ? setWarned(added) : finish(added))}

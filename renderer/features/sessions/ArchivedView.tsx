@@ -1,65 +1,143 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import { VList } from 'virtua';
-import type { Session } from '../../../shared/api/sessions.ts';
-import { useComputer, useProject } from '../../app/client/computer.ts';
-import { useCall } from '../../app/client/useCall.ts';
-import { showSession } from '../../app/navigation.ts';
+import type { Archived } from '../../../shared/api/archive.ts';
+import { pathTo } from '../../../shared/folder-tree.ts';
+import { useComputer, useWorkspace } from '../../app/client/computer.ts';
+import { useActions } from '../../app/commands.ts';
 import { ViewHeader } from '../../app/panes.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/Empty.tsx';
-import { facts, localTime } from '../../ui/format.ts';
-import { LineCounts } from '../../ui/LineCounts.tsx';
+import { count } from '../../ui/format.ts';
 import { FailureNotice } from '../../ui/Notice.tsx';
+import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/useAction.ts';
-import { restoreSession } from './archive.ts';
-import { DeleteSessionDialog } from './DeleteSessionDialog.tsx';
+import { wordSearch } from '../../ui/word-search.ts';
+import { restoreSessions } from './archive.ts';
+import { ArchivedRow } from './archived/ArchivedRow.tsx';
+import { useArchived } from './archived/useArchived.ts';
+import { describeSessions } from './bulk.ts';
+import { DeleteSessionsDialog } from './DeleteSessionDialog.tsx';
 
-const lastActive = (session: Session): string => session.lastActivity ?? session.createdAt;
+/** Names a session's project and folders, where a restore puts it back. */
+function usePlaceOf(): (session: Archived) => string {
+  const projects = useWorkspace((workspace) => workspace.projects);
+  const folders = useWorkspace((workspace) => workspace.folders);
+  return useCallback(
+    ({ projectId, folderId }) =>
+      [...projects.filter(({ id }) => id === projectId), ...pathTo(folders, folderId)]
+        .map(({ name }) => name)
+        .join(' / '),
+    [projects, folders],
+  );
+}
 
-function ArchivedRow({ session, onDelete }: { session: Session; onDelete(): void }): ReactNode {
+function ArchivedList({ archived }: { archived: Archived[] }): ReactNode {
   const computer = useComputer();
-  const project = useProject(session.projectId);
-  const { run, busy, failure } = useAction();
+  const placeOf = usePlaceOf();
+  const [query, setQuery] = useState('');
+  const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
+  const [deleting, setDeleting] = useState<Archived[] | null>(null);
+  const lastTicked = useRef<string | null>(null);
+  const search = useRef<HTMLInputElement>(null);
+  const { run, busy } = useAction();
+  useEffect(() => search.current?.focus(), []);
+
+  const shown = useMemo(() => {
+    const holdsWords = wordSearch(query);
+    return query ? archived.filter((session) => holdsWords(session.name, session.branch, placeOf(session))) : archived;
+  }, [archived, query, placeOf]);
+  // What the search hides is never acted on.
+  const selected = shown.filter(({ id }) => ticked.has(id));
+  const all = selected.length > 0 && selected.length === shown.length;
+
+  function select(index: number, on: boolean, range: boolean): void {
+    const last = range ? shown.findIndex(({ id }) => id === lastTicked.current) : -1;
+    const from = last === -1 ? index : last;
+    const next = new Set(ticked);
+    for (const { id } of shown.slice(Math.min(from, index), Math.max(from, index) + 1)) next[on ? 'add' : 'delete'](id);
+    lastTicked.current = shown[index]?.id ?? null;
+    setTicked(next);
+  }
+  const selectAll = (on: boolean): void => setTicked(new Set(on ? shown.map(({ id }) => id) : []));
+
+  function restore(): void {
+    // The button goes with the selection.
+    search.current?.focus();
+    run(async () => {
+      const restored = await restoreSessions(computer, selected);
+      const ids = new Set(restored.map(({ id }) => id));
+      setTicked((now) => new Set([...now].filter((id) => !ids.has(id))));
+      if (restored.length > 0) toast(`Restored ${describeSessions(restored)}.`);
+    });
+  }
+
+  const hint = describeSessions(selected);
+  useActions('Archived sessions', [
+    !all && { title: 'Select all archived sessions', run: () => selectAll(true) },
+    selected.length > 0 && { title: 'Restore', hint, run: restore },
+    selected.length > 0 && { title: 'Delete…', hint, run: () => setDeleting(selected) },
+  ]);
+
   return (
-    <article aria-label={session.name} className="column">
-      <div className="row border-b py-2">
-        <button
-          type="button"
-          className="group min-w-0 flex-1 rounded-md text-left"
-          onClick={() => showSession(computer, session.id)}
-        >
-          <span className="block truncate font-medium group-hover:underline">{session.name}</span>
-          <span className="block truncate text-dim text-small">
-            {facts(project?.name, session.branch, localTime(lastActive(session)))}
+    <>
+      <div className="column flex-none pt-4">
+        <input
+          ref={search}
+          aria-label="Search archived sessions"
+          placeholder="Search by name, branch, folder or project"
+          className="input"
+          spellCheck={false}
+          value={query}
+          onChange={({ target }) => setQuery(target.value)}
+        />
+        <div className="row mt-1.5 h-10 border-b px-2">
+          <input
+            ref={(box) => void (box && Object.assign(box, { indeterminate: selected.length > 0 && !all }))}
+            type="checkbox"
+            aria-label="Select all"
+            className="mr-1 size-3.5 flex-none"
+            checked={all}
+            onChange={({ target }) => selectAll(target.checked)}
+          />
+          <span role="status" className="flex-1 truncate text-dim text-small">
+            {selected.length > 0 && `${selected.length.toLocaleString('en')} selected of `}
+            {count(shown.length, 'session')}
           </span>
-        </button>
-        <span className="mr-2 text-small">
-          <LineCounts additions={session.additions} deletions={session.deletions} />
-        </span>
-        <Button look="small" disabled={busy} onClick={() => run(() => restoreSession(computer, session.id))}>
-          {busy ? 'Restoring…' : 'Restore'}
-        </Button>
-        <Button look="small" onClick={onDelete}>
-          Delete…
-        </Button>
+          {selected.length > 0 && (
+            <>
+              <Button look="small" disabled={busy} onClick={restore}>
+                Restore selected
+              </Button>
+              <Button look="small" disabled={busy} onClick={() => setDeleting(selected)}>
+                Delete selected…
+              </Button>
+            </>
+          )}
+        </div>
       </div>
-      <FailureNotice failure={failure} />
-    </article>
+      {shown.length === 0 ? (
+        <Empty title="Nothing matches">No archived session has all of those words.</Empty>
+      ) : (
+        <VList key={query} data={shown} className="min-h-0 flex-1 [scrollbar-gutter:stable_both-edges]">
+          {(session, index) => (
+            <ArchivedRow
+              key={session.id}
+              session={session}
+              place={placeOf(session)}
+              selected={ticked.has(session.id)}
+              onSelect={(on, range) => select(index, on, range)}
+              onDelete={() => setDeleting([session])}
+            />
+          )}
+        </VList>
+      )}
+      {deleting && <DeleteSessionsDialog sessions={deleting} onClose={() => setDeleting(null)} />}
+    </>
   );
 }
 
 export function ArchivedView(): ReactNode {
-  const computer = useComputer();
-  const { data, failure, reload } = useCall('sessions.list', { all: true });
-  const [deleting, setDeleting] = useState<Session | null>(null);
-  useEffect(
-    () => computer.workspace.subscribe((now, before) => now.order !== before.order && reload()),
-    [computer, reload],
-  );
-  const archived = data
-    ?.filter((session) => session.archived)
-    .sort((a, b) => lastActive(b).localeCompare(lastActive(a)));
-
+  const { archived, failure } = useArchived();
   return (
     <main className="@container flex h-full flex-col">
       <ViewHeader>
@@ -72,11 +150,8 @@ export function ArchivedView(): ReactNode {
           here.
         </Empty>
       ) : (
-        <VList data={archived ?? []} className="py-3">
-          {(session) => <ArchivedRow key={session.id} session={session} onDelete={() => setDeleting(session)} />}
-        </VList>
+        archived && <ArchivedList archived={archived} />
       )}
-      {deleting && <DeleteSessionDialog session={deleting} onClose={() => setDeleting(null)} />}
     </main>
   );
 }

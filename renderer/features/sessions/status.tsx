@@ -1,4 +1,4 @@
-import { Check, CircleAlert, Clock, Square, X } from 'lucide-react';
+import { Check, CircleAlert, Clock, Square, Terminal, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Session } from '../../../shared/api/sessions.ts';
 import { useWorkspace } from '../../app/client/computer.ts';
@@ -11,8 +11,9 @@ export const isWorking = ({ status }: Session): boolean => status === 'running' 
 export const needsUser = ({ attention }: Session): boolean =>
   attention === 'approval' || attention === 'question' || attention === 'failed';
 
+/** Give the same function each time, and only the sessions that change are counted again. */
 export const useSessionCount = (counts: (session: Session) => boolean): number =>
-  useWorkspace(({ sessions }) => [...sessions.values()].filter(counts).length);
+  useWorkspace(({ sessions }) => sessions.keysWhere(counts).length);
 
 const unreadDot = (
   <svg aria-hidden="true" viewBox="0 0 24 24" className="lucide fill-accent">
@@ -29,22 +30,26 @@ const states = {
   running: { label: 'Running', icon: <Spinner />, word: null },
   unread: { label: 'Unread', icon: unreadDot, word: null },
   stopped: { label: 'Stopped', icon: <Square className="scale-75 text-dim" />, word: 'stopped' },
+  terminal: { label: 'Terminal only', icon: <Terminal className="text-dim" />, word: 'terminal' },
   completed: { label: 'Done', icon: <Check className="text-ok" />, word: null },
 };
 
-function stateOf({ attention, status }: Session): keyof typeof states {
+function stateOf({ attention, status, terminalOnly }: Session): keyof typeof states {
+  if (terminalOnly && attention === null && status !== 'pending') return 'terminal';
   if (attention !== 'unread') return attention ?? status;
   return status === 'completed' ? 'unread' : status;
 }
 
-export function StatusIcon({ session }: { session: Session }): ReactNode {
-  const { label, icon } = states[stateOf(session)];
+export function StateIcon({ state }: { state: keyof typeof states }): ReactNode {
+  const { label, icon } = states[state];
   return (
     <span role="img" aria-label={label} title={label} className="flex-none">
       {icon}
     </span>
   );
 }
+
+export const StatusIcon = ({ session }: { session: Session }): ReactNode => <StateIcon state={stateOf(session)} />;
 
 /** The one thing most worth knowing about a session. */
 export function ShortFact({ session }: { session: Session }): ReactNode {

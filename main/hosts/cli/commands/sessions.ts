@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander';
-import type { Project } from '../../../../shared/api/projects.ts';
-import type { Session } from '../../../../shared/api/sessions.ts';
+import type { Session, SessionSettings } from '../../../../shared/api/sessions.ts';
 import { plural } from '../../plural.ts';
-import { type Context, isUnknownProject } from '../context.ts';
+import type { Context } from '../context.ts';
 import { confirmLoss } from '../questions.ts';
 import { safeText } from '../safe-text.ts';
 import { sessionDetails, sessionLine, sessionTable } from '../session-text.ts';
+import { projectOrAll } from './folders.ts';
 
 interface ListOptions {
   project?: string;
@@ -21,25 +21,11 @@ const actions = [
   ['compact', 'sessions.compact', "shorten the agent's context"],
   ['clear', 'sessions.clearContext', 'make the next prompt start a fresh conversation'],
   ['build', 'sessions.build', "run the project's build script again"],
-  [
-    'archive',
-    'sessions.archive',
-    'free the worktree and keep all work; with a build script, ignored dependency and cache folders (node_modules, .venv…) go, and are rebuilt on restore',
-  ],
   ['restore', 'sessions.restore', 'bring an archived session back'],
 ] as const;
 
-/** Outside any project, the list covers them all. */
-async function projectToList(context: Context, { project, everywhere }: ListOptions): Promise<Project | null> {
-  if (everywhere) return null;
-  return context.project(project).catch((error: unknown) => {
-    if (project === undefined && isUnknownProject(error)) return null;
-    throw error;
-  });
-}
-
 async function list(context: Context, options: ListOptions): Promise<void> {
-  const project = await projectToList(context, options);
+  const project = options.everywhere ? null : await projectOrAll(context, options.project);
   const sessions = await context.call('sessions.list', { projectId: project?.id, all: options.all });
   const projects = project ? [project] : await context.call('projects.list', {});
   const none = `No sessions${project ? ` in ${project.name}` : ''}. Start one with "crystalctl new PROMPT".`;
@@ -66,6 +52,9 @@ async function deletionLoss(context: Context, { id, name }: Session): Promise<st
 
 export function addSessionCommands(program: Command, context: Context): void {
   const { output } = context;
+  const show = (session: Session): void => output.result(session, () => sessionLine(session));
+  const update = async (ref: string, changes: Partial<SessionSettings>): Promise<void> =>
+    show(await context.call('sessions.update', { id: (await context.session(ref)).id, changes }));
   program
     .command('list')
     .description('list sessions')
@@ -84,11 +73,33 @@ export function addSessionCommands(program: Command, context: Context): void {
     program
       .command(`${name} <session>`)
       .description(description)
-      .action(async (ref: string) => {
-        const session = await context.call(method, { id: (await context.session(ref)).id });
-        output.result(session, () => sessionLine(session));
-      });
+      .action(async (ref: string) => show(await context.call(method, { id: (await context.session(ref)).id })));
   }
+  program
+    .command('archive <session>')
+    .description(
+      'free the worktree and keep all work; with a build script, ignored dependency and cache folders (node_modules, .venv…) go, and are rebuilt on restore',
+    )
+    .option('--skip-script', "do not run the project's archive script")
+    .action(async (ref: string, { skipScript }: { skipScript?: boolean }) => {
+      const { id } = await context.session(ref);
+      const unsubscribe = (await context.client()).subscribe(
+        'session',
+        { id },
+        { state: () => {}, event: (event) => event.type === 'progress' && output.progress(event.progress) },
+      );
+      show(await context.call('sessions.archive', { id, skipScript }).finally(unsubscribe));
+    });
+  program
+    .command('rename <session> <name>')
+    .description('rename a session; its branch keeps the name it has')
+    .action((ref: string, name: string) => update(ref, { name }));
+  program
+    .command('favourite <session>')
+    .alias('favorite')
+    .description('add a session to the favourites')
+    .option('--remove', 'take it out of them')
+    .action((ref: string, { remove }: { remove?: boolean }) => update(ref, { favourite: !remove }));
   program
     .command('delete <session>')
     .description('delete a session, with its worktree and history')

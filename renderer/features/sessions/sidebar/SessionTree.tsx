@@ -1,86 +1,171 @@
-import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
+import { clsx } from 'clsx';
+import {
+  type MouseEvent,
+  type PointerEvent,
+  type ReactNode,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
 import { VList, type VListHandle } from 'virtua';
-import { useComputer, useUiState, useWorkspace } from '../../../app/client/computer.ts';
-import { showNewSession, showSession } from '../../../app/navigation.ts';
-import { ProjectRow, SessionRow } from './TreeRows.tsx';
-import { flattenTree, sessionKey, type TreeNode, treeKeyAction } from './tree.ts';
-import { useSelectedSessionId } from './useSessionCommands.ts';
+import { useStore } from 'zustand';
+import { useComputer } from '../../../app/client/computer.ts';
+import { ancestorsOf } from '../../../app/client/tree.ts';
+import { showSession } from '../../../app/navigation.ts';
+import { onMac } from '../../../app/shortcuts.ts';
+import { ContextMenu } from '../../../ui/Menu.tsx';
+import { useSessionInView } from '../in-view.ts';
+import { ActionItems } from './ActionItems.tsx';
+import { DragLabel } from './DragLabel.tsx';
+import { dragOf, watchForDrag } from './drag.ts';
+import { ROW_HEIGHT } from './row-size.ts';
+import { indexOfKey, type Row } from './rows.ts';
+import { moveCursor, nodesOf, pickRange, targetsOf, togglePicked } from './selection.ts';
+import { setExpanded, sidebarOf, useSidebar } from './state.ts';
+import { TreeRow } from './TreeRows.tsx';
+import { useScrollMemory } from './useScrollMemory.ts';
+import { useTreeKeys } from './useTreeKeys.ts';
 
-const noneCollapsed: Record<number, boolean> = {};
+/** The cursor's row. If that is hidden it is the closed row around it, and if it has gone, the one that took its place. */
+function useActiveIndex(rows: Row[]): number {
+  const computer = useComputer();
+  const cursor = useSidebar((state) => state.cursor);
+  const last = useRef(0);
+  const around = nodesOf(computer, cursor ? [cursor] : []).flatMap((node) => [node, ...ancestorsOf(node)]);
+  const shown = [cursor, ...around.map(({ key }) => key)].find((key) => indexOfKey(rows, key) !== -1);
+  const active = shown ? indexOfKey(rows, shown) : Math.min(last.current, rows.length - 1);
+  useEffect(() => {
+    last.current = active;
+  });
+  return active;
+}
 
 /** Focus stays on the tree, which names its active row: rows come and go as it scrolls. */
-export function SessionTree(): ReactNode {
+export function SessionTree({ rows, filtered }: { rows: Row[]; filtered: boolean }): ReactNode {
   const computer = useComputer();
-  const projects = useWorkspace((workspace) => workspace.projects);
-  const order = useWorkspace((workspace) => workspace.order);
-  const [collapsed, setCollapsed] = useUiState('sidebar.collapsed', noneCollapsed);
-  const selected = useSelectedSessionId();
-  const [activeKey, setActiveKey] = useState<string | null>(null);
+  const sidebar = sidebarOf(computer);
+  const inView = useSessionInView();
+  const picked = useSidebar((state) => state.picked);
+  const request = useSidebar((state) => state.request);
+  const dragging = useStore(dragOf(computer), (drag) => drag && (drag.fault ? 'refused' : 'allowed'));
+  const active = useActiveIndex(rows);
+  const [menu, setMenu] = useState<{ x: number; y: number; key: string } | null>(null);
+  const frame = useRef<HTMLDivElement>(null);
   const list = useRef<VListHandle>(null);
+  const latest = useRef(rows);
+  useLayoutEffect(() => {
+    latest.current = rows;
+  });
+  const rememberScroll = useScrollMemory(list, rows, filtered);
+  const element = (): HTMLElement | null => frame.current?.querySelector('[role=tree]') ?? null;
 
-  const nodes = useMemo(
-    () =>
-      flattenTree(
-        projects.map(({ id }) => id),
-        order,
-        collapsed,
-      ),
-    [projects, order, collapsed],
-  );
-  const indexOf = (key: string | null): number => nodes.findIndex((node) => node.key === key);
-  const active = Math.max(0, indexOf(activeKey));
-  const toggle = ({ projectId, expanded }: TreeNode): void => setCollapsed({ ...collapsed, [projectId]: expanded });
-
-  function moveTo(index: number): void {
-    const node = nodes[index];
-    if (!node) return;
-    setActiveKey(node.key);
-    list.current?.scrollToIndex(index, { align: 'nearest' });
-  }
-
-  const reveal = useEffectEvent((id: string) => moveTo(indexOf(sessionKey(id))));
   useEffect(() => {
-    if (selected !== null) reveal(selected);
-  }, [selected]);
+    if (request !== 'scroll' && request !== 'focus-tree') return;
+    sidebar.setState({ request: null });
+    list.current?.scrollToIndex(active, { align: 'nearest' });
+    // After whatever else is taking or giving back focus, such as the palette.
+    if (request === 'focus-tree') requestAnimationFrame(() => element()?.focus());
+  });
 
-  function onKeyDown(event: KeyboardEvent): void {
-    const node = nodes[active];
-    if (!node || event.altKey || event.ctrlKey || event.metaKey || event.target !== event.currentTarget) return;
-    const action = treeKeyAction(nodes, active, event.key);
-    if (action === null) return;
-    event.preventDefault();
-    if (action === 'toggle') toggle(node);
-    else if (action !== 'open') moveTo(action);
-    else if (node.sessionId === null) showNewSession(computer, node.projectId);
-    else showSession(computer, node.sessionId);
+  function openMenu(key: string, x: number, y: number): void {
+    if (nodesOf(computer, [key]).length === 0) return;
+    moveCursor(computer, key, { keepPicked: picked.has(key) });
+    setMenu({ key, x, y });
   }
 
-  if (nodes.length === 0) return <p className="px-4 py-1 text-dim text-small">Repositories you add go here.</p>;
+  const onKeyDown = useTreeKeys(rows, active, () => {
+    const key = rows[active]?.node.key ?? '';
+    const box = document.getElementById(key)?.getBoundingClientRect();
+    if (box) openMenu(picked.has(key) ? key : ([...picked][0] ?? key), box.left + 24, box.bottom);
+  });
+
+  /** The row that a mouse event is on, unless it is in the field of a name. */
+  function rowOf({ target }: MouseEvent): { row: Row; index: number; button: Element | null } | null {
+    if (!(target instanceof Element) || target.matches('input')) return null;
+    const index = indexOfKey(rows, target.closest('[role=treeitem]')?.id);
+    const row = rows[index];
+    return row ? { row, index, button: target.closest('button') } : null;
+  }
+
+  function onClick(event: MouseEvent): void {
+    const hit = rowOf(event);
+    if (!hit) return;
+    const { node, expanded } = hit.row;
+    const adding = onMac ? event.metaKey : event.ctrlKey;
+    if (hit.button) {
+      const { left, bottom } = hit.button.getBoundingClientRect();
+      if (hit.button.matches('[data-opens-menu]')) openMenu(node.key, left, bottom);
+    } else if (event.shiftKey) pickRange(computer, rows, active, hit.index, { add: adding });
+    else if (adding) togglePicked(computer, node.key, { withOpen: true });
+    else {
+      moveCursor(computer, node.key);
+      if (node.kind !== 'session') setExpanded(computer, [node], !expanded);
+      else if (event.detail < 2) showSession(computer, node.id);
+      if (event.detail === 2 && hit.row.depth > 0) sidebar.setState({ renaming: node.key });
+    }
+  }
+
+  function onContextMenu(event: MouseEvent): void {
+    const hit = rowOf(event);
+    if (hit || event.target === element()) event.preventDefault();
+    if (hit) openMenu(hit.row.node.key, event.clientX, event.clientY);
+  }
+
+  function onPointerDown(event: PointerEvent): void {
+    const [hit, tree] = [rowOf(event), element()];
+    // A finger scrolls. It has the menu, by a long press.
+    if (!hit || hit.button || !tree || !list.current || event.button !== 0 || event.pointerType === 'touch') return;
+    watchForDrag(
+      computer,
+      { element: tree, list: list.current, rows: () => latest.current },
+      hit.row.node,
+      event.nativeEvent,
+    );
+  }
+
   return (
-    <VList
-      ref={list}
-      role="tree"
-      aria-label="Projects and sessions"
-      aria-activedescendant={nodes[active]?.key}
-      tabIndex={0}
-      className="group/tree outline-none"
-      data={nodes}
-      keepMounted={[active]}
-      onKeyDown={onKeyDown}
-    >
-      {(node, index) =>
-        node.sessionId === null ? (
-          <ProjectRow key={node.key} node={node} active={index === active} onToggle={() => toggle(node)} />
-        ) : (
-          <SessionRow
-            key={node.key}
-            node={node}
-            id={node.sessionId}
-            active={index === active}
-            selected={node.sessionId === selected}
-          />
-        )
-      }
-    </VList>
+    // biome-ignore lint/a11y/noStaticElementInteractions: it hears the mouse for the tree inside it
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the tree has the keys
+    <div ref={frame} className="h-full" onClick={onClick} onContextMenu={onContextMenu} onPointerDown={onPointerDown}>
+      <VList
+        ref={list}
+        role="tree"
+        aria-label="Projects and sessions"
+        aria-multiselectable
+        aria-activedescendant={rows[active]?.node.key}
+        tabIndex={0}
+        data-menu={menu ? '' : undefined}
+        className={clsx(
+          'group/tree outline-none',
+          { allowed: 'cursor-grabbing', refused: 'cursor-not-allowed', none: 'cursor-default' }[dragging ?? 'none'],
+        )}
+        data={rows}
+        itemSize={ROW_HEIGHT}
+        keepMounted={[active]}
+        onKeyDown={onKeyDown}
+        onScroll={rememberScroll}
+      >
+        {(row, index) => {
+          const { kind, id, key } = row.node;
+          const current = kind === 'session' && id === inView;
+          const selected = picked.size > 0 ? picked.has(key) : current;
+          return <TreeRow key={key} row={row} active={index === active} current={current} selected={selected} />;
+        }}
+      </VList>
+      <DragLabel />
+      {menu && (
+        <ContextMenu
+          label="Actions"
+          at={menu}
+          onClose={() => {
+            setMenu(null);
+            if (document.activeElement?.matches('body, [role=menu], [role=menu] *')) element()?.focus();
+          }}
+        >
+          <ActionItems nodes={targetsOf(computer, menu.key)} />
+        </ContextMenu>
+      )}
+    </div>
   );
 }

@@ -1,58 +1,37 @@
-import { clsx } from 'clsx';
-import { ChevronDown, ChevronRight, Plus, Settings } from 'lucide-react';
-import type { ComponentProps, MouseEvent, ReactNode } from 'react';
-import { useComputer, useProject, useWorkspace } from '../../../app/client/computer.ts';
+import { ChevronDown, ChevronRight, Folder, FolderOpen, Plus, Star } from 'lucide-react';
+import { memo, type ReactNode, useMemo } from 'react';
+import type { Session } from '../../../../shared/api/sessions.ts';
+import { useComputer, useWorkspace } from '../../../app/client/computer.ts';
+import { sessionsIn, type TreeNode } from '../../../app/client/tree.ts';
 import { useCall } from '../../../app/client/useCall.ts';
-import { showDialog, showNewSession, showSession } from '../../../app/navigation.ts';
+import { showNewSession } from '../../../app/navigation.ts';
 import { IconButton } from '../../../ui/Button.tsx';
+import { count } from '../../../ui/format.ts';
 import { useWindowFocus } from '../../../ui/useWindow.ts';
-import { isWorking, needsUser, ShortFact, StatusIcon, useSessionCount } from '../status.tsx';
-import type { TreeNode } from './tree.ts';
+import { isWorking, needsUser, ShortFact, StateIcon, StatusIcon } from '../status.tsx';
+import { containerName, isUnread } from './filter.ts';
+import { folderIdOf } from './places.ts';
+import { RowFrame, type RowProps } from './RowFrame.tsx';
 
-interface RowProps {
-  node: TreeNode;
-  /** The row that the keyboard is on. */
-  active: boolean;
-}
-
-function Row({ node, active, className, ...props }: RowProps & ComponentProps<'div'>): ReactNode {
-  return (
-    <div className={clsx('px-2', node.sessionId === null && node.position > 1 && 'pt-2')}>
-      {/* biome-ignore lint/a11y/useFocusableInteractive: the tree holds focus, and names this row as its active one */}
-      <div
-        id={node.key}
-        role="treeitem"
-        aria-level={node.sessionId === null ? 1 : 2}
-        aria-posinset={node.position}
-        aria-setsize={node.siblings}
-        className={clsx(
-          'group row h-7 cursor-default select-none rounded-md px-2 hover:bg-hover/60 aria-selected:bg-hover',
-          active && '-outline-offset-2 outline-accent group-focus-visible/tree:outline-2',
-          className,
-        )}
-        {...props}
-      />
-    </div>
-  );
-}
-
-export function SessionRow({ id, selected, ...row }: RowProps & { id: string; selected: boolean }): ReactNode {
-  const computer = useComputer();
+function SessionRow(props: RowProps): ReactNode {
+  const { id, parent, projectId } = props.row.node;
   const session = useWorkspace(({ sessions }) => sessions.get(id));
+  const inFavourites = parent?.kind === 'favourites';
+  const project = useWorkspace(({ projects }) => inFavourites && projects.find((each) => each.id === projectId)?.name);
   if (!session) return null;
   return (
-    <Row {...row} aria-selected={selected} className="pl-5.5" onClick={() => showSession(computer, id)}>
-      <StatusIcon session={session} />
-      <span
-        title={session.name}
-        className={clsx('flex-1 truncate', session.attention === 'unread' && !isWorking(session) && 'font-semibold')}
-      >
-        {session.name}
-      </span>
-      <span className="flex-none text-dim text-small">
-        <ShortFact session={session} />
-      </span>
-    </Row>
+    <RowFrame
+      {...props}
+      icon={<StatusIcon session={session} />}
+      name={session.name}
+      title={project ? `${session.name}, in ${project}` : undefined}
+      bold={isUnread(session)}
+    >
+      {session.favourite && !inFavourites && (
+        <Star role="img" aria-hidden={false} aria-label="Favourite" className="size-3! fill-current" />
+      )}
+      <ShortFact session={session} />
+    </RowFrame>
   );
 }
 
@@ -60,47 +39,55 @@ export function SessionRow({ id, selected, ...row }: RowProps & { id: string; se
 function CheckoutBranch({ id }: { id: number }): ReactNode {
   const { data, reload } = useCall('projects.branches', { id });
   useWindowFocus(reload);
-  return data?.current;
+  return <span className="truncate">{data?.current}</span>;
 }
 
-function HiddenSessions({ id }: { id: number }): ReactNode {
-  const total = useWorkspace(({ order }) => order.get(id)?.length ?? 0);
-  const waiting = useSessionCount((session) => session.projectId === id && needsUser(session));
-  return waiting > 0 ? <span className="text-warn">{waiting} waiting</span> : total;
-}
+const useCountAmong = (ids: ReadonlySet<string>, test: (session: Session) => boolean): number =>
+  useWorkspace(({ sessions }) => sessions.keysWhere(test).filter((id) => ids.has(id)).length);
 
-export function ProjectRow({ onToggle, ...row }: RowProps & { onToggle(): void }): ReactNode {
-  const computer = useComputer();
-  const { projectId: id, expanded } = row.node;
-  const project = useProject(id);
-  if (!project) return null;
-  const only = (action: () => void) => (event: MouseEvent) => {
-    event.stopPropagation();
-    action();
-  };
+/** What a closed row hides, with the most pressing first. */
+function Hidden({ node }: { node: TreeNode }): ReactNode {
+  const ids = useMemo(() => new Set(sessionsIn([node]).map(({ id }) => id)), [node]);
+  const waiting = useCountAmong(ids, needsUser);
+  const unread = useCountAmong(ids, isUnread);
+  const working = useCountAmong(ids, isWorking);
+  if (waiting > 0) return <span className="text-warn">{count(waiting, 'needs you', 'need you')}</span>;
   return (
-    <Row {...row} aria-expanded={expanded} onClick={onToggle}>
-      {expanded ? <ChevronDown className="text-dim" /> : <ChevronRight className="text-dim" />}
-      <span title={project.path} className="flex-1 truncate font-semibold">
-        {project.name}
-      </span>
-      <span className="max-w-[45%] truncate text-dim text-small group-hover:hidden">
-        {expanded ? <CheckoutBranch id={id} /> : <HiddenSessions id={id} />}
-      </span>
-      <span className="-mr-1.5 hidden group-hover:flex">
-        <IconButton
-          icon={Settings}
-          label={`Settings for ${project.name}`}
-          tabIndex={-1}
-          onClick={only(() => showDialog(computer, { kind: 'project-settings', id }))}
-        />
-        <IconButton
-          icon={Plus}
-          label={`New session in ${project.name}`}
-          tabIndex={-1}
-          onClick={only(() => showNewSession(computer, id))}
-        />
-      </span>
-    </Row>
+    <>
+      {working > 0 && <StateIcon state="running" />}
+      {unread > 0 && <StateIcon state="unread" />}
+      {ids.size}
+    </>
   );
 }
+
+function ContainerRow(props: RowProps): ReactNode {
+  const computer = useComputer();
+  const { node, expanded } = props.row;
+  const { kind, projectId } = node;
+  const name = useWorkspace((workspace) => containerName(workspace, node));
+  const path = useWorkspace(({ projects }) => projects.find(({ id }) => kind === 'project' && id === projectId)?.path);
+  const [Open, Closed] = kind === 'folder' ? [FolderOpen, Folder] : [ChevronDown, ChevronRight];
+  const start = (): void => showNewSession(computer, projectId, folderIdOf(node) ?? undefined);
+  return (
+    <RowFrame
+      {...props}
+      icon={expanded ? <Open className="text-dim" /> : <Closed className="text-dim" />}
+      name={name}
+      title={path}
+      bold={kind !== 'folder'}
+      buttons={
+        kind !== 'favourites' && (
+          <IconButton icon={Plus} label={`New session in ${name}`} tabIndex={-1} onClick={start} />
+        )
+      }
+    >
+      {expanded ? kind === 'project' && <CheckoutBranch id={projectId} /> : <Hidden node={node} />}
+    </RowFrame>
+  );
+}
+
+export const TreeRow = memo(
+  (props: RowProps): ReactNode =>
+    props.row.node.kind === 'session' ? <SessionRow {...props} /> : <ContainerRow {...props} />,
+);

@@ -1,0 +1,78 @@
+import type { Project } from '../../../shared/api/projects.ts';
+import type { Session } from '../../../shared/api/sessions.ts';
+import { byPlace, type FoldersById } from '../../../shared/folder-tree.ts';
+
+export interface TreeNode {
+  kind: 'project' | 'folder' | 'session' | 'favourites';
+  id: string;
+  /** Also the row's id in the page. */
+  key: string;
+  projectId: number;
+  parent: TreeNode | null;
+  children: TreeNode[];
+  displayOrder: number;
+  createdAt: string;
+}
+
+export interface Tree {
+  projects: TreeNode[];
+  folders: ReadonlyMap<string, TreeNode>;
+  sessions: ReadonlyMap<string, TreeNode>;
+}
+
+type Source = Pick<TreeNode, 'id' | 'projectId' | 'displayOrder' | 'createdAt'>;
+
+export const nodeKey = (kind: string, id: string | number): string => `${kind}-${encodeURIComponent(id)}`;
+
+export function makeNode(kind: TreeNode['kind'], { id, projectId, displayOrder, createdAt }: Source): TreeNode {
+  return { kind, id, key: nodeKey(kind, id), projectId, parent: null, children: [], displayOrder, createdAt };
+}
+
+/** The folders must be sound. A session whose folder is not one of its project's is at the top of the project. */
+export function buildTree(projects: Project[], folders: FoldersById, sessions: Iterable<Session>): Tree {
+  const roots = new Map(
+    projects.map(({ id, displayOrder }) => [
+      id,
+      makeNode('project', { id: String(id), projectId: id, displayOrder, createdAt: '' }),
+    ]),
+  );
+  const folderNodes = new Map([...folders].map(([id, folder]) => [id, makeNode('folder', folder)]));
+  const sessionNodes = new Map<string, TreeNode>();
+
+  function attach(node: TreeNode, folderId: string | null | undefined): void {
+    const folder = folderId ? folderNodes.get(folderId) : undefined;
+    node.parent = folder?.projectId === node.projectId ? folder : (roots.get(node.projectId) ?? null);
+    node.parent?.children.push(node);
+  }
+  for (const node of folderNodes.values()) attach(node, folders.get(node.id)?.parentId);
+  for (const session of sessions) {
+    const node = makeNode('session', session);
+    sessionNodes.set(session.id, node);
+    attach(node, session.folderId);
+  }
+  for (const { children } of [...roots.values(), ...folderNodes.values()]) children.sort(byPlace);
+  return { projects: [...roots.values()], folders: folderNodes, sessions: sessionNodes };
+}
+
+/** A favourite's key gives the session's own row. */
+export function findNode(tree: Tree, key: string): TreeNode | undefined {
+  const dash = key.indexOf('-');
+  const [kind, id] = [key.slice(0, dash), decodeURIComponent(key.slice(dash + 1))];
+  if (kind === 'project') return tree.projects.find((project) => project.id === id);
+  return (kind === 'folder' ? tree.folders : tree.sessions).get(id);
+}
+
+/** Nearest first. */
+export const ancestorsOf = ({ parent }: TreeNode): TreeNode[] => (parent ? [parent, ...ancestorsOf(parent)] : []);
+
+/** Those nodes and all inside them, top to bottom. */
+export function withDescendants(nodes: TreeNode[], into: TreeNode[] = []): TreeNode[] {
+  for (const node of nodes) {
+    into.push(node);
+    withDescendants(node.children, into);
+  }
+  return into;
+}
+
+export const sessionsIn = (nodes: TreeNode[]): TreeNode[] =>
+  withDescendants(nodes).filter(({ kind }) => kind === 'session');

@@ -1,0 +1,73 @@
+import { FolderPlus } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { bridge } from '../../app/client/channels.ts';
+import { type Computer, useComputer } from '../../app/client/computer.ts';
+import { AddProjectDialog, type Dropped } from './AddProjectDialog.tsx';
+
+/** Looks for a repository of that name beside the other projects, where clones go, and in the user's home. */
+async function guessPath(computer: Computer, name: string): Promise<string> {
+  const { projects } = computer.workspace.getState();
+  const beside = projects.map(({ path }) => path.replace(/[^\\/]*$/, ''));
+  const places = new Set([...beside, computer.preferences.get('cloneParent', ''), computer.info.userHome]);
+  const listings = await Promise.all(
+    [...places].map((path) => computer.call('system.listFolders', { path }).catch(() => null)),
+  );
+  const found = listings.flatMap((listing) => listing?.folders.filter((folder) => folder.name === name) ?? []);
+  return (found.find(({ repository }) => repository) ?? found[0])?.path ?? '';
+}
+
+async function locate(computer: Computer, directory: File): Promise<Dropped> {
+  const path = bridge?.pathForFile(directory);
+  return { name: directory.name, path: path || (await guessPath(computer, directory.name)), guessed: !path };
+}
+
+/** A dialog, the composer or a terminal has its own use for what is dropped on it. */
+const isTaken = ({ target, defaultPrevented }: DragEvent): boolean =>
+  defaultPrevented ||
+  document.querySelector('[data-modal]') !== null ||
+  (target instanceof Element && target.matches('textarea'));
+
+/** Adds each directory that is dropped on the window as a project. */
+export function DroppedProjects(): ReactNode {
+  const computer = useComputer();
+  const [waiting, setWaiting] = useState<(Dropped & { key: string })[]>([]);
+  const [hovering, setHovering] = useState(false);
+
+  useEffect(() => {
+    const done = new AbortController();
+    const itemsOf = ({ dataTransfer }: DragEvent): DataTransferItem[] =>
+      [...(dataTransfer?.items ?? [])].filter(({ kind }) => kind === 'file');
+    function onDrop(event: DragEvent): void {
+      setHovering(false);
+      const directories = itemsOf(event).flatMap(
+        (item) => (item.webkitGetAsEntry()?.isDirectory && item.getAsFile()) || [],
+      );
+      if (isTaken(event) || directories.length === 0) return;
+      const located = directories.map(async (each) => ({
+        ...(await locate(computer, each)),
+        key: crypto.randomUUID(),
+      }));
+      void Promise.all(located).then(setWaiting);
+    }
+    // Until the drop, all that tells a directory from a file is that it has no type.
+    const onOver = (event: DragEvent): void =>
+      setHovering(!isTaken(event) && itemsOf(event).some(({ type }) => type === ''));
+    // On the document, these come after the page's own handlers, and before the window's that refuses stray drops.
+    document.addEventListener('dragover', onOver, done);
+    document.addEventListener('dragleave', ({ relatedTarget }) => relatedTarget || setHovering(false), done);
+    document.addEventListener('drop', onDrop, done);
+    return () => done.abort();
+  }, [computer]);
+
+  const [next] = waiting;
+  if (next) return <AddProjectDialog key={next.key} dropped={next} onClose={() => setWaiting(waiting.slice(1))} />;
+  return (
+    hovering && (
+      <div className="pointer-events-none fixed inset-1 z-20 flex items-start justify-center rounded-lg border-2 border-accent border-dashed">
+        <p className="popup row mt-14 px-3 py-2">
+          <FolderPlus className="text-accent" /> Drop a folder to add it as a project
+        </p>
+      </div>
+    )
+  );
+}

@@ -1,0 +1,39 @@
+import { useEffect, useState } from 'react';
+import type { Archived } from '../../../../shared/api/archive.ts';
+import type { Failure } from '../../../../shared/api/common.ts';
+import { toFailure } from '../../../../shared/refusal.ts';
+import { useComputer } from '../../../app/client/computer.ts';
+
+function without(list: Archived[], id: string): Archived[] {
+  const index = list.findIndex((session) => session.id === id);
+  return index === -1 ? list : list.toSpliced(index, 1);
+}
+
+function withSession(list: Archived[], session: Archived): Archived[] {
+  const index = list.findIndex(({ id }) => id === session.id);
+  return index === -1 ? [session, ...list] : list.with(index, session);
+}
+
+/** The archived sessions, the latest first, kept up to date. Null until they have come. */
+export function useArchived(): { archived: Archived[] | null; failure: Failure | null } {
+  const computer = useComputer();
+  const [archived, setArchived] = useState<Archived[] | null>(null);
+  const [failure, setFailure] = useState<Failure | null>(null);
+  useEffect(
+    () =>
+      computer.subscribe(
+        'archive',
+        {},
+        {
+          state: setArchived,
+          event: (event) =>
+            setArchived(
+              (list) => list && (event.type === 'absent' ? without(list, event.id) : withSession(list, event.session)),
+            ),
+          refused: (refusal) => setFailure(toFailure(refusal)),
+        },
+      ),
+    [computer],
+  );
+  return { archived, failure };
+}

@@ -1,0 +1,26 @@
+import type { Computer } from '../../app/client/computer.ts';
+import { forEachSession, type Named } from './bulk.ts';
+import { sessionInView } from './in-view.ts';
+
+/** Names the session that was marked unread while in view. Looking on at it does not count until it is opened again. */
+export const KEPT_UNREAD = 'keptUnread';
+
+export const isKeptUnread = ({ uiState }: Computer, id: string): boolean => uiState.get(KEPT_UNREAD, '') === id;
+
+export function setUnread(computer: Computer, sessions: Named[], unread: boolean): Promise<unknown> {
+  return forEachSession(sessions, {
+    doing: 'Marking',
+    done: 'marked',
+    act({ id }) {
+      if (id === sessionInView(computer)) computer.uiState.set(KEPT_UNREAD, unread ? id : null);
+      return computer.call(unread ? 'sessions.markUnread' : 'sessions.markViewed', { id });
+    },
+  });
+}
+
+export const setFavourite = (computer: Computer, sessions: Named[], favourite: boolean): Promise<unknown> =>
+  forEachSession(sessions, {
+    doing: 'Marking',
+    done: 'marked',
+    act: ({ id }) => computer.call('sessions.update', { id, changes: { favourite } }),
+  });

@@ -1,0 +1,44 @@
+import { ChevronDown, X } from 'lucide-react';
+import { type ReactNode, useMemo } from 'react';
+import { useComputer, useWorkspace } from '../../../app/client/computer.ts';
+import type { TreeNode } from '../../../app/client/tree.ts';
+import { Button, IconButton } from '../../../ui/Button.tsx';
+import { Menu } from '../../../ui/Menu.tsx';
+import { ActionItems } from './ActionItems.tsx';
+import { nodesOf } from './selection.ts';
+import { NONE, sidebarOf, useSidebar } from './state.ts';
+
+export function usePicked(): TreeNode[] {
+  const computer = useComputer();
+  const picked = useSidebar((state) => state.picked);
+  const tree = useWorkspace((workspace) => workspace.tree);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the nodes are those of the tree
+  return useMemo(() => nodesOf(computer, picked), [computer, picked, tree]);
+}
+
+export function SelectionBar(): ReactNode {
+  const sidebar = sidebarOf(useComputer());
+  const nodes = usePicked();
+  if (nodes.length === 0) return null;
+  const trigger = (
+    <Button look="quiet" aria-label="Actions for the selection">
+      Actions <ChevronDown />
+    </Button>
+  );
+  return (
+    <div className="row mx-2 mb-2 h-8 flex-none gap-0.5 rounded-md border bg-float pr-1 pl-2.5">
+      <span role="status" className="flex-1 truncate text-small">
+        {nodes.length.toLocaleString('en')} selected
+      </span>
+      <Menu trigger={trigger} align="end">
+        <ActionItems nodes={nodes} />
+      </Menu>
+      <IconButton
+        icon={X}
+        label="Clear the selection"
+        shortcut="Esc"
+        onClick={() => sidebar.setState({ picked: NONE, request: 'focus-tree' })}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,163 @@
+import type { Session } from '../../../../shared/api/sessions.ts';
+import type { Chord } from '../../../app/chords.ts';
+import type { Computer } from '../../../app/client/computer.ts';
+import { sessionsIn, type TreeNode } from '../../../app/client/tree.ts';
+import { showDialog, showNewSession } from '../../../app/navigation.ts';
+import { onMac } from '../../../app/shortcuts.ts';
+import { count } from '../../../ui/format.ts';
+import { archiveSessions } from '../archive.ts';
+import { setFavourite, setUnread } from '../marks.ts';
+import { isWorking } from '../status.tsx';
+import { isFavourite, isUnread } from './filter.ts';
+import { deleteFolders, newFolder, startRenaming, stepRows } from './organise.ts';
+import { folderIdOf, outermost, placeForStep, type Step } from './places.ts';
+import { NONE, sidebarOf } from './state.ts';
+
+export interface RowAction {
+  title: string;
+  run(): void;
+  /** Works while the tree has focus. */
+  chord?: Chord;
+  danger?: boolean;
+  /** The session in view offers it in the palette by itself. */
+  inSessionMenu?: boolean;
+  /** The menu leaves it out, but its keys still say why it cannot be done. */
+  impossible?: boolean;
+}
+
+type Maybe = RowAction | false | undefined;
+
+const step = (key: string): Chord => ({ key, alt: true, shift: true });
+/** A Mac's own keyboard has no Delete. */
+const remove: Chord = onMac ? { key: 'Backspace', mod: true } : { key: 'Delete' };
+
+export const treeChords = {
+  rename: { key: 'F2' },
+  move: { key: 'M', mod: true, shift: true },
+  up: step('ArrowUp'),
+  down: step('ArrowDown'),
+  in: step('ArrowRight'),
+  out: step('ArrowLeft'),
+  remove,
+  delete: { ...remove, shift: true },
+} satisfies Record<string, Chord>;
+
+const stepTitles: Record<Step, string> = {
+  up: 'Move up',
+  down: 'Move down',
+  in: 'Move into the folder above',
+  out: 'Move out of its folder',
+};
+
+const sessionsOf = (computer: Computer, nodes: TreeNode[]): Session[] =>
+  nodes.flatMap(({ kind, id }) => (kind === 'session' && computer.workspace.getState().sessions.get(id)) || []);
+
+function making(computer: Computer, only: TreeNode | undefined): Maybe[] {
+  if (!only || only.kind === 'session') return [];
+  const { projectId } = only;
+  return [
+    { title: 'New session here', run: () => showNewSession(computer, projectId, folderIdOf(only) ?? undefined) },
+    { title: 'New folder', run: () => newFolder(computer, only, only.children[0] ?? null, []) },
+    only.kind === 'project' && {
+      title: 'Project settings…',
+      run: () => showDialog(computer, { kind: 'project-settings', id: projectId }),
+    },
+  ];
+}
+
+function marking(computer: Computer, sessions: Session[], inside: Session[]): Maybe[] {
+  const unread = inside.filter(isUnread);
+  const read = sessions.filter((session) => session.attention === null && !isWorking(session));
+  const favourite = !sessions.every(isFavourite);
+  return [
+    sessions.length > 0 && {
+      title: favourite ? 'Add to favourites' : 'Remove from favourites',
+      run: () => setFavourite(computer, sessions, favourite),
+    },
+    read.length > 0 && { title: 'Mark as unread', run: () => setUnread(computer, read, true) },
+    unread.length > 0 && {
+      title: sessions.length > 0 ? 'Mark as read' : 'Mark all as read',
+      run: () => setUnread(computer, unread, false),
+    },
+  ];
+}
+
+function moving(computer: Computer, chosen: TreeNode[]): Maybe[] {
+  const nodes = outermost(chosen);
+  const [first] = nodes;
+  const ofProjects = nodes.every(({ kind }) => kind === 'project');
+  if (!first || !(ofProjects || nodes.every(({ projectId }) => projectId === first.projectId))) return [];
+  const { parent } = first;
+  const { tree } = computer.workspace.getState();
+  return [
+    !ofProjects && {
+      title: 'Move to folder…',
+      chord: treeChords.move,
+      run: () => sidebarOf(computer).setState({ dialog: { kind: 'move', nodes } }),
+    },
+    parent !== null && { title: 'Put in a new folder', run: () => newFolder(computer, parent, first, nodes) },
+    ...(['up', 'down', 'in', 'out'] as const).map((direction) => ({
+      title: stepTitles[direction],
+      chord: treeChords[direction],
+      impossible: !placeForStep(tree, nodes, direction),
+      run: () => stepRows(computer, nodes, direction),
+    })),
+  ];
+}
+
+function removing(computer: Computer, nodes: TreeNode[], sessions: Session[], inside: Session[]): Maybe[] {
+  const sidebar = sidebarOf(computer);
+  const folders = nodes.filter(({ kind }) => kind === 'folder');
+  const archived = sessions.length > 0 ? sessions : inside;
+  const several = (some: Session[]): string =>
+    some === sessions && some.length === 1 ? '' : ` ${count(some.length, 'session')}`;
+  async function archive(): Promise<void> {
+    const tree = document.activeElement?.closest('[role=tree]');
+    sidebar.setState({ picked: NONE });
+    await archiveSessions(computer, archived);
+    // Leaving the session in view gives focus to the next view, where Ctrl+Z would mean something else.
+    if (tree && document.activeElement?.matches('body, textarea:placeholder-shown'))
+      sidebar.setState({ request: 'focus-tree' });
+  }
+  return [
+    archived.length > 0 && {
+      title: `${archived.some(isWorking) ? 'Stop and archive' : 'Archive'}${several(archived)}`,
+      chord: sessions.length > 0 ? treeChords.remove : undefined,
+      inSessionMenu: sessions.length > 0,
+      run: archive,
+    },
+    folders.length > 0 && {
+      title: folders.length > 1 ? `Delete ${folders.length} folders` : 'Delete folder',
+      chord: sessions.length > 0 ? undefined : treeChords.remove,
+      run: () => deleteFolders(computer, folders),
+    },
+    sessions.length > 0 && {
+      title: `Delete${several(sessions)}…`,
+      chord: treeChords.delete,
+      danger: true,
+      inSessionMenu: true,
+      run: () => sidebar.setState({ dialog: { kind: 'delete', sessions } }),
+    },
+  ];
+}
+
+/** All that can be done with those rows, in groups: the one list behind their menu, their keys and the palette. */
+export function actionsFor(computer: Computer, nodes: TreeNode[]): RowAction[][] {
+  const only = nodes.length === 1 ? nodes[0] : undefined;
+  const sessions = sessionsOf(computer, nodes);
+  const inside = sessionsOf(computer, sessionsIn(outermost(nodes)));
+  const rename = only && {
+    title: 'Rename',
+    chord: treeChords.rename,
+    inSessionMenu: only.kind === 'session',
+    run: () => startRenaming(computer, only.key),
+  };
+  return [
+    making(computer, only),
+    [rename, ...marking(computer, sessions, inside)],
+    moving(computer, nodes),
+    removing(computer, nodes, sessions, inside),
+  ]
+    .map((group) => group.flatMap((action) => action || []))
+    .filter((group) => group.length > 0);
+}

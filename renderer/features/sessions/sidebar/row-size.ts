@@ -1,0 +1,17 @@
+export const ROW_HEIGHT = 28;
+/** Between the sidebar's edge and a row's. */
+const MARGIN = 8;
+const STEP = 15;
+/** Past this depth the steps are small, to leave room for the name. */
+const LAST_FULL_STEP = 5;
+
+/** From a row's edge to its icon. */
+export const indentOf = (depth: number): number =>
+  8 + Math.min(depth, LAST_FULL_STEP) * STEP + Math.max(0, depth - LAST_FULL_STEP) * 5;
+
+/** The deepest level whose icons begin left of `x`, which is measured from the sidebar's edge. */
+export function depthAt(x: number): number {
+  let depth = 0;
+  while (MARGIN + indentOf(depth + 1) <= x) depth++;
+  return depth;
+}
