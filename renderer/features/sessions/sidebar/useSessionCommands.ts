@@ -1,2 +1,0 @@
-/** Until the shell mounts `Organising`. */
-export function useSessionCommands(): void {}
