@@ -22,6 +22,12 @@ export default {
     rule('main-not-renderer', 'renderer → shared ← main', { path: '^main/' }, { path: '^renderer/' }),
     rule('page-has-no-node', 'This runs in a page.', { path: '^(renderer|shared)/' }, { dependencyTypes: ['core'] }),
     rule(
+      'page-has-no-schemas',
+      'They would bring zod, which is large and tries eval. Import only their types.',
+      { path: '^renderer/' },
+      { path: '^shared/api/', dependencyTypesNot: ['type-only'] },
+    ),
+    rule(
       'ui-knows-no-feature',
       'renderer/ui is plain components.',
       { path: '^renderer/ui/' },

@@ -23,7 +23,7 @@ test('prompts are found by all their words, in any case and script, with every c
 
   const [needle] = await find('needle');
   expect(needle).toMatchObject({ sessionId: session.id, sessionName: session.name, archived: true });
-  expect(needle.excerpt).toMatch(/^….{30,40}Needle is here 🙂$/);
+  expect(needle.excerpt).toBe('…padding padding padding padding the Needle is here 🙂');
   expect(await core.call('turns.promptText', needle)).toBe(long.slice(-2_000_000));
 
   const page = await find('fix', { limit: 2 });

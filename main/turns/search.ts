@@ -31,7 +31,8 @@ const patternsOf = (query: string): RegExp[] =>
 /** One line, from a little before the first word that was asked for. */
 function excerptOf(text: string, [first]: RegExp[]): string {
   const found = Math.max(0, text.search(first ?? /\S/));
-  const start = found > LEAD_CHARS ? cut(text, found - LEAD_CHARS).length : 0;
+  const lead = found > LEAD_CHARS ? cut(text, found - LEAD_CHARS).length : 0;
+  const start = lead > 0 ? lead + text.slice(lead, found).search(/\s/) + 1 : 0;
   const line = cut(text.slice(start), EXCERPT_CHARS).replace(/[\s\p{Cc}]+/gu, ' ');
   return `${first && start > 0 ? '…' : ''}${line.trim()}`;
 }

@@ -4,8 +4,8 @@ import { useNotifications } from '../features/notifications/useNotifications.ts'
 import { useVisit } from '../features/overview/absence.ts';
 import { ArchivedView } from '../features/sessions/ArchivedView.tsx';
 import { NewSessionView } from '../features/sessions/new/NewSessionView.tsx';
+import { Organising } from '../features/sessions/sidebar/Organising.tsx';
 import { Sidebar } from '../features/sessions/sidebar/Sidebar.tsx';
-import { useSessionCommands } from '../features/sessions/sidebar/useSessionCommands.ts';
 import { Welcome } from '../features/system/Welcome.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { useComputer, useWorkspace } from './client/computer.ts';
@@ -48,7 +48,6 @@ function MainView(): ReactNode {
 /** Apart from the shell, so that what these follow draws nothing again. */
 function Background(): null {
   useWindowCommands();
-  useSessionCommands();
   useNotifications();
   useVisit();
   return null;
@@ -71,6 +70,7 @@ export function Shell(): ReactNode {
         </WithPane>
       </div>
       <StatusBar />
+      <Organising />
       <Dialogs />
     </div>
   );

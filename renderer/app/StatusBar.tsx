@@ -1,7 +1,8 @@
 import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Session } from '../../shared/api/sessions.ts';
 import { AllowNotifications } from '../features/notifications/NotificationSettings.tsx';
-import { isWorking, useSessionCount } from '../features/sessions/status.tsx';
+import { isWorking, needsUser, useSessionCount } from '../features/sessions/status.tsx';
 import { Button } from '../ui/Button.tsx';
 import { dollars } from '../ui/format.ts';
 import { useComputer, useConnected, useWorkspace } from './client/computer.ts';
@@ -23,10 +24,12 @@ export function DisconnectedBar(): ReactNode {
   );
 }
 
+const isRunning = (session: Session): boolean => isWorking(session) && !needsUser(session);
+
 export function StatusBar(): ReactNode {
   const { banner } = useComputer().info;
   const connected = useConnected();
-  const running = useSessionCount(isWorking);
+  const running = useSessionCount(isRunning);
   const jobs = useWorkspace((workspace) => workspace.jobs);
   const cost = useWorkspace((workspace) => workspace.costTodayUsd);
 

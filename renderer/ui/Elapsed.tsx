@@ -1,11 +1,19 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import { shortDuration } from './format.ts';
+import { localTime, shortDuration, timeAgo } from './format.ts';
 
-export function Elapsed({ since }: { since: string }): ReactNode {
+function useNow(everyMs: number): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 1000);
+    const timer = setInterval(() => setNow(Date.now()), everyMs);
     return () => clearInterval(timer);
-  }, []);
-  return <span className="tabular-nums">{shortDuration(now - Date.parse(since))}</span>;
+  }, [everyMs]);
+  return now;
+}
+
+export function Elapsed({ since }: { since: string }): ReactNode {
+  return <span className="tabular-nums">{shortDuration(useNow(1000) - Date.parse(since))}</span>;
+}
+
+export function Ago({ time }: { time: string }): ReactNode {
+  return <span title={localTime(time)}>{timeAgo(time, useNow(30_000))}</span>;
 }

@@ -27,12 +27,11 @@ interface SearchDialogProps<Item> {
   /** At the end of the field. */
   filter?: ReactNode;
   beside?: ReactNode;
-  footer?: ReactNode;
 }
 
 /** A field over a list of what it finds. Open for as long as it is mounted. */
 export function SearchDialog<Item extends { key: string }>(props: SearchDialogProps<Item>): ReactNode {
-  const { title, query, beside, footer, onClose } = props;
+  const { title, query, beside, onClose } = props;
   const groups = props.groups.filter(({ items }) => items.length > 0);
   // The field takes the focus as it appears, so that no key of a quick typist goes elsewhere. The dialog would note
   // where to return it too late.
@@ -45,7 +44,7 @@ export function SearchDialog<Item extends { key: string }>(props: SearchDialogPr
         <Dialog.Popup
           data-modal
           aria-label={title}
-          finalFocus={() => opener}
+          finalFocus={() => opener !== document.body && opener}
           className={clsx(
             'popup fixed inset-x-4 top-[8dvh] mx-auto flex flex-col overflow-hidden rounded-xl',
             beside ? 'h-[min(560px,84dvh)] max-w-[900px]' : 'max-h-[min(520px,84dvh)] max-w-[620px]',
@@ -77,8 +76,8 @@ export function SearchDialog<Item extends { key: string }>(props: SearchDialogPr
               />
               {props.filter}
             </div>
-            <div className="flex min-h-0 flex-1">
-              <div className="flex min-w-0 flex-1 flex-col">
+            <div className="flex min-h-0 flex-1 max-md:flex-col">
+              <div className="flex min-h-0 min-w-0 flex-1 flex-col">
                 <Autocomplete.Empty className="m-auto p-6 text-center text-dim empty:m-0 empty:p-0">
                   {props.empty}
                 </Autocomplete.Empty>
@@ -107,7 +106,6 @@ export function SearchDialog<Item extends { key: string }>(props: SearchDialogPr
               {beside}
             </div>
           </Autocomplete.Root>
-          {footer && <div className="row flex-none flex-wrap border-t px-4 py-2">{footer}</div>}
         </Dialog.Popup>
       </Dialog.Portal>
     </Dialog.Root>

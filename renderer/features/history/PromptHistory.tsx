@@ -36,7 +36,7 @@ function Preview({ prompt }: { prompt: FoundPrompt | undefined }): ReactNode {
   );
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <section aria-label="The whole prompt" tabIndex={0} className="w-2/5 overflow-y-auto border-l p-4 max-md:hidden">
+    <section aria-label="The whole prompt" tabIndex={0} className="min-h-0 flex-1 overflow-y-auto p-4 max-md:hidden">
       {prompt && <p className="mb-2 text-dim text-small">{facts(`Turn ${prompt.turn}`, localTime(prompt.at))}</p>}
       <FailureNotice failure={failure} />
       <p className="verbatim">
@@ -77,23 +77,27 @@ export function PromptHistory({ firstQuery, onClose }: { firstQuery: string; onC
     );
 
   const reuseKeys = <Keys>{shortcutLabel('allow')}</Keys>;
-  const footer = (
-    <>
-      <Button look="small" className="mr-auto" disabled={!chosen} onClick={copy}>
-        Copy
-      </Button>
-      <Button look="small" disabled={!chosen} onClick={() => reuse(null)}>
-        Use in a new session {!composing && reuseKeys}
-      </Button>
-      {composing && (
-        <Button look="small" disabled={!chosen} onClick={() => reuse(composing)}>
-          Use in this session {reuseKeys}
+  // Beside the list, so that the pointer reaches these without crossing another row.
+  const beside = (
+    <div className="flex flex-col max-md:border-t md:w-2/5 md:border-l">
+      <Preview prompt={chosen} />
+      <fieldset disabled={!chosen} className="row flex-wrap p-3">
+        <Button look="small" onClick={() => chosen && jump(chosen)}>
+          Go to it <Keys>↵</Keys>
         </Button>
-      )}
-      <Button look="small" disabled={!chosen} onClick={() => chosen && jump(chosen)}>
-        Go to it <Keys>↵</Keys>
-      </Button>
-    </>
+        {composing && (
+          <Button look="small" onClick={() => reuse(composing)}>
+            Use in this session {reuseKeys}
+          </Button>
+        )}
+        <Button look="small" onClick={() => reuse(null)}>
+          Use in a new session {!composing && reuseKeys}
+        </Button>
+        <Button look="small" onClick={copy}>
+          Copy
+        </Button>
+      </fieldset>
+    </div>
   );
   const choices = [
     { value: null, label: 'All projects' },
@@ -124,8 +128,7 @@ export function PromptHistory({ firstQuery, onClose }: { firstQuery: string; onC
       filter={
         projects.length > 1 && <Picker label="Project" value={projectId} choices={choices} onChange={setProjectId} />
       }
-      beside={<Preview prompt={chosen} />}
-      footer={footer}
+      beside={beside}
     />
   );
 }

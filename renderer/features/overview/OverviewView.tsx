@@ -5,7 +5,8 @@ import { useWorkspace } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { usePassing } from '../../app/navigation.ts';
 import { ViewHeader } from '../../app/panes.tsx';
-import { count, facts, localTime, timeAgo } from '../../ui/format.ts';
+import { Ago } from '../../ui/Elapsed.tsx';
+import { count, facts, localTime } from '../../ui/format.ts';
 import { LineCounts } from '../../ui/LineCounts.tsx';
 import { ShortFact } from '../sessions/status.tsx';
 import { useAbsence } from './absence.ts';
@@ -29,7 +30,7 @@ function WhileAway({ sessions }: { sessions: ReadonlyMap<string, Session> }): Re
     const detail = facts(turns > 1 && count(turns, 'turn'), outcome !== 'completed' && outcome, session.preview);
     return (
       <SessionLine key={sessionId} session={session} detail={detail}>
-        {timeAgo(at)}
+        <Ago time={at} />
       </SessionLine>
     );
   };
@@ -79,7 +80,9 @@ export function OverviewView(): ReactNode {
             {(session) => (
               <SessionLine key={session.id} session={session} detail={session.preview}>
                 <LineCounts additions={session.additions} deletions={session.deletions} />{' '}
-                <span className="min-w-14 text-right">{timeAgo(session.lastActivity ?? session.createdAt)}</span>
+                <span className="min-w-14 text-right">
+                  <Ago time={session.lastActivity ?? session.createdAt} />
+                </span>
               </SessionLine>
             )}
           </List>

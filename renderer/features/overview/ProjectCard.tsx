@@ -85,7 +85,8 @@ export function ProjectCard({ project, sessions }: { project: Project; sessions:
     5,
   );
   const used = disk.data
-    ? `${bytes(disk.data.total)} on disk${disk.data.archived > 0 ? `, ${bytes(disk.data.archived)} of it archived` : ''}`
+    ? disk.data.total > 0 &&
+      `${bytes(disk.data.total)} on disk${disk.data.archived > 0 ? `, ${bytes(disk.data.archived)} of it archived` : ''}`
     : disk.loading && 'measuring the disk…';
 
   return (

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { Session } from '../../../shared/api/sessions.ts';
 import { useComputer } from '../../app/client/computer.ts';
-import { timeAgo } from '../../ui/format.ts';
+import { Ago } from '../../ui/Elapsed.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { OpenSessionContext, openSession, useSessionState } from '../sessions/open-session.ts';
 import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
@@ -28,7 +28,9 @@ export function Waiting({ session }: { session: Session }): ReactNode {
   useEffect(() => open.watch(), [open]);
   return (
     <article aria-label={session.name} className="mb-2">
-      <SessionLine session={session}>{timeAgo(session.lastActivity ?? session.createdAt)}</SessionLine>
+      <SessionLine session={session}>
+        <Ago time={session.lastActivity ?? session.createdAt} />
+      </SessionLine>
       <div className="pr-2 pl-7.5 *:first:mt-0">
         <OpenSessionContext value={open}>
           <Needs session={session} />

@@ -1,6 +1,8 @@
 import { inGroup, type Shortcut } from '../../app/shortcuts.ts';
+import { treeChords } from '../sessions/sidebar/actions.ts';
 
 const composer = inGroup('In the composer');
+const sidebar = inGroup('In the sidebar');
 
 /** Keys that work only where the focus is. Each component handles its own; this is for the sheet of shortcuts. */
 export const localKeys: Shortcut[] = [
@@ -8,4 +10,17 @@ export const localKeys: Shortcut[] = [
   composer('New line', { key: 'Enter', shift: true }),
   composer('Mention a file', { key: '@' }),
   composer('The agent’s commands', { key: '/' }),
+  sidebar('Open', { key: 'Enter' }),
+  sidebar('Select or deselect', { key: 'Space' }),
+  sidebar('Select a range', { key: 'ArrowUp', shift: true }, { key: 'ArrowDown', shift: true }),
+  sidebar('Select all sessions', { key: 'A', mod: true }),
+  sidebar('Menu', { key: 'F10', shift: true }),
+  sidebar('Rename', treeChords.rename),
+  sidebar('Move to a folder', treeChords.move),
+  sidebar('Move up', treeChords.up),
+  sidebar('Move down', treeChords.down),
+  sidebar('Move into the folder above', treeChords.in),
+  sidebar('Move out of its folder', treeChords.out),
+  sidebar('Archive, or delete a folder', treeChords.remove),
+  sidebar('Delete sessions', treeChords.delete),
 ];

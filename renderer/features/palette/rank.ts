@@ -10,6 +10,8 @@ export interface Searchable {
 
 const WEAKEST_MATCH = 0.25;
 const HINT_WEIGHT = 0.9;
+/** Far weaker matches than the best would only push the next group out of sight. */
+const SHARE_OF_BEST = 0.6;
 
 /** The best of each group, and the group with the best match first, so that Enter takes what was meant. */
 export function rank<Item extends Searchable, Group extends { items: Item[] }>(
@@ -17,17 +19,18 @@ export function rank<Item extends Searchable, Group extends { items: Item[] }>(
   groups: Group[],
   limit: number,
 ): Group[] {
-  return groups
-    .map((group) => {
-      const found = fuzzysort.go(query, group.items, {
-        keys: ['title', 'hint'],
-        limit,
-        threshold: WEAKEST_MATCH,
-        scoreFn: (match) => match.score * (match.obj.weight ?? 1) * (match[0]?.score ? 1 : HINT_WEIGHT),
-      });
-      return { group: { ...group, items: found.map(({ obj }) => obj) }, best: found[0]?.score ?? 0 };
-    })
-    .filter(({ group }) => group.items.length > 0)
+  const searched = groups.map((group) => {
+    const found = fuzzysort.go(query, group.items, {
+      keys: ['title', 'hint'],
+      limit,
+      threshold: WEAKEST_MATCH,
+      scoreFn: (match) => match.score * (match.obj.weight ?? 1) * (match[0]?.score ? 1 : HINT_WEIGHT),
+    });
+    return { group, found, best: found[0]?.score ?? 0 };
+  });
+  const least = SHARE_OF_BEST * Math.max(...searched.map(({ best }) => best));
+  return searched
     .sort((a, b) => b.best - a.best)
-    .map(({ group }) => group);
+    .map(({ group, found }) => ({ ...group, items: found.flatMap(({ obj, score }) => (score >= least ? [obj] : [])) }))
+    .filter(({ items }) => items.length > 0);
 }

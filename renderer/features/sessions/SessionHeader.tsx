@@ -15,7 +15,7 @@ function describePlace({ branch, baseBranch, ahead, inMainCheckout, archived }: 
   return facts(based, inMainCheckout && 'main checkout', ahead > 0 && `${ahead} ahead`, archived && 'archived');
 }
 
-export function SessionHeader(props: SessionMenuProps): ReactNode {
+export function SessionHeader({ children, ...props }: SessionMenuProps & { children: ReactNode }): ReactNode {
   const session = useSession();
   const changes = usePane('changes');
   const place = describePlace(session);
@@ -30,6 +30,7 @@ export function SessionHeader(props: SessionMenuProps): ReactNode {
         </span>
       </div>
       <TryButtons />
+      {children}
       <Button
         aria-expanded={changes.open}
         title={`Changes (${shortcutLabel('toggle-changes')})`}

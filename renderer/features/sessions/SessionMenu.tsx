@@ -1,7 +1,8 @@
 import { Ellipsis } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import type { Session } from '../../../shared/api/sessions.ts';
-import { mayBuild, type ProjectSetup } from '../../../shared/api/setup.ts';
+import type { ProjectSetup } from '../../../shared/api/setup.ts';
+import { mayBuild } from '../../../shared/run-commands.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { type Action, useActions } from '../../app/commands.ts';
 import { showDialog } from '../../app/navigation.ts';

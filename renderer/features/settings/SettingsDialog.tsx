@@ -11,6 +11,7 @@ import { attempt } from '../../ui/toasts.tsx';
 import { describeAgent } from '../agents/AgentState.tsx';
 import { useAgent, useAgents } from '../agents/store.ts';
 import { NotificationSettings } from '../notifications/NotificationSettings.tsx';
+import { TerminalSettings } from '../terminals/TerminalSettings.tsx';
 import { themes } from './themes.ts';
 
 export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
@@ -72,6 +73,7 @@ export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
         )}
       </Section>
       <NotificationSettings />
+      <TerminalSettings />
       <Section title="This computer">
         <SavedSwitch
           label="Verbose logging"

@@ -33,10 +33,13 @@ export function PromptInput({ target, text, placeholder, onChange, onSend, onFil
   const focusRequests = usePassing((passing) => passing.focusRequests);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each request is a reason to run
   useEffect(() => {
-    const element = input.current;
-    if (!element || document.querySelector('[data-modal]')) return;
-    element.focus();
-    element.setSelectionRange(element.value.length, element.value.length);
+    // After a dialog that has just closed has given the focus back.
+    queueMicrotask(() => {
+      const element = input.current;
+      if (!element || document.querySelector('[data-modal]')) return;
+      element.focus();
+      element.setSelectionRange(element.value.length, element.value.length);
+    });
   }, [focusRequests]);
 
   function choose({ word }: Suggestion): void {

@@ -88,6 +88,10 @@ export function RequestCard({ request: { id: requestId, ask }, oldest = false }:
     <section
       ref={card}
       aria-label={title}
+      // The second half of a double click would fall on the card that has taken the place of the first.
+      onClickCapture={(event) =>
+        event.detail > 1 && event.target instanceof HTMLButtonElement && event.stopPropagation()
+      }
       className="mt-2 flex flex-col gap-2 rounded-[10px] border border-warn/45 px-3.5 py-2.5"
     >
       <h2 className="row font-semibold">
