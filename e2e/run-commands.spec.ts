@@ -101,8 +101,12 @@ test("two sessions' dev servers run at once, each in its own preview, and a fail
 
   const width = async (): Promise<number> => Math.round((await preview.boundingBox())?.width ?? 0);
   const before = await width();
-  await page.getByRole('separator', { name: 'Resize the preview' }).press('ArrowRight');
-  await expect.poll(width).toBeLessThan(before);
+  const { x = 0, y = 0 } = (await preview.boundingBox()) ?? {};
+  await page.mouse.move(x, y + 200);
+  await page.mouse.down();
+  await page.mouse.move(x + 120, y + 200, { steps: 3 });
+  await page.mouse.up();
+  await expect.poll(width).toBeLessThan(before - 100);
   const resized = await width();
   await expectIsolated(crystal, page.frames()[1] as Frame);
   await page.reload();
@@ -136,8 +140,13 @@ test("two sessions' dev servers run at once, each in its own preview, and a fail
   expect(await crystal.control('turns', 'Round tax')).toHaveLength(2);
 
   await tab(/^dev/).click();
-  await crystal.button('Stop dev').click();
+  await crystal.button('Stop dev').first().click();
   await expect(tab('dev · stopped')).toBeVisible();
+  await crystal.button('Preview pane').click();
+  await expect(preview).toContainText('Nothing answers at 127.0.0.1:');
+  await expectAccessible(page, 'a preview with no server');
+  await crystal.button('Run dev again').click();
+  await expect(heading).toHaveText('round-tax at /cart');
   const { runs } = await crystal.control<{ runs: Run[] }>('run', 'list', 'Gift cards');
   expect(runs).toMatchObject([{ state: 'running', url: second }]);
   expect(await (await fetch(second)).text()).toContain('gift-cards');

@@ -4,6 +4,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import { describeRun } from '../../shared/run-commands.ts';
 import type { Handlers, TopicHandler } from '../api/handlers.ts';
 import { failurePrompt } from './failure-prompt.ts';
+import { previewObstacle } from './preview-obstacle.ts';
 import type { Runs } from './runs.ts';
 
 export const runHandlers = (runs: Runs): Handlers<typeof runsApi> => ({
@@ -14,6 +15,7 @@ export const runHandlers = (runs: Runs): Handlers<typeof runsApi> => ({
   start: ({ sessionId, names, restart }) => runs.start(sessionId, names, restart),
   stop: ({ sessionId, names }) => runs.stop(sessionId, names),
   output: ({ sessionId, name, lines }) => runs.output(sessionId, name, lines),
+  previewObstacle: ({ url }) => previewObstacle(url),
 
   async wait({ sessionId, name }) {
     const { run, ended } = runs.get(sessionId, name);

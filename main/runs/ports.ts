@@ -13,11 +13,13 @@ const BLOCKS = 1000;
 // Only Linux lets no listener on one address stand beside a listener on all of them.
 const ADDRESSES = ['127.0.0.1', '::1', ...(process.platform === 'linux' ? [] : ['0.0.0.0', '::'])];
 
+/** Windows reserves whole ranges. Any other error is of the address, as on a machine without IPv6. */
+const TAKEN = ['EADDRINUSE', ...(process.platform === 'win32' ? ['EACCES'] : [])];
+
 function canListen(port: number, host: string): Promise<boolean> {
   return new Promise((resolve) => {
     const server = createServer((socket) => socket.destroy());
-    // Any other error is of the address, as on a machine without IPv6.
-    server.once('error', (error) => resolve(!['EADDRINUSE', 'EACCES'].includes(codeOf(error) ?? '')));
+    server.once('error', (error) => resolve(!TAKEN.includes(codeOf(error) ?? '')));
     server.listen(port, host, () => server.close(() => resolve(true)));
   });
 }

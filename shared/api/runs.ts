@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Name, SessionId } from './common.ts';
+import { Line, Name, SessionId } from './common.ts';
 import { RunCommand } from './setup.ts';
 
 /** A run command in one session, since it was last started. It lasts as long as its tab. */
@@ -36,6 +36,12 @@ export const runsApi = {
   output: { input: One.extend({ lines: z.int().min(1).max(10_000) }), output: z.string() },
   /** A prompt that tells the agent how it failed. */
   failurePrompt: { input: One, output: z.string() },
+  /** Asks a local server whether it would show in a preview. */
+  previewObstacle: {
+    input: z.object({ url: Line }),
+    output: z.enum(['no-server', 'refuses-frames']).nullable(),
+    userOnly: true,
+  },
 } as const;
 
 export const runsTopic = { params: InSession, state: Runs, event: Runs } as const;

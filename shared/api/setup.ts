@@ -13,7 +13,7 @@ const RunCommands = z
   .array(RunCommand)
   .max(limits.runCommands, `must be at most ${limits.runCommands} commands`)
   .superRefine((commands, context) => {
-    for (const [index, { name }] of commands.entries()) {
+    for (const [index, { name }] of commands.slice(0, limits.runCommands).entries()) {
       if (commands.slice(0, index).some((earlier) => sameName(earlier.name, name))) {
         context.addIssue({ code: 'custom', path: [index, 'name'], message: `must not be "${name}" a second time` });
       }

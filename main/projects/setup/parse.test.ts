@@ -70,7 +70,8 @@ test('any JSON is read, or refused at a place', () => {
 });
 
 test.each([
-  ['if a; then\n\techo "é 日本 🎉"\n\nfi', 'if a; then\n\techo "é 日本 🎉"\n\nfi'],
+  ['if a; then\n\techo "é 日本 🛠️ 👩🏽‍💻"\n\nfi', 'if a; then\n\techo "é 日本 🛠️ 👩🏽‍💻"\n\nfi'],
+  ['#\ufe0f\u20e3 🎉\u200da', '#⟨U+FE0F⟩\u20e3 🎉⟨U+200D⟩a'],
   ['a \u202e; b\u2066', 'a ⟨U+202E⟩; b⟨U+2066⟩'],
   ['a\u00a0#\u200b; b\x1b[2K\b', 'a⟨U+00A0⟩#⟨U+200B⟩; b⟨U+001B⟩[2K⟨U+0008⟩'],
   ['a\u3164\u2028\u{e0041}\ud800', 'a⟨U+3164⟩⟨U+2028⟩⟨U+E0041⟩⟨U+D800⟩'],

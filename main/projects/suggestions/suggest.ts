@@ -40,7 +40,7 @@ function sources(find: FindFile, { port }: Words, platform: NodeJS.Platform): [s
     [['manage.py'], always({ server: `${manage} runserver ${port()}`, test: `${manage} test` })],
     [
       ['Gemfile'],
-      (text, words) => (find('config.ru') && /^\s*gem\s+["']rails["']/m.test(text) ? rails(text, words) : []),
+      (text, words) => (find('config.ru') && /^ *gem +["']rails["']/m.test(text) ? rails(text, words) : []),
     ],
     [
       ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'],

@@ -7,13 +7,8 @@ import { Empty } from '../../ui/Empty.tsx';
 import { isPlainEnter } from '../../ui/keys.ts';
 import { useRuns } from '../runs/useRuns.ts';
 import { openInBrowser, previewAddress } from './address.ts';
+import { Frame } from './Frame.tsx';
 import { usePreview } from './usePreview.ts';
-
-/**
- * An app needs scripts, forms and its own origin's storage. That origin is never Crystal's, which refuses to be framed.
- * It may not steer the window, open others, download, or block Crystal with a dialog.
- */
-const SANDBOX = 'allow-scripts allow-forms allow-same-origin';
 
 const sameServer = (a: string | null, b: string | null): boolean => !!a && !!b && new URL(a).port === new URL(b).port;
 
@@ -24,6 +19,7 @@ export function PreviewPane(): ReactNode {
   const [typed, setTyped] = useState<string | null>(null);
   const [fault, setFault] = useState<string | null>(null);
   const [loads, setLoads] = useState(0);
+  const reload = (): void => setLoads(loads + 1);
   // Checked again, since Crystal may be on another port than when the address was stored.
   const { url } = previewAddress(preview.address || served[0] || '', location.href);
   // The page loads anew when its server comes back, but stays as it is while that is away.
@@ -31,7 +27,7 @@ export function PreviewPane(): ReactNode {
   const [wasServed, setWasServed] = useState(isServed);
   if (isServed !== wasServed) {
     setWasServed(isServed);
-    if (isServed) setLoads(loads + 1);
+    if (isServed) reload();
   }
 
   function go(text: string): void {
@@ -39,7 +35,7 @@ export function PreviewPane(): ReactNode {
     setFault(wanted.fault);
     if (!wanted.url) return;
     setTyped(null);
-    setLoads(loads + 1);
+    reload();
     preview.show(wanted.url);
   }
   function revert(): void {
@@ -54,7 +50,7 @@ export function PreviewPane(): ReactNode {
   return (
     <section aria-label="Preview" className="flex h-full flex-col bg-bg">
       <div className="row h-10 flex-none gap-1 border-b px-2">
-        <IconButton icon={RotateCw} label="Reload the preview" disabled={!url} onClick={() => setLoads(loads + 1)} />
+        <IconButton icon={RotateCw} label="Reload the preview" disabled={!url} onClick={reload} />
         <input
           aria-label="Preview address"
           aria-invalid={fault !== null}
@@ -83,15 +79,7 @@ export function PreviewPane(): ReactNode {
         </p>
       )}
       {url ? (
-        <iframe
-          key={`${loads} ${url}`}
-          title="Previewed page"
-          src={url}
-          sandbox={SANDBOX}
-          referrerPolicy="no-referrer"
-          // As in a browser's tab, a page that sets no colours is black on white.
-          className="min-h-0 w-full flex-1 bg-[#fff] scheme-light"
-        />
+        <Frame key={`${loads} ${url}`} url={url} onRetry={reload} />
       ) : (
         <Empty title="Nothing to preview yet">
           <p>Run a command that starts a server, and its page shows here. Or type a local address above.</p>

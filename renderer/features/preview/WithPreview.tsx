@@ -16,9 +16,9 @@ export function WithPreview({ children }: { children: ReactNode }): ReactNode {
       name="preview"
       side="right"
       label="Resize the preview"
-      least={200}
+      least={180}
       usual={window.innerWidth * 0.42}
-      rest={260}
+      rest={Math.min(280, window.innerWidth / 2)}
       content={pane}
     >
       {children}

@@ -1,4 +1,4 @@
-import { ChevronDown } from 'lucide-react';
+import { ChevronDown, Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Run } from '../../../shared/api/runs.ts';
 import type { RunCommand } from '../../../shared/api/setup.ts';
@@ -25,8 +25,11 @@ const HINT_CHARS = 80;
 const hintOf = (command: string): string =>
   command.length > HINT_CHARS ? `${command.slice(0, HINT_CHARS)}…` : command;
 
-/** Runs the project's first command, and has a menu of the rest. With none yet, it offers those that it can find. */
-export function RunButton(): ReactNode {
+/**
+ * Runs the project's first command, and has a menu of the rest, which ends in `children`. With no command yet, it offers
+ * those that it can find.
+ */
+export function RunButton({ children }: { children: ReactNode }): ReactNode {
   const computer = useComputer();
   const { id: sessionId, projectId } = useSession();
   const { setup, reload } = useSetup(projectId);
@@ -85,11 +88,12 @@ export function RunButton(): ReactNode {
     <Button
       aria-label="Run commands"
       title="Run commands"
-      className={joined ? '-ml-px rounded-l-none px-1!' : 'pr-1.5!'}
+      className={joined ? '@max-lg:px-1.5 @lg:-ml-px @lg:rounded-l-none @lg:px-1' : '@max-lg:px-1.5 @lg:pr-1.5'}
       onFocus={reload}
     >
-      {!joined && 'Run'}
-      <ChevronDown className="text-dim" />
+      <Play className={running.length > 0 ? '@lg:hidden fill-current text-ok' : '@lg:hidden'} />
+      {!joined && <span className="@max-lg:hidden">Run</span>}
+      <ChevronDown className="@max-lg:hidden text-dim" />
     </Button>
   );
   return (
@@ -97,7 +101,7 @@ export function RunButton(): ReactNode {
       {joined && (
         <Button
           title={first && !stops ? `${hintOf(first.command)} (${shortcutLabel('run')})` : undefined}
-          className="rounded-r-none"
+          className="@max-lg:hidden rounded-r-none"
           onClick={() => (!first ? review() : stops ? stop([first.name]) : starting || start([first.name]))}
         >
           {starting && <Spinner />}
@@ -110,6 +114,8 @@ export function RunButton(): ReactNode {
         {starts.map(item)}
         {starts.length > 0 && <MenuSeparator />}
         {others.map(item)}
+        <MenuSeparator />
+        {children}
       </Menu>
       {dialog}
       {reviewing && <SetupDialog projectId={projectId} onClose={() => setReviewing(false)} />}

@@ -1,4 +1,4 @@
-import { ExternalLink, RotateCw, Square } from 'lucide-react';
+import { CircleStop, ExternalLink, RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Run } from '../../../shared/api/runs.ts';
 import { describeRun } from '../../../shared/run-commands.ts';
@@ -64,7 +64,7 @@ export function RunToolbar({ run }: { run: Run }): ReactNode {
         label={state === 'running' ? `Restart ${name}` : `Run ${name} again`}
         onClick={() => start([name])}
       />
-      {state === 'running' && <IconButton icon={Square} label={`Stop ${name}`} onClick={stop} />}
+      {state === 'running' && <IconButton icon={CircleStop} label={`Stop ${name}`} onClick={stop} />}
       {dialog}
     </div>
   );

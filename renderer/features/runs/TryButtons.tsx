@@ -6,61 +6,60 @@ import { useCommand } from '../../app/commands.ts';
 import { showDialog } from '../../app/navigation.ts';
 import { shortcutLabel } from '../../app/shortcuts.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
+import { MenuItem } from '../../ui/Menu.tsx';
 import { toastFailure } from '../../ui/toasts.tsx';
 import { usePreview } from '../preview/usePreview.ts';
 import { useSession } from '../sessions/open-session.ts';
 import { RunButton } from './RunButton.tsx';
 
-function EditorButton(): ReactNode {
+/** As the header narrows they lose their words, and at last leave only the menu, which has them all. */
+function Buttons(): ReactNode {
   const computer = useComputer();
   const { id, projectId } = useSession();
-  const settings = {
-    label: 'Project settings',
-    run: () => showDialog(computer, { kind: 'project-settings', id: projectId }),
-  };
-  function open(): void {
-    computer
+  const preview = usePreview();
+  const togglePreview = (): void => (preview.open ? preview.hide() : preview.show());
+  async function openInEditor(): Promise<void> {
+    const settings = {
+      label: 'Project settings',
+      run: () => showDialog(computer, { kind: 'project-settings', id: projectId }),
+    };
+    await computer
       .call('sessions.openInEditor', { id })
       .catch((error) => toastFailure(error, toFailure(error).remedy === 'project-settings' ? settings : undefined));
   }
-  useCommand('open-in-editor', open);
-  return (
-    <Button
-      aria-label="Open in editor"
-      title={`Open in editor (${shortcutLabel('open-in-editor')})`}
-      className="@max-3xl:px-1.5"
-      onClick={open}
-    >
-      <SquareCode className="@3xl:hidden" />
-      <span className="@max-3xl:hidden">Open in editor</span>
-    </Button>
-  );
-}
+  useCommand('open-in-editor', openInEditor);
+  useCommand('toggle-preview', togglePreview);
 
-function PreviewButton(): ReactNode {
-  const preview = usePreview();
-  const toggle = (): void => (preview.open ? preview.hide() : preview.show());
-  useCommand('toggle-preview', toggle);
+  const editorKeys = shortcutLabel('open-in-editor');
   return (
-    <IconButton
-      icon={AppWindow}
-      label="Preview pane"
-      aria-expanded={preview.open}
-      shortcut={shortcutLabel('toggle-preview')}
-      className="aria-expanded:bg-raise aria-expanded:text-text"
-      onClick={toggle}
-    />
+    <>
+      <RunButton>
+        <MenuItem onClick={togglePreview}>{preview.open ? 'Hide' : 'Show'} the preview</MenuItem>
+        <MenuItem onClick={openInEditor}>Open in editor</MenuItem>
+      </RunButton>
+      <Button title={`Open in editor (${editorKeys})`} className="@max-3xl:hidden" onClick={openInEditor}>
+        Open in editor
+      </Button>
+      <IconButton
+        icon={SquareCode}
+        label="Open in editor"
+        shortcut={editorKeys}
+        className="@3xl:hidden @max-xl:hidden"
+        onClick={openInEditor}
+      />
+      <IconButton
+        icon={AppWindow}
+        label="Preview pane"
+        aria-expanded={preview.open}
+        shortcut={shortcutLabel('toggle-preview')}
+        className="@max-xl:hidden aria-expanded:bg-raise aria-expanded:text-text"
+        onClick={togglePreview}
+      />
+    </>
   );
 }
 
 /** The ways to try a session's work, for its header. */
 export function TryButtons(): ReactNode {
-  if (useSession().archived) return null;
-  return (
-    <>
-      <RunButton />
-      <EditorButton />
-      <PreviewButton />
-    </>
-  );
+  return useSession().archived ? null : <Buttons />;
 }

@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import { useCall } from '../../app/client/useCall.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Empty } from '../../ui/Empty.tsx';
+import { openInBrowser } from './address.ts';
+
+/**
+ * An app needs scripts, forms and its own origin's storage. That origin is never Crystal's, which refuses to be framed.
+ * It may not steer the window, open others, download, or block Crystal with a dialog.
+ */
+const SANDBOX = 'allow-scripts allow-forms allow-same-origin';
+
+/** One load of a previewed page, or why it cannot be shown. */
+export function Frame({ url, onRetry }: { url: string; onRetry(): void }): ReactNode {
+  const obstacle = useCall('runs.previewObstacle', { url }).data;
+  const { host } = new URL(url);
+  if (obstacle === 'no-server') {
+    return (
+      <Empty title={`Nothing answers at ${host}`}>
+        <p>Run the command that starts its server.</p>
+        <Button className="mt-2 text-text" onClick={onRetry}>
+          Try again
+        </Button>
+      </Empty>
+    );
+  }
+  if (obstacle === 'refuses-frames') {
+    return (
+      <Empty title={`${host} will not be shown in a frame`}>
+        <p>To preview it here, turn off its X-Frame-Options or frame-ancestors header in development.</p>
+        <Button className="mt-2 text-text" onClick={() => openInBrowser(url)}>
+          Open it in the browser
+        </Button>
+      </Empty>
+    );
+  }
+  return (
+    <iframe
+      title="Previewed page"
+      src={url}
+      sandbox={SANDBOX}
+      referrerPolicy="no-referrer"
+      // As in a browser's tab, a page that sets no colours is black on white.
+      className="scheme-light min-h-0 w-full flex-1 bg-[#fff]"
+    />
+  );
+}
