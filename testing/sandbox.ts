@@ -1,3 +1,5 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -28,6 +30,12 @@ async function systemVariables(root: string): Promise<Env & { PATH: string }> {
   await symlink(process.execPath, join(bin, 'node'));
   await symlink(git, join(bin, 'git'));
   return { PATH: [bin, '/usr/bin', '/bin'].join(delimiter), SHELL: '/bin/sh', LANG: 'C.UTF-8' };
+}
+
+/** Crystal's tmux server is meant to outlive Crystal, but not the sandbox. */
+async function endTmux(sockets: string, env: Env): Promise<void> {
+  if (!existsSync(join(sockets, 'tmux.sock'))) return;
+  await new Promise((ended) => execFile('tmux', ['-S', 'tmux.sock', 'kill-server'], { cwd: sockets, env }, ended));
 }
 
 /** A scratch folder and a scripted model, with the environment that points Crystal and the real agents at them. */
@@ -67,6 +75,7 @@ export async function createSandbox(director?: Director): Promise<Sandbox> {
 
   async function dispose(): Promise<void> {
     await model.close();
+    await endTmux(join(root, 'crystal', 'sockets'), env);
     await rm(root, { recursive: true, force: true, maxRetries: 5 });
   }
   return { root, env, model, dispose };

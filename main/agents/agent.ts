@@ -72,6 +72,16 @@ export interface AgentProcess {
   end(): Promise<void>;
 }
 
+/** The command that runs an agent's own terminal interface. */
+export interface AgentInterface {
+  command: string;
+  args: string[];
+  /** Added to the environment of the session's terminals. */
+  env: Env;
+  /** The messages since the last call, each after the conversation that it is in. */
+  catchUp(): AsyncIterable<AgentEvent>;
+}
+
 export interface ReadEntry {
   entry: Entry;
   parentToolId: string | null;
@@ -91,6 +101,8 @@ export interface Agent {
   options(cwd: string): Promise<AgentOptions>;
   /** Throws a `Refusal` when the agent is not there. */
   start(launch: Launch, listener: AgentListener): Promise<AgentProcess>;
+  /** Runs nothing itself. `scratch` is an empty folder that lasts as long as the interface. */
+  openInterface(launch: Launch, scratch: string): Promise<AgentInterface>;
   /** Pure, so that a better reader improves old history. Null for a message it does not know. */
   read(message: unknown, cwd: string): ReadEntry[] | null;
 }

@@ -11,6 +11,8 @@ export interface Target {
   marker?: { variable: string; matches(value: string): boolean };
   /** Leave this process's own descendants, whatever marker they inherited. */
   spareChildren?: boolean;
+  /** Ask with SIGHUP as well, as closing a terminal does. An interactive shell ignores SIGTERM. */
+  hangUp?: boolean;
 }
 
 const GRACE_MS = 1500;
@@ -31,7 +33,9 @@ function taskkill(pid: number): Promise<void> {
 }
 
 /** Asks with SIGTERM, forces after the grace, and resolves once nothing is left. Gives the pids that it could not end. */
-export async function endTree({ leaders, marker, spareChildren }: Target, graceMs = GRACE_MS): Promise<number[]> {
+export async function endTree(target: Target, graceMs = GRACE_MS): Promise<number[]> {
+  const { leaders, marker, spareChildren, hangUp } = target;
+  const requests: NodeJS.Signals[] = hangUp ? ['SIGHUP', 'SIGTERM'] : ['SIGTERM'];
   if (process.platform === 'win32') return Promise.all(leaders.map(taskkill)).then(() => []);
 
   // A process that was found through its parent must stay found when that parent ends first.
@@ -40,6 +44,8 @@ export async function endTree({ leaders, marker, spareChildren }: Target, graceM
   const belongs = (entry: RunningProcess): boolean =>
     asked.has(identity(entry)) ||
     leaders.includes(entry.group) ||
+    // A shell puts each job in a group of its own.
+    (entry.session !== undefined && leaders.includes(entry.session)) ||
     (entry.mark !== null && marker?.matches(entry.mark) === true);
   const find = async (): Promise<RunningProcess[]> =>
     treeMembers(await listProcesses(marker?.variable), belongs, { self: process.pid, spareChildren });
@@ -53,7 +59,7 @@ export async function endTree({ leaders, marker, spareChildren }: Target, graceM
     if (members.length === 0 || (asked.size > 0 && overdue > GIVE_UP_MS)) return members.map(({ pid }) => pid);
     for (const member of members) {
       if (overdue >= 0) signal(member.pid, 'SIGKILL');
-      else if (!asked.has(identity(member))) signal(member.pid, 'SIGTERM');
+      else if (!asked.has(identity(member))) for (const request of requests) signal(member.pid, request);
       asked.add(identity(member));
     }
     await sleep(pause);

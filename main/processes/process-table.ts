@@ -6,6 +6,8 @@ export interface RunningProcess {
   pid: number;
   parent: number;
   group: number;
+  /** The leader of its terminal session. macOS does not tell. */
+  session?: number;
   /** With the pid, this tells a process from a later one that was given the same number. */
   started: string;
   /** The value of the variable that was asked for. */
@@ -24,12 +26,12 @@ async function readProc(pid: string, variable: string | undefined): Promise<Runn
   const read = (file: string): Promise<string> => readFile(`/proc/${pid}/${file}`, 'latin1').catch(emptyIfOutOfReach);
   const stat = await read('stat');
   // The name before these fields may itself hold spaces and brackets.
-  const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  const started = rest[16];
+  const [state, parent, group, session, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const started = rest[15];
   if (started === undefined || state === 'Z' || state === 'X') return [];
   const pairs = variable ? (await read('environ')).split('\0') : [];
   const mark = pairs.find((pair) => pair.startsWith(`${variable}=`))?.split('=')[1] ?? null;
-  return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started, mark }];
+  return [{ pid: Number(pid), parent: Number(parent), group: Number(group), session: Number(session), started, mark }];
 }
 
 async function fromProc(variable: string | undefined): Promise<RunningProcess[]> {

@@ -13,6 +13,13 @@ export interface ProcessTree {
   end(): Promise<void>;
 }
 
+interface Supervised<Child> {
+  child: Child;
+  /** To be called when the child has exited. */
+  exited(): void;
+  end(options?: Pick<Target, 'hangUp'>): Promise<void>;
+}
+
 interface SupervisorOptions {
   /** The home's folder, which must exist. */
   home: string;
@@ -58,26 +65,41 @@ export class Supervisor {
   }
 
   spawn(command: string, args: string[], { cwd, env }: { cwd: string; env: Env }): ProcessTree {
-    if (this.#closing) throw new Error(`Crystal is quitting, so it did not start ${command}.`);
-    this.#watchdog ??= this.#startWatchdog();
-    const marker = `${this.#run}.${++this.#trees}`;
-    const options = { cwd, env: { ...env, [this.#variable]: marker }, detached: !windows, windowsHide: true };
-    const child = spawn(command, args, options);
+    const { child, exited, end } = this.supervise(env, (marked) =>
+      spawn(command, args, { cwd, env: marked, detached: !windows, windowsHide: true }),
+    );
     // Callers listen for what they care about. Unheard, either error would take the app down.
     child.on('error', (error) => this.#log.warn({ err: error }, 'a process failed to start'));
     child.stdin?.on('error', (error) => this.#log.debug({ err: error }, 'a process stopped reading'));
+    child.once('exit', exited);
+    return { child, end: () => end() };
+  }
 
+  /** For a process that is started some other way, such as on a pty. It must lead a process group of its own. */
+  supervise<Child extends { pid?: number }>(env: Env, start: (marked: Env) => Child): Supervised<Child> {
+    if (this.#closing) throw new Error('Crystal is quitting, so it starts nothing more.');
+    this.#watchdog ??= this.#startWatchdog();
+    const marker = `${this.#run}.${++this.#trees}`;
+    const child = start({ ...env, [this.#variable]: marker });
     const { pid } = child;
-    if (pid === undefined) return { child, end: async () => {} };
+    if (pid === undefined) return { child, exited: () => {}, end: async () => {} };
     this.#setLeader(marker, pid);
-    child.once('exit', () => groupLives(pid) || this.#setLeader(marker, null));
 
     let ending: Promise<void> | null = null;
-    const end = async (): Promise<void> => {
-      await this.#end({ leaders: this.#leaders.has(marker) ? [pid] : [] }, (value) => value === marker);
+    const end = async (hangUp?: boolean): Promise<void> => {
+      await this.#end({ leaders: this.#leaders.has(marker) ? [pid] : [], hangUp }, (value) => value === marker);
       this.#setLeader(marker, null);
     };
-    return { child, end: () => (ending ??= end()) };
+    return {
+      child,
+      exited: () => groupLives(pid) || this.#setLeader(marker, null),
+      end: (options) => (ending ??= end(options?.hangUp)),
+    };
+  }
+
+  /** For a process that is to outlive Crystal, even a Crystal that an earlier run's process started. */
+  unmarked({ [this.#variable]: _marker, ...env }: Env): Env {
+    return env;
   }
 
   /** Ends every tree, then the watchdog. */

@@ -4,7 +4,7 @@ import type { CommitMode, PermissionMode } from '../../shared/api/common.ts';
 import type { sessionsApi } from '../../shared/api/sessions.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { SessionDeps } from './deps.ts';
-import { nameFor } from './naming.ts';
+import { nameFor, TERMINAL_NAME } from './naming.ts';
 import { placeSession } from './place.ts';
 import { enqueue } from './queue.ts';
 import { insertSession } from './store.ts';
@@ -34,7 +34,7 @@ async function permissionModeFor(
   );
 }
 
-/** Stores a session with its first prompt, synced to disk, and gives its id. Nothing is started. */
+/** Stores a session with any first prompt, synced to disk, and gives its id. Nothing is started. */
 export async function storeSession(deps: SessionDeps, input: NewSession, callerId: string | null): Promise<string> {
   const { prompt, place } = input;
   const agent = deps.agents.get(input.agent);
@@ -43,18 +43,19 @@ export async function storeSession(deps: SessionDeps, input: NewSession, callerI
   checkCommitMode(inMainCheckout, input.commitMode);
   const asked = input.permissionMode;
   const permissionMode = await permissionModeFor(deps, { asked, usual: project.defaultPermissionMode, callerId });
-  const name = input.name ?? nameFor(prompt.text);
+  const name = input.name ?? (prompt ? nameFor(prompt.text) : TERMINAL_NAME);
   const { columns, number } = await placeSession(deps, project, place, name);
 
   const id = randomUUID();
-  await deps.attachments.keep(prompt.attachments, id);
+  if (prompt) await deps.attachments.keep(prompt.attachments, id);
   await deps.db.write(
     (tx) => {
       insertSession(tx, {
         ...columns,
         id,
         name: number > 1 ? `${name} ${number}` : name,
-        initial_prompt: prompt.text,
+        initial_prompt: prompt?.text ?? '',
+        folder_id: input.folderId,
         project_id: project.id,
         agent: agent.id,
         model: input.model === undefined ? project.lastUsedModel : input.model,
@@ -63,7 +64,7 @@ export async function storeSession(deps: SessionDeps, input: NewSession, callerI
         commit_mode: input.commitMode ?? (inMainCheckout ? 'disabled' : project.commitMode),
         commit_mode_settings: withCommitSettings(null, input.commitPrefix, input.commitTemplate),
       });
-      enqueue(tx, id, prompt);
+      if (prompt) enqueue(tx, id, prompt);
     },
     { durable: true },
   );

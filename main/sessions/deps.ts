@@ -10,6 +10,7 @@ import type { Platform } from '../platform.ts';
 import type { Env } from '../processes/environment.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
 import type { Projects } from '../projects/store.ts';
+import type { Ports } from '../runs/ports.ts';
 import type { SettingsStore } from '../settings/store.ts';
 import type { TranscriptWriter } from '../transcript/writer.ts';
 import type { Turns } from '../turns/store.ts';
@@ -30,6 +31,7 @@ export interface SessionDeps {
   settings: SettingsStore;
   agents: Agents;
   projects: Projects;
+  ports: Ports;
   attachments: Attachments;
   turns: Turns;
   transcript: TranscriptWriter;

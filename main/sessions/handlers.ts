@@ -1,17 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type { Session, sessionsApi, sessionTopic } from '../../shared/api/sessions.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { mayBuild } from '../../shared/run-commands.ts';
 import type { Handlers, TopicHandler } from '../api/handlers.ts';
 import type { Transaction } from '../db/database.ts';
 import { storedTime } from '../db/time.ts';
+import { readSetup } from '../projects/setup/setup.ts';
 import { archive, restore } from './archive.ts';
 import { checkCommitMode } from './create.ts';
 import { deleteSession, lossOf } from './delete.ts';
+import { hasTerminalName, nameFor } from './naming.ts';
 import { openInEditor } from './open-in-editor.ts';
 import { editQueued, enqueue, type Prompt, queuedText, sessionOfPrompt, withdraw } from './queue.ts';
 import type { Runner } from './runner.ts';
 import type { Sessions } from './sessions.ts';
-import { isAtWork, NO_ERROR } from './store.ts';
+import { isAtWork, NO_ERROR, updateSession } from './store.ts';
 import { withCommitSettings } from './view.ts';
 import { waitFor } from './wait.ts';
 
@@ -28,7 +31,12 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
     if (await db.read((reader) => sessionOfPrompt(reader, prompt.id))) return report.session();
     runner.checkOpen();
     await attachments.keep(prompt.attachments, report.id);
-    return runner.resume((tx) => enqueue(tx, report.id, prompt, end));
+    const { terminal_only: isFirst, name } = await report.row();
+    const naming = { initial_prompt: prompt.text, name: hasTerminalName(name) ? nameFor(prompt.text) : name };
+    return runner.resume((tx) => {
+      enqueue(tx, report.id, prompt, end);
+      if (isFirst) updateSession(tx, report.id, naming);
+    });
   }
 
   const changeQueue = (id: string, change: (tx: Transaction) => void): Promise<null> =>
@@ -99,6 +107,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
         const row = await runner.report.row();
         if (isAtWork(row)) return runner.report.session();
         const last = row.error_in_setup ? null : await turns.lastPrompt(id);
+        if (row.terminal_only) runner.setUp();
         return last ? send(runner, { ...last, id: randomUUID() }, 'front') : runner.resume();
       }),
 
@@ -129,7 +138,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
           throw new Refusal('session_busy', 'The session is at work. Wait for it, or stop it first.');
         }
         const failed = row.error_remedy === 'build';
-        if (!failed && !(await projects.get(row.project_id)).buildScript) {
+        if (!failed && !mayBuild(await readSetup(projects, row.project_id))) {
           throw new Refusal('no_build_script', 'This project has no build script. Give it one.', {
             remedy: 'project-settings',
           });
@@ -166,7 +175,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
     },
 
     openInEditor: async ({ id }) => openInEditor(sessions.deps, await store.get(id)).then(() => null),
-    archive: ({ id }) => command(id, archive),
+    archive: ({ id, skipScript }) => command(id, (runner) => archive(runner, { skipScript })),
     restore: ({ id }) => command(id, restore),
     loss: ({ id }) => command(id, ({ report }) => lossOf(report)),
     delete: ({ id }) => command(id, (runner) => deleteSession(runner, 'delete')).then(() => ({ id })),

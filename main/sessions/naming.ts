@@ -3,6 +3,11 @@ import { headline } from '../lib/text.ts';
 const NAME_CHARS = 60;
 const BRANCH_CHARS = 40;
 
+/** Of a session that begins with no prompt, until it has one. */
+export const TERMINAL_NAME = 'Terminal';
+
+export const hasTerminalName = (name: string): boolean => name.replace(/ \d+$/, '') === TERMINAL_NAME;
+
 /** The first line of the prompt, up to the end of its first sentence. */
 export function nameFor(prompt: string): string {
   const line = headline(prompt.replace(/^[\s#>*]+/, ''), 400);

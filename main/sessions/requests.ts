@@ -7,7 +7,8 @@ interface Waiting extends OpenRequest {
   settle(answer: Answer): void;
 }
 
-const WITHDRAWN: Answer = { kind: 'deny', reason: '' };
+/** The answer to a request that ended without the user. */
+export const WITHDRAWN: Answer = { kind: 'deny', reason: '' };
 
 function checkFits(ask: Ask, answer: Answer): void {
   if (answer.kind === 'deny') return;

@@ -6,6 +6,7 @@ import { Emitter } from '../lib/emitter.ts';
 import { Serial } from '../lib/serial.ts';
 import { AgentLink } from './agent-link.ts';
 import type { SessionDeps } from './deps.ts';
+import type { ShowInterface } from './hand-over.ts';
 import { Life } from './life.ts';
 import { prepare } from './prepare.ts';
 import { hasQueued } from './queue.ts';
@@ -18,16 +19,21 @@ export class Runner {
   readonly report: Report;
   /** Tells when it starts or stops being busy. */
   readonly busyChanged = new Emitter<boolean>();
+  /** The user said stop, or Crystal is quitting. For work outside the queue, such as the archive script. */
+  readonly stopAsked = new Emitter<void>();
   readonly #life: Life;
   readonly #link: AgentLink;
+  readonly #onClosing: () => Promise<void>;
   readonly #commands = new Serial();
   #work: Promise<void> = Promise.resolve();
   #step: Promise<unknown> = Promise.resolve();
   #lookAgain = false;
   #setUpWanted = false;
+  #handOver: ShowInterface | null = null;
   #closing = false;
 
-  constructor(deps: SessionDeps, row: SessionRow) {
+  constructor(deps: SessionDeps, row: SessionRow, onClosing: () => Promise<void>) {
+    this.#onClosing = onClosing;
     this.report = new Report(deps, row);
     this.#life = new Life({ closed: row.lifecycle_status !== 'active', paused: row.queue_paused === 1 });
     this.#link = new AgentLink(this.report, () => this.wake());
@@ -35,6 +41,15 @@ export class Runner {
 
   get busy(): boolean {
     return this.#life.busy;
+  }
+
+  get preparing(): boolean {
+    return this.#life.phase === 'preparing';
+  }
+
+  /** The user has the agent in its own interface, or is about to. */
+  get handedOver(): boolean {
+    return this.#handOver !== null;
   }
 
   /** Commands run one at a time. Only stopping and answering go round this. */
@@ -73,6 +88,16 @@ export class Runner {
     this.wake();
   }
 
+  /** Makes the next turn the user's own. Prompts wait for it, as for any other. */
+  async handOver(show: ShowInterface): Promise<void> {
+    this.checkOpen();
+    if (this.busy || this.#link.woke) {
+      throw new Refusal('session_busy', 'The session is at work. Wait for it, or stop it first.');
+    }
+    this.#handOver = show;
+    this.wake();
+  }
+
   /** Looks for something to do. */
   wake(): void {
     this.#lookAgain = true;
@@ -84,6 +109,7 @@ export class Runner {
 
   /** Resolves once the turn is stored and nothing that the session started is alive. */
   async stop(): Promise<void> {
+    this.stopAsked.emit();
     this.#life.stop('stopped');
     this.#setUpWanted = false;
     await this.#step;
@@ -97,9 +123,11 @@ export class Runner {
   async close(as: Life['stoppedAs']): Promise<void> {
     this.#closing = true;
     this.#setUpWanted = false;
+    if (as === 'interrupted') this.stopAsked.emit();
     this.#life.stop(as);
     await this.#work;
     await this.#link.release();
+    await this.#onClosing();
     if (this.#life.phase === 'idle') this.#life.enter('closed');
   }
 
@@ -117,6 +145,7 @@ export class Runner {
         const step = this.#takeStep().catch((error) => this.#fail(error));
         this.#step = step;
         more = await step;
+        this.#handOver = null;
       }
       await this.#rest().catch((error) => this.report.deps.log.error({ err: error }, 'a status could not be stored'));
     } while (this.#lookAgain && !this.#closing);
@@ -129,11 +158,13 @@ export class Runner {
     const { report } = this;
     const life = this.#life;
     const queued = await report.deps.db.read((reader) => hasQueued(reader, report.id));
-    const turnWaits = this.#link.woke || (queued && !life.paused);
+    const show = this.#handOver;
+    const turnWaits = show !== null || this.#link.woke || (queued && !life.paused);
     if (this.#closing || !(turnWaits || this.#setUpWanted)) return false;
     this.#setUpWanted = false;
+    if (show) await this.#link.release();
     const checkout = await prepare(report, life);
-    if (turnWaits) await runTurn(report, this.#link, life, checkout);
+    if (turnWaits) await runTurn(report, this.#link, life, checkout, show);
     if (life.signal.aborted) await this.#link.release();
     return true;
   }

@@ -20,6 +20,7 @@ export class Sessions {
   readonly #runners = new Map<string, Runner>();
   /** One at a time, so that two new sessions never choose the same branch or folder. */
   readonly #comingAndGoing = new Serial();
+  readonly #closers: ((sessionId: string) => Promise<void>)[] = [];
   #closed = false;
 
   constructor(deps: SessionDeps) {
@@ -34,12 +35,17 @@ export class Sessions {
     return [...this.#runners.values()].filter((runner) => runner.busy).length;
   }
 
+  /** Archiving and deleting wait for `close` before they touch the worktree. Quitting does not call it. */
+  onClosing(close: (sessionId: string) => Promise<void>): void {
+    this.#closers.push(close);
+  }
+
   async runner(id: string): Promise<Runner> {
     const known = this.#runners.get(id);
     if (known) return known;
     const row = await this.deps.store.get(id);
     this.#checkOpen();
-    const runner = this.#runners.get(id) ?? new Runner(this.deps, row);
+    const runner = this.#runners.get(id) ?? new Runner(this.deps, row, () => this.#closeFeatures(id));
     if (!this.#runners.has(id)) runner.busyChanged.on(() => this.busyChanged.emit(this.busyCount));
     this.#runners.set(id, runner);
     return runner;
@@ -56,9 +62,11 @@ export class Sessions {
   create(input: NewSession, callerId: string | null): Promise<Session> {
     return this.#comingAndGoing.run(async () => {
       this.#checkOpen();
-      const repeated = await this.deps.db.read((reader) => sessionOfPrompt(reader, input.prompt.id));
+      const { prompt } = input;
+      const repeated = prompt && (await this.deps.db.read((reader) => sessionOfPrompt(reader, prompt.id)));
       const runner = await this.runner(repeated ?? (await storeSession(this.deps, input, callerId)));
-      runner.wake();
+      if (prompt) runner.wake();
+      else runner.setUp();
       return runner.report.publish();
     });
   }
@@ -90,6 +98,14 @@ export class Sessions {
     await this.#comingAndGoing.run(async () => {});
     // A restore that was under way may have opened its session again.
     await Promise.all(runners.map((runner) => runner.command(() => runner.close('interrupted'))));
+  }
+
+  async #closeFeatures(id: string): Promise<void> {
+    const row = await this.deps.store.get(id).catch(() => null);
+    if (!row?.closing_for) return;
+    for (const close of this.#closers) {
+      await close(id).catch((error) => this.deps.log.error({ err: error, session: id }, 'a feature did not close'));
+    }
   }
 
   #checkOpen(): void {

@@ -3,6 +3,7 @@ import type { Session, SessionStatus } from '../../shared/api/sessions.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Database, Transaction } from '../db/database.ts';
 import { storedTime } from '../db/time.ts';
+import { placeLast } from '../folders/store.ts';
 
 type Flag = 0 | 1;
 
@@ -52,11 +53,15 @@ export interface SessionRow {
   lifecycle_status: Session['lifecycle'];
   closing_for: 'archive' | 'delete' | 'project-removal' | null;
   computer_name: string | null;
+  tmux_session_name: string | null;
+  /** Not a column: it has had no prompt and no turn. */
+  terminal_only: Flag;
 }
 
 /** With the columns that are written for users' scripts, and never read. */
 export type SessionChanges = Partial<
-  SessionRow & {
+  Omit<SessionRow, 'terminal_only'> & {
+    initial_prompt: string;
     pid: number | null;
     exit_code: number | null;
     claude_session_id: string | null;
@@ -69,7 +74,9 @@ const SELECT = `SELECT id, name, created_at, project_id, folder_id, display_orde
   owns_branch, setup_step, last_snapshot, commits_ahead, stats_additions, stats_deletions, status, run_started_at,
   last_output, last_activity, permission_mode, model, effort, skip_continue_next, queue_paused, error, error_remedy,
   error_in_setup, cost_usd, context_used, context_size, agent, native_session_id, lifecycle_status, closing_for,
-  computer_name, is_favorite FROM sessions`;
+  computer_name, is_favorite, tmux_session_name,
+  octet_length(initial_prompt) = 0 AND NOT EXISTS (SELECT 1 FROM prompt_markers WHERE session_id = sessions.id)
+    AND NOT EXISTS (SELECT 1 FROM prompt_queue WHERE session_id = sessions.id) AS terminal_only FROM sessions`;
 
 const HISTORY_TABLES = ['session_outputs', 'conversation_messages', 'execution_diffs', 'prompt_markers'];
 
@@ -82,10 +89,9 @@ export function insertSession(
   tx: Transaction,
   row: SessionChanges & { project_id: number; initial_prompt: string },
 ): void {
-  const order = 'SELECT coalesce(max(display_order), -1) + 1 AS next FROM sessions WHERE project_id = ?';
   const now = storedTime();
-  const display_order = tx.get<{ next: number }>(order, row.project_id)?.next ?? 0;
-  tx.insert('sessions', { ...row, display_order, created_at: now, updated_at: now });
+  const place = placeLast(tx, row.project_id, row.folder_id ?? null);
+  tx.insert('sessions', { ...row, ...place, created_at: now, updated_at: now });
 }
 
 export const updateSession = (tx: Transaction, id: string, changes: SessionChanges): void =>
@@ -116,6 +122,12 @@ export class SessionStore {
     const sql = `${SELECT} WHERE status IN ('pending', 'running') OR pid IS NOT NULL OR lifecycle_status = 'closing'
       OR (NOT queue_paused AND id IN (SELECT session_id FROM prompt_queue))`;
     return this.#db.read((reader) => reader.all<SessionRow>(sql));
+  }
+
+  /** The ids of those that have a tmux session. */
+  async inTmux(): Promise<string[]> {
+    const sql = 'SELECT id FROM sessions WHERE tmux_session_name IS NOT NULL';
+    return (await this.#db.read((reader) => reader.all<{ id: string }>(sql))).map(({ id }) => id);
   }
 
   /** By id, name or the start of an id. Where a name is used twice, a session that is not archived comes first. */

@@ -5,13 +5,14 @@ import type { Agent, AgentPrompt, Launch } from '../agents/agent.ts';
 import { storedTime } from '../db/time.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { keepSnapshot, readFiles } from '../git/snapshot.ts';
-import { countOutputsFrom } from '../transcript/outputs.ts';
-import { retell } from '../turns/conversation.ts';
+import { countOutputsFrom, type Note } from '../transcript/outputs.ts';
+import { firstSaid, retell } from '../turns/conversation.ts';
 import { insertMarker, type MarkerChanges, updateMarker } from '../turns/record.ts';
 import type { Marker } from '../turns/store.ts';
 import type { AgentLink, Ending, TurnEvent } from './agent-link.ts';
 import { commitAsModeSays } from './checkpoint.ts';
 import { finishTurn } from './finish-turn.ts';
+import { converseInTerminal, type ShowInterface } from './hand-over.ts';
 import { launchFor } from './launch.ts';
 import type { Life } from './life.ts';
 import { refsOf } from './own-work.ts';
@@ -21,7 +22,7 @@ import { NO_ERROR, type SessionChanges, type SessionRow, updateSession } from '.
 
 interface Begun {
   marker: Marker;
-  /** Null when the agent began the turn itself. */
+  /** Null when the agent began the turn itself, or was handed over. */
   prompt: Prompt | null;
 }
 
@@ -34,19 +35,22 @@ const nativeIdChanges = ({ nativeIdColumn }: Agent, nativeId: string | null): Se
 function begin(
   report: Report,
   row: SessionRow,
-  start: { woke: boolean; instructionsHash: string; head: string | null; tree: string },
+  start: { startedBy: 'prompt' | 'agent' | 'hand-over'; instructionsHash: string; head: string | null; tree: string },
 ): Promise<Begun | null> {
   const { transcript, agents } = report.deps;
   return transcript.write((tx, note) => {
-    const prompt = start.woke ? null : takeNext(tx, row.id);
-    if (!prompt && !start.woke) return null;
-    const startsAfresh = prompt !== null && row.skip_continue_next === 1;
+    const { startedBy } = start;
+    const prompt = startedBy === 'prompt' ? takeNext(tx, row.id) : null;
+    if (!prompt && startedBy === 'prompt') return null;
+    const startsAfresh = startedBy !== 'agent' && row.skip_continue_next === 1;
     const marker = insertMarker(
       tx,
       { ...start, sessionId: row.id, prompt, agent: row.agent, startsAfresh },
       (outputId) => countOutputsFrom(tx, row.id, outputId),
     );
-    const outputId = note({ ...report.destination, turn: marker }, { kind: 'prompt' });
+    const tookOver = `You took over in ${agents.get(row.agent).label}'s own interface.`;
+    const opening: Note = startedBy === 'hand-over' ? { kind: 'notice', text: tookOver } : { kind: 'prompt' };
+    const outputId = note({ ...report.destination, turn: marker }, opening);
     // The tree serves for a diff until its commit is made, should Crystal die in between.
     updateMarker(tx, marker.id, { first_output_id: outputId, start_snapshot: start.tree });
     updateSession(tx, row.id, {
@@ -85,10 +89,11 @@ async function converse(
   report: Report,
   link: AgentLink,
   { marker, prompt }: Begun,
-  { row, launch, signal }: { row: SessionRow; launch: Launch; signal: AbortSignal },
+  { row, launch, signal, show }: { row: SessionRow; launch: Launch; signal: AbortSignal; show: ShowInterface | null },
 ): Promise<Ending> {
-  const { attachments, db } = report.deps;
+  const { agents, attachments, db } = report.deps;
   const onEvent = recorder(report, row, marker);
+  if (show) return converseInTerminal(report, { agent: agents.get(row.agent), launch, show, signal, onEvent });
   if (!prompt) return link.exchange({ launch, prompt, signal, onEvent });
 
   const images: AgentPrompt['images'] = [];
@@ -140,22 +145,29 @@ async function announce(
   });
 }
 
-/** Runs the next prompt of the queue, or follows the turn that the agent has begun by itself. */
-export async function runTurn(report: Report, link: AgentLink, life: Life, checkout: Checkout): Promise<void> {
+/** Runs the next prompt of the queue, follows the turn that the agent has begun by itself, or with `show` hands it over. */
+export async function runTurn(
+  report: Report,
+  link: AgentLink,
+  life: Life,
+  checkout: Checkout,
+  show: ShowInterface | null,
+): Promise<void> {
   const { db, projects } = report.deps;
   const { tree } = await readFiles(checkout, life.signal);
   const row = await report.row();
   const project = await projects.get(row.project_id);
   const { launch, instructionsHash } = await launchFor(report.deps, row, project);
   if (life.signal.aborted) return;
-  const begun = await begin(report, row, { woke: link.woke, instructionsHash, head: checkout.head, tree });
+  const startedBy = show ? 'hand-over' : link.woke ? 'agent' : 'prompt';
+  const begun = await begin(report, row, { startedBy, instructionsHash, head: checkout.head, tree });
   if (!begun) return;
 
   const { marker, prompt } = begun;
   const { signal } = life;
   life.enter('working');
   report.turn = marker;
-  const conversing = converse(report, link, begun, { row, launch, signal }).catch(
+  const conversing = converse(report, link, begun, { row, launch, signal, show }).catch(
     (error): Ending => ({ failure: asRefusal(error), resumePoint: null }),
   );
   await report.inBackground(announce(report, marker, { checkout, tree }, conversing));
@@ -166,7 +178,8 @@ export async function runTurn(report: Report, link: AgentLink, life: Life, check
   life.enter('finishing');
   report.inBackground(db.write((tx) => updateMarker(tx, marker.id, { resume_point: resumePoint })));
   // The commit mode may have changed during the turn.
-  const now = { row: await report.row(), project, prompt: prompt?.text ?? '', signal: life.signal };
+  const asked = prompt?.text ?? (await db.read((reader) => firstSaid(reader, marker)));
+  const now = { row: await report.row(), project, prompt: asked, signal: life.signal };
   await finishTurn(report, {
     marker,
     outcome,

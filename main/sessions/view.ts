@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { CommitMode } from '../../shared/api/common.ts';
 import type { OpenRequest } from '../../shared/api/requests.ts';
 import type { Attention, Session } from '../../shared/api/sessions.ts';
@@ -6,30 +5,30 @@ import { isoTime, isoTimeOrNull } from '../db/time.ts';
 import { parseJson } from '../lib/text.ts';
 import type { SessionRow } from './store.ts';
 
-/** The JSON in `commit_mode_settings`. */
-const CommitSettings = z
-  .looseObject({
-    checkpointPrefix: z.string().nullable().catch(null),
-    structuredPromptTemplate: z.string().nullable().catch(null),
-  })
-  .catch({ checkpointPrefix: null, structuredPromptTemplate: null });
+/** The JSON in `commit_mode_settings`. Read by hand, since a list reads it for every row. */
+function storedCommitSettings(text: string | null): Record<string, unknown> {
+  const stored = parseJson(text);
+  return typeof stored === 'object' && !Array.isArray(stored) ? { ...stored } : {};
+}
+
+const textOrNull = (value: unknown): string | null => (typeof value === 'string' ? value : null);
 
 export function commitSettingsOf(row: SessionRow): {
   mode: CommitMode;
   prefix: string | null;
   template: string | null;
 } {
-  const settings = CommitSettings.parse(parseJson(row.commit_mode_settings));
+  const settings = storedCommitSettings(row.commit_mode_settings);
   return {
     mode: row.commit_mode ?? (row.auto_commit ? 'checkpoint' : 'disabled'),
-    prefix: settings.checkpointPrefix,
-    template: settings.structuredPromptTemplate,
+    prefix: textOrNull(settings.checkpointPrefix),
+    template: textOrNull(settings.structuredPromptTemplate),
   };
 }
 
 /** The column's new value. What is undefined stays as it was. */
 export function withCommitSettings(stored: string | null, prefix?: string | null, template?: string | null): string {
-  const settings = CommitSettings.parse(parseJson(stored));
+  const settings = storedCommitSettings(stored);
   return JSON.stringify({
     ...settings,
     ...(prefix !== undefined && { checkpointPrefix: prefix }),
@@ -66,6 +65,7 @@ export function toSession(row: SessionRow, requests: OpenRequest[]): Session {
     error: row.error,
     remedy: row.error_remedy,
     worktreeMade: row.setup_step !== 'worktree',
+    terminalOnly: row.terminal_only === 1,
     inMainCheckout: row.is_main_repo === 1,
     model: row.model,
     effort: row.effort,

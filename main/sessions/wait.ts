@@ -8,24 +8,29 @@ async function isOver({ busy, report }: Runner, until: 'ready' | 'settled'): Pro
   return step !== 'worktree' && step !== 'files';
 }
 
-export async function waitFor(runner: Runner, until: 'ready' | 'settled', signal: AbortSignal): Promise<Session> {
+/** Asks again whenever the session changes. */
+export async function waitUntil(runner: Runner, isMet: () => Promise<boolean>, signal?: AbortSignal): Promise<void> {
   const { report } = runner;
   let changed = Promise.withResolvers<void>();
   const wake = (): void => changed.resolve();
   const stops = [
     runner.busyChanged.on(wake),
     report.deps.events.on(({ sessionId, event }) => sessionId === report.id && event.type === 'session' && wake()),
-    () => signal.removeEventListener('abort', wake),
+    () => signal?.removeEventListener('abort', wake),
   ];
-  signal.addEventListener('abort', wake);
+  signal?.addEventListener('abort', wake);
   try {
-    while (!(await isOver(runner, until))) {
-      signal.throwIfAborted();
+    while (!(await isMet())) {
+      signal?.throwIfAborted();
       await changed.promise;
       changed = Promise.withResolvers();
     }
-    return await report.session();
   } finally {
     for (const stop of stops) stop();
   }
+}
+
+export async function waitFor(runner: Runner, until: 'ready' | 'settled', signal: AbortSignal): Promise<Session> {
+  await waitUntil(runner, () => isOver(runner, until), signal);
+  return runner.report.session();
 }

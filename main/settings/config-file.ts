@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
+import { describeJsonError, encodingOf } from '../lib/text-file.ts';
 import type { Platform } from '../platform.ts';
 
 export type Values = Record<string, unknown>;
@@ -26,9 +27,7 @@ function readText(path: string): string {
     if (size === undefined) return '';
     if (size > MAX_BYTES) throw new Error('it is larger than 4 MB');
     const bytes = readFileSync(path);
-    // Windows PowerShell and Notepad save UTF-16, with a byte order mark.
-    const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch (error) {
     const undecodable = error instanceof TypeError;
     throw unreadable(path, undecodable ? 'it is not saved as UTF-8 or UTF-16 text' : messageOf(error));
@@ -41,8 +40,7 @@ function parseValues(path: string, text: string): Values {
   const [first] = errors;
   if (first) {
     const line = text.slice(0, first.offset).split(/\r\n?|\n/).length;
-    const fault = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
-    throw unreadable(path, `line ${line} is not valid JSON (${fault.toLowerCase()})`);
+    throw unreadable(path, `line ${line} is not valid JSON (${describeJsonError(first)})`);
   }
   if (values === undefined) return {};
   if (!isValues(values)) throw unreadable(path, 'it must hold one JSON object, in { }');

@@ -9,6 +9,7 @@ const defaults: Settings = {
   globalSystemPrompt: '',
   claudeExecutablePath: '',
   anthropicApiKey: '',
+  terminal: { shell: '', tmux: false, fontFamily: '', fontSize: 12, gpu: true, screenReader: false },
   notifications: { enabled: true, sound: true, statusChanges: true, waiting: true, completion: true, errors: true },
 };
 
@@ -27,21 +28,33 @@ const schemas = new Map<string, z.ZodType>(
 /** Never quotes the value, which may be a secret. */
 function faultOf(issue: z.core.$ZodIssue | undefined): string {
   if (issue?.code === 'invalid_value') return `must be one of ${issue.values.join(', ')}`;
-  if (issue?.code === 'too_big') return `must be at most ${issue.maximum} characters`;
+  if (issue?.code === 'too_small') return `must be at least ${issue.minimum}`;
+  if (issue?.code === 'too_big')
+    return `must be at most ${issue.maximum}${issue.origin === 'string' ? ' characters' : ''}`;
   if (issue?.code !== 'invalid_type') return issue?.message ?? 'is not valid';
-  const expected: Record<string, string> = { boolean: 'true or false', string: 'text', object: 'an object, in { }' };
+  const expected: Record<string, string> = {
+    boolean: 'true or false',
+    string: 'text',
+    number: 'a number',
+    object: 'an object, in { }',
+  };
   return `must be ${expected[issue.expected] ?? issue.expected}`;
 }
 
-/** The value to store for `key`. A command line can only give text, so `true` and `false` may come as that. */
+/** A command line can only give text, so `true`, `false` and numbers may come as that. */
+function fromText(schema: z.ZodType, value: unknown): unknown {
+  if (schema instanceof z.ZodBoolean && (value === 'true' || value === 'false')) return value === 'true';
+  return schema instanceof z.ZodNumber && typeof value === 'string' ? Number(value) : value;
+}
+
+/** The value to store for `key`. */
 export function checkedValue(key: string, value: unknown): unknown {
   const schema = schemas.get(key);
   if (!schema) {
     const known = [...schemas.keys()].join(', ');
     throw new Refusal('unknown_setting', `There is no setting "${key}". The settings are ${known}.`);
   }
-  const isWord = schema instanceof z.ZodBoolean && (value === 'true' || value === 'false');
-  const parsed = schema.safeParse(isWord ? value === 'true' : value);
+  const parsed = schema.safeParse(fromText(schema, value));
   if (!parsed.success) throw new Refusal('invalid_input', `${key} ${faultOf(parsed.error.issues[0])}.`);
   return parsed.data;
 }

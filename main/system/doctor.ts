@@ -5,13 +5,20 @@ import type { Agents } from '../agents/registry.ts';
 import type { Database } from '../db/database.ts';
 import { gitVersion } from '../git/repository.ts';
 import type { Git } from '../git/runner.ts';
+import type { Env } from '../processes/environment.ts';
+import type { Supervisor } from '../processes/supervisor.ts';
 import type { SettingsStore } from '../settings/store.ts';
+import { findShell } from '../terminals/find-shell.ts';
+import { loadPty } from '../terminals/pty.ts';
+import { findTmux } from '../terminals/tmux/server.ts';
 
 export interface DoctorDeps {
   db: Database;
   git: Git;
   agents: Agents;
   settings: SettingsStore;
+  supervisor: Supervisor;
+  environment(): Promise<Env>;
 }
 
 type Finding = Omit<Check, 'name'>;
@@ -41,7 +48,21 @@ async function checkSecrets(settings: SettingsStore): Promise<Finding> {
   return { ok: true, detail: (await settings.secretStorage()).detail };
 }
 
-export async function examine({ db, git, agents, settings }: DoctorDeps): Promise<{ ok: boolean; checks: Check[] }> {
+async function checkShell({ supervisor, settings, environment }: DoctorDeps): Promise<Finding> {
+  await loadPty(supervisor);
+  const { command } = await findShell(settings.get().terminal.shell, await environment());
+  return { ok: true, detail: `Terminals run ${command}` };
+}
+
+async function checkTmux({ settings, environment }: DoctorDeps): Promise<Finding> {
+  const wanted = settings.get().terminal.tmux;
+  const found = await findTmux(await environment()).catch((error) => (wanted ? Promise.reject(error) : null));
+  if (!found) return { ok: true, detail: 'None to use. It is needed only for shells that outlive Crystal.' };
+  return { ok: true, detail: `tmux ${found.version} at ${found.path}${wanted ? '' : '; terminal.tmux is off'}` };
+}
+
+export async function examine(deps: DoctorDeps): Promise<{ ok: boolean; checks: Check[] }> {
+  const { db, git, agents, settings } = deps;
   const check = async (name: string, finding: Promise<Finding>): Promise<Check> => ({
     name,
     ...(await finding.catch((error) => ({ ok: false, detail: messageOf(error) }))),
@@ -51,6 +72,8 @@ export async function examine({ db, git, agents, settings }: DoctorDeps): Promis
     ...agents.all.map((agent) => check(agent.id, checkAgent(agent))),
     check('database', checkDatabase(db)),
     check('secrets', checkSecrets(settings)),
+    check('shell', checkShell(deps)),
+    check('tmux', checkTmux(deps)),
   ]);
   return { ok: checks.every((each) => each.ok), checks };
 }

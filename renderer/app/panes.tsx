@@ -8,11 +8,67 @@ import { type Pane, usePane } from './navigation.ts';
 import { shortcutLabel } from './shortcuts.ts';
 
 const panes = {
-  sidebar: { label: 'Resize the sidebar', least: 190, usual: 272, share: 0.23, rest: 660 },
-  changes: { label: 'Resize the changes', least: 280, usual: 470, share: 0.33, rest: 360 },
-};
+  sidebar: { side: 'left', label: 'Resize the sidebar', least: 190, usual: 272, share: 0.23, rest: 660 },
+  changes: { side: 'right', label: 'Resize the changes', least: 280, usual: 470, share: 0.33, rest: 360 },
+} as const;
 
-/** Puts the sidebar to the left of its children, or the changes to their right, at a width that is remembered. */
+interface SplitProps {
+  /** Its size is remembered under this name. */
+  name: string;
+  side: 'left' | 'right' | 'bottom';
+  label: string;
+  /** In pixels: the pane's least size, its size until the user changes it, and the least for the children. */
+  least: number;
+  usual: number;
+  rest: number;
+  /** Nothing while the pane is closed. */
+  content: ReactNode;
+  children: ReactNode;
+}
+
+/** Puts a pane beside or below its children, at a size that is remembered. */
+export function Split({ name, side, label, least, usual, rest, content, children }: SplitProps): ReactNode {
+  const { uiState } = useComputer();
+  const panel = usePanelRef();
+  const below = side === 'bottom';
+  const key = `pane.${name}.${below ? 'height' : 'width'}`;
+  const open = Boolean(content);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a size is chosen only as the pane opens
+  const size = useMemo(() => uiState.get(key, usual), [open]);
+
+  const pane = open && (
+    <Panel panelRef={panel} defaultSize={size} minSize={least} groupResizeBehavior="preserve-pixel-size">
+      {content}
+    </Panel>
+  );
+  const handle = open && (
+    <Separator
+      aria-label={label}
+      className={clsx(
+        below ? 'h-px' : 'w-px',
+        'bg-line outline-none focus-visible:bg-accent focus-visible:ring-1 focus-visible:ring-accent data-[separator=active]:bg-accent data-[separator=hover]:bg-edge',
+      )}
+    />
+  );
+  const remember = (): void => {
+    if (panel.current) uiState.set(key, Math.round(panel.current.getSize().inPixels));
+  };
+
+  return (
+    <Group
+      orientation={below ? 'vertical' : 'horizontal'}
+      onLayoutChanged={(_, { isUserInteraction }) => isUserInteraction && requestAnimationFrame(remember)}
+    >
+      {side === 'left' && pane}
+      {side === 'left' && handle}
+      <Panel minSize={open ? rest : 0}>{children}</Panel>
+      {side !== 'left' && handle}
+      {side !== 'left' && pane}
+    </Group>
+  );
+}
+
+/** Puts the sidebar to the left of its children, or the changes to their right. In a narrow window, either lies over them. */
 export function WithPane({
   pane,
   content,
@@ -22,46 +78,20 @@ export function WithPane({
   content: ReactNode;
   children: ReactNode;
 }): ReactNode {
-  const { uiState } = useComputer();
   const { open, narrow, setOpen } = usePane(pane);
-  const panel = usePanelRef();
-  const { label, least, usual, share, rest } = panes[pane];
-  const key = `pane.${pane}.width`;
-  const beside = open && !narrow;
-  const width = useMemo(
-    () => (beside ? uiState.get(key, Math.min(usual, window.innerWidth * share)) : 0),
-    [beside, uiState, key, usual, share],
-  );
-
-  const side = beside && (
-    <Panel id={pane} panelRef={panel} defaultSize={width} minSize={least} groupResizeBehavior="preserve-pixel-size">
-      {content}
-    </Panel>
-  );
-  const handle = beside && (
-    <Separator
-      aria-label={label}
-      className="w-px bg-line outline-none focus-visible:bg-accent focus-visible:ring-1 focus-visible:ring-accent data-[separator=active]:bg-accent data-[separator=hover]:bg-edge"
-    />
-  );
-  const remember = (): void => {
-    if (panel.current) uiState.set(key, Math.round(panel.current.getSize().inPixels));
-  };
-
+  const { usual, share, ...layout } = panes[pane];
   return (
     <div className="relative h-full">
-      <Group
-        inert={open && narrow}
-        onLayoutChanged={(_, { isUserInteraction }) => isUserInteraction && requestAnimationFrame(remember)}
-      >
-        {pane === 'sidebar' && side}
-        {pane === 'sidebar' && handle}
-        <Panel id={`beside-${pane}`} minSize={narrow ? 0 : rest}>
+      <div className="h-full" inert={open && narrow}>
+        <Split
+          {...layout}
+          name={pane}
+          usual={Math.min(usual, window.innerWidth * share)}
+          content={open && !narrow && content}
+        >
           {children}
-        </Panel>
-        {pane === 'changes' && handle}
-        {pane === 'changes' && side}
-      </Group>
+        </Split>
+      </div>
       {open && narrow && (
         <div className="absolute inset-0 z-10 flex">
           <div className={clsx('min-w-0 bg-bg', pane === 'sidebar' ? 'w-68 border-r' : 'w-full')}>{content}</div>

@@ -15,6 +15,7 @@ import {
   SessionId,
   Time,
 } from './common.ts';
+import { FolderId } from './folders.ts';
 import { Answer, OpenRequest } from './requests.ts';
 import { TranscriptItem } from './transcript.ts';
 import { TurnSummary } from './turns.ts';
@@ -55,6 +56,8 @@ export const Session = SessionSettings.extend({
   worktreePath: z.string(),
   /** False until the worktree has been made, and if it could not be. */
   worktreeMade: z.boolean(),
+  /** It began with no prompt, and has had none since. */
+  terminalOnly: z.boolean(),
   inMainCheckout: z.boolean(),
   nativeSessionId: z.string().nullable(),
   computer: z.string().nullable(),
@@ -141,7 +144,9 @@ export const sessionsApi = {
       .partial()
       .extend({
         projectId: ProjectId,
-        prompt: Prompt,
+        /** With none, the session is only a worktree for terminals, until it is sent one. */
+        prompt: Prompt.optional(),
+        folderId: FolderId.nullable().default(null),
         agent: AgentId.optional(),
         place: Place.default({ kind: 'new-branch' }),
       }),
@@ -164,7 +169,7 @@ export const sessionsApi = {
   resume: { input: ById, output: Session },
   /** Tries again what failed: making the worktree, or else the last prompt. */
   retry: { input: ById, output: Session },
-  /** Ends the turn, or cancels the worktree or build script, with every process they started. */
+  /** Ends the turn, or cancels the worktree, build script or archive script, with every process they started. */
   stop: { input: ById, output: Session },
   /** Answers the named request, or the oldest open one. */
   answer: {
@@ -182,10 +187,10 @@ export const sessionsApi = {
   build: { input: ById, output: Session },
   markViewed: { input: ById, output: Done },
   markUnread: { input: ById, output: Done },
-  /** Runs the project's `openIdeCommand` in the worktree. */
+  /** Opens the worktree with the project's `openIdeCommand`, or else with an editor that is installed. */
   openInEditor: { input: ById, output: Done },
   /** Frees the worktree and keeps all work. In a project with a build script, installed dependencies and caches go. */
-  archive: { input: ById, output: Session },
+  archive: { input: ById.extend({ skipScript: z.boolean().default(false) }), output: Session },
   restore: { input: ById, output: Session },
   loss: { input: ById, output: Loss },
   delete: { input: ById, output: z.object({ id: SessionId }), userOnly: true },

@@ -9,6 +9,18 @@ export const Settings = z.object({
   claudeExecutablePath: Line,
   /** A secret: reads as `(set)` or as empty. Setting it to empty removes it. */
   anthropicApiKey: Line,
+  terminal: z.object({
+    /** Empty means the user's login shell. */
+    shell: Line,
+    /** Keep new shells in tmux, so that they outlive Crystal. */
+    tmux: z.boolean(),
+    /** As in CSS. Empty means the window's own monospace font. */
+    fontFamily: Line,
+    fontSize: z.number().min(6).max(40),
+    /** Draw with WebGL where it is to be had. */
+    gpu: z.boolean(),
+    screenReader: z.boolean(),
+  }),
   notifications: z.object({
     enabled: z.boolean(),
     sound: z.boolean(),

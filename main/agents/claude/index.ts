@@ -4,6 +4,7 @@ import type { Agent } from '../agent.ts';
 import { connect } from './connect.ts';
 import { crashOf } from './failures.ts';
 import { ANSWER_WITHIN_MS, type ClaudeDeps, findInstallation, inspectInstallation } from './installation.ts';
+import { openClaudeInterface } from './own-interface.ts';
 import { startClaude } from './process.ts';
 import { readClaudeMessage } from './read.ts';
 
@@ -56,5 +57,6 @@ export const claudeAgent = (deps: ClaudeDeps): Agent => ({
   status: () => readStatus(deps),
   options: (cwd) => listOptions(deps, cwd),
   start: (launch, listener) => startClaude(deps, launch, listener),
+  openInterface: (launch, scratch) => openClaudeInterface(deps, launch, scratch),
   read: readClaudeMessage,
 });

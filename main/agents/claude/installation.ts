@@ -40,13 +40,17 @@ export async function findInstallation({ environment, settings }: ClaudeDeps): P
   return { path, env: { ...rest, ANTHROPIC_API_KEY: apiKey } };
 }
 
+export const commandFor = ({ path }: Installation, args: string[]): { command: string; args: string[] } =>
+  /\.[cm]?js$/.test(path) ? { command: 'node', args: [path, ...args] } : { command: path, args };
+
 async function ask(
   supervisor: Supervisor,
-  { path, env }: Installation,
-  args: string[],
+  installation: Installation,
+  words: string[],
 ): Promise<{ exit: Exit; output: { stdout: string; stderr: string } }> {
-  const [command, start] = /\.[cm]?js$/.test(path) ? ['node', [path]] : [path, []];
-  const { child, end } = supervisor.spawn(command, [...start, ...args], { cwd: env.HOME ?? '.', env });
+  const { env } = installation;
+  const { command, args } = commandFor(installation, words);
+  const { child, end } = supervisor.spawn(command, args, { cwd: env.HOME ?? '.', env });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text: string) => {

@@ -26,7 +26,7 @@ function toAsk(name: string, input: Input, reason: string | null, cwd: string): 
   };
 }
 
-const DECLINED: Record<Ask['kind'], string> = {
+const DECLINED: Partial<Record<Ask['kind'], string>> = {
   approval: 'The user denied this.',
   question: 'The user chose not to answer.',
   plan: 'The user did not approve the plan.',

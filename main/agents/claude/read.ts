@@ -21,13 +21,20 @@ const Block = z.object({
 });
 type Block = z.infer<typeof Block>;
 
+const Content = z.preprocess(
+  (given) => (typeof given === 'string' ? [{ type: 'text', text: given }] : given),
+  z.array(Block),
+);
+
 const Message = z.object({
   type: z.string(),
   subtype: Text,
   parent_tool_use_id: Maybe,
   error: Maybe,
-  message: z.object({ content: z.array(Block).catch([]) }).catch({ content: [] }),
+  message: z.object({ content: Content.catch([]) }).catch({ content: [] }),
   tool_use_result: Fields,
+  /** Only a line of Claude's own log has this. */
+  parentUuid: z.unknown().optional(),
   tool_use_id: Maybe,
   status: Text,
   summary: Text,
@@ -97,8 +104,24 @@ function resultText(content: unknown): string {
   return blocks.map((block) => (block.type === 'text' ? block.text : `[${block.type}]`)).join('\n');
 }
 
-/** Prompts are stored by Crystal itself, so of a user message only the tool results are read. */
-function readUser({ message, tool_use_result: outcome }: Message): Entry[] {
+/** What the user typed in Claude's own interface. Claude logs its commands and their output as tagged prompts. */
+function readTyped(blocks: Block[]): Entry[] {
+  const text = blocks
+    .map((block) => block.text)
+    .join('\n')
+    .trim();
+  const command = /^<command-.*?(\/[^<]+)<\/command-name>/s.exec(text)?.[1];
+  if (command) return notice(`You ran ${command}.`);
+  if (/^\[Request interrupted by user[^\]]*\]$/.test(text)) return notice('You interrupted the agent.');
+  const prompt = text.replace(/^<bash-input>(.*)<\/bash-input>$/s, '! $1');
+  if (!prompt || /^<(local-command|bash|task|system)-/.test(prompt)) return [];
+  return [{ kind: 'user', text: prompt, attachments: [], plan: false }];
+}
+
+/** Crystal stores the prompts that it sends, so of such a message only the tool results are read. */
+function readUser({ message, parentUuid, tool_use_result: outcome }: Message): Entry[] {
+  const typed = parentUuid !== undefined && message.content.every((block) => block.type !== 'tool_result');
+  if (typed) return readTyped(message.content);
   // The subagent has only begun. Its result comes as a notification.
   if (outcome.status === 'async_launched') return [];
   const task = CreatedTask.safeParse(outcome.task).data;

@@ -3,6 +3,7 @@ import { Refusal } from '../../../shared/refusal.ts';
 import { createHome, type Home } from '../../home/paths.ts';
 import { type FoundOwner, findOwner, unresponsive } from './find-owner.ts';
 import { type Lock, tryLock } from './lock.ts';
+import { describeWork } from './work.ts';
 
 /** An owner holds the lock without listening while it migrates the database, and while it closes. */
 const patienceMs = 120_000;
@@ -21,8 +22,8 @@ export async function claimHome(home: Home, env: NodeJS.ProcessEnv): Promise<{ l
   throw unresponsive(home);
 }
 
-/** Asked while the take-over waits for running turns. `over` aborts when the answer is no longer needed. */
-export type OfferToStop = (runningTurns: number, over: AbortSignal) => Promise<'wait' | 'stop'>;
+/** Asked while the take-over waits for `work`, such as "2 turns". `over` aborts when the answer is no longer needed. */
+export type OfferToStop = (work: string, over: AbortSignal) => Promise<'wait' | 'stop'>;
 
 function alreadyRunning({ root }: Home, { kind, pid }: FoundOwner): Refusal {
   const how = kind === 'desktop' ? 'as the desktop app' : 'as a server';
@@ -35,9 +36,9 @@ function alreadyRunning({ root }: Home, { kind, pid }: FoundOwner): Refusal {
 async function dismiss({ client, closed }: FoundOwner, offerToStop: OfferToStop): Promise<void> {
   const over = new AbortController();
   try {
-    const { runningTurns } = await client.call('owner.status', {});
+    const work = describeWork(await client.call('owner.status', {}));
     const leaving = client.call('owner.quit', { afterTurns: true });
-    const choice = await Promise.race([leaving, runningTurns > 0 ? offerToStop(runningTurns, over.signal) : 'wait']);
+    const choice = await Promise.race([leaving, work ? offerToStop(work, over.signal) : 'wait']);
     await (choice === 'stop' ? client.call('owner.quit', {}) : leaving);
     over.abort();
     await closed;

@@ -21,7 +21,7 @@ export interface OwnerOptions<F extends Front> {
   lock: Lock;
   env: NodeJS.ProcessEnv;
   platform: Platform;
-  /** Leave after this long with no client and no turn. */
+  /** Leave after this long with no client, no turn, and no terminal that leaving would end. */
   idleMs?: number;
   createFront(app: App): F;
 }
@@ -40,10 +40,11 @@ const afterTurnsMs = 300;
 const closeMs = 30_000;
 
 function afterTurns(app: App, signal: AbortSignal): Promise<void> {
+  const work = (): number => app.runningTurns() + app.terminals().busy;
   return new Promise((resolve, reject) => {
-    if (app.runningTurns() === 0) return resolve();
+    if (work() === 0) return resolve();
     const quiet = new QuietTimer(afterTurnsMs, () => resolve(stopListening()));
-    const stopListening = app.onRunningTurns((count) => quiet.update(count));
+    const stopListening = app.onWork(() => quiet.update(work()));
     signal.addEventListener('abort', () => {
       quiet.cancel();
       stopListening();
@@ -76,7 +77,12 @@ export async function startOwner<F extends Front>(options: OwnerOptions<F>): Pro
     env,
     platform,
     owner: {
-      status: async () => ({ pid: process.pid, kind, runningTurns: core.runningTurns() }),
+      status: async () => ({
+        pid: process.pid,
+        kind,
+        runningTurns: core.runningTurns(),
+        busyTerminals: core.terminals().busy,
+      }),
       open: () => front.show(),
       async quit(input, { signal }) {
         if (input.afterTurns) await afterTurns(core, signal);
@@ -92,8 +98,8 @@ export async function startOwner<F extends Front>(options: OwnerOptions<F>): Pro
 
   let clients = 0;
   const idle = idleMs === undefined ? null : new QuietTimer(idleMs, quit);
-  const countWork = (): void => idle?.update(clients + core.runningTurns());
-  const stopCounting = core.onRunningTurns(countWork);
+  const countWork = (): void => idle?.update(clients + core.runningTurns() + core.terminals().running);
+  const stopCounting = core.onWork(countWork);
   const app: App = {
     ...core,
     connect(channel: Channel, sessionId: string | null) {

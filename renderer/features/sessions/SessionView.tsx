@@ -1,37 +1,28 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { useStore } from 'zustand';
-import { useComputer, useConnected } from '../../app/client/computer.ts';
+import { useComputer } from '../../app/client/computer.ts';
 import { useCommand } from '../../app/commands.ts';
 import { showNewSession, usePane } from '../../app/navigation.ts';
 import { ViewHeader, WithPane } from '../../app/panes.tsx';
 import { Boundary } from '../../ui/Boundary.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/Empty.tsx';
-import { usePageVisible } from '../../ui/useWindow.ts';
 import { ChangesPane } from '../changes/ChangesPane.tsx';
+import { WithPreview } from '../preview/WithPreview.tsx';
+import { useRunTabs } from '../runs/useRunTabs.tsx';
+import { useTerminals } from '../terminals/useTerminals.ts';
+import { TerminalButton, WithTerminals } from '../terminals/WithTerminals.tsx';
 import { RawView } from '../transcript/RawView.tsx';
 import { Transcript } from '../transcript/Transcript.tsx';
 import { SessionComposer } from './composer/SessionComposer.tsx';
-import { OpenSessionContext, openSession, useSession } from './open-session.ts';
+import { MarkViewed } from './MarkViewed.tsx';
+import { OpenSessionContext, openSession } from './open-session.ts';
 import { SessionHeader } from './SessionHeader.tsx';
-
-function MarkViewed(): null {
-  const computer = useComputer();
-  const { id, attention, status } = useSession();
-  const watching = [usePageVisible(), useConnected()].every(Boolean);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each change of attention or status has now been seen
-  useEffect(() => {
-    if (!watching) return;
-    // Failing only leaves it unread.
-    const mark = (): void => void computer.call('sessions.markViewed', { id }).catch(() => {});
-    mark();
-    return mark;
-  }, [computer, id, watching, attention, status]);
-  return null;
-}
 
 function Panes(): ReactNode {
   const changes = usePane('changes');
+  const terminals = useTerminals();
+  const runTabs = useRunTabs();
   const [raw, setRaw] = useState(false);
   /** Null is all turns. */
   const [turn, setTurn] = useState<number | null>(null);
@@ -50,9 +41,17 @@ function Panes(): ReactNode {
   return (
     <WithPane pane="changes" content={pane}>
       <main className="@container flex h-full flex-col">
-        <SessionHeader raw={raw} onRaw={setRaw} />
-        {raw ? <RawView onClose={() => setRaw(false)} /> : <Transcript onChanges={showChanges} />}
-        <SessionComposer />
+        <SessionHeader raw={raw} onRaw={setRaw}>
+          <TerminalButton terminals={terminals} />
+        </SessionHeader>
+        <WithTerminals terminals={terminals} extension={runTabs}>
+          <WithPreview>
+            <div className="@container flex h-full flex-col">
+              {raw ? <RawView onClose={() => setRaw(false)} /> : <Transcript onChanges={showChanges} />}
+              <SessionComposer />
+            </div>
+          </WithPreview>
+        </WithTerminals>
       </main>
     </WithPane>
   );
@@ -62,13 +61,13 @@ export function SessionView({ id }: { id: string }): ReactNode {
   const computer = useComputer();
   const [open] = useState(() => openSession(computer, id));
   useEffect(() => open.watch(), [open]);
-  const known = useStore(open.store, ({ session }) => session !== null);
+  const session = useStore(open.store, (state) => state.session);
   const gone = useStore(open.store, (state) => state.gone);
 
-  if (known && !gone) {
+  if (session && !gone) {
     return (
       <OpenSessionContext value={open}>
-        <MarkViewed />
+        <MarkViewed session={session} />
         <Panes />
       </OpenSessionContext>
     );

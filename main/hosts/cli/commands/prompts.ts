@@ -8,6 +8,8 @@ import type { Context } from '../context.ts';
 import { type PromptOptions, readPrompt } from '../prompt.ts';
 import { sessionLine, shortId } from '../session-text.ts';
 import { settledText, waitFor } from '../waiting.ts';
+import { addAttachCommand } from './attach.ts';
+import { findFolder } from './folders.ts';
 
 interface SendOptions extends PromptOptions {
   wait?: boolean;
@@ -25,6 +27,8 @@ interface NewOptions extends SendOptions {
   permission?: PermissionMode;
   commitMode?: CommitMode;
   count?: number;
+  folder?: string;
+  terminal?: boolean;
 }
 
 const maxCount = 50;
@@ -45,17 +49,21 @@ function refuseUnmade(sessions: Session[]): void {
   if (!first) return;
   const sentences = [
     first.error ?? 'The session was stopped before its worktree was made.',
-    `The prompt is kept in session ${first.id}; "crystalctl retry ${shortId(first)}" tries again.`,
+    `${first.terminalOnly ? 'It is kept as' : 'The prompt is kept in'} session ${first.id}; "crystalctl retry ${shortId(first)}" tries again.`,
   ];
   if (sessions.length > 1) sentences.push(`${sessions.length - unmade.length} of ${sessions.length} sessions started.`);
   throw new Refusal('session_failed', sentences.join(' '));
 }
 
-async function createSessions(context: Context, text: string, options: NewOptions): Promise<void> {
+async function createSessions(context: Context, text: string | undefined, options: NewOptions): Promise<void> {
+  if ((text === undefined) !== (options.terminal ?? false)) {
+    throw new Refusal('usage', 'Give either a prompt, or --terminal for a session with none.');
+  }
   const { agent, model, effort, name, permission: permissionMode, commitMode, count } = options;
-  const makePrompt = await readPrompt(context, text, options);
+  const makePrompt = text === undefined ? null : await readPrompt(context, text, options);
   const { id: projectId } = await context.project(options.project);
-  const settings = { projectId, agent, model, effort, permissionMode, commitMode, place: placeOf(options) };
+  const folderId = options.folder === undefined ? null : (await findFolder(context, options.folder, projectId)).id;
+  const settings = { projectId, folderId, agent, model, effort, permissionMode, commitMode, place: placeOf(options) };
 
   if (permissionMode === 'ignore' && (await context.call('system.info', {})).runningAsRoot) {
     context.output.warn(
@@ -67,7 +75,7 @@ async function createSessions(context: Context, text: string, options: NewOption
   for (let number = 1; number <= (count ?? 1); number++) {
     // Numbered, so that each can still be named in a command.
     const numbered = name && count && count > 1 ? `${name} ${number}` : name;
-    created.push(await context.call('sessions.create', { ...settings, name: numbered, prompt: await makePrompt() }));
+    created.push(await context.call('sessions.create', { ...settings, name: numbered, prompt: await makePrompt?.() }));
   }
   let sessions = await Promise.all(created.map(({ id }) => waitFor(context, id, 'ready')));
   refuseUnmade(sessions);
@@ -99,9 +107,11 @@ const withPromptOptions = (command: Command): Command =>
 
 export function addPromptCommands(program: Command, context: Context): void {
   program.commandsGroup('Sessions:');
-  withPromptOptions(program.command('new <prompt>'))
+  withPromptOptions(program.command('new [prompt]'))
     .description('start a session in a new worktree')
     .option('--project <project>', 'default: the one around the working folder')
+    .option('--folder <folder>', 'put it in this folder of the sidebar')
+    .addOption(new Option('--terminal', 'only a worktree for terminals, with no prompt').conflicts(['plan', 'image']))
     .option('--agent <agent>', 'default: claude')
     .option('--model <model>', "default: the project's last, or the agent's own")
     .option('--effort <level>', 'how hard the model thinks')
@@ -112,7 +122,7 @@ export function addPromptCommands(program: Command, context: Context): void {
     .addOption(new Option('--permission <mode>', 'whether the agent asks first').choices(['approve', 'ignore']))
     .addOption(new Option('--commit-mode <mode>', 'who commits').choices(['checkpoint', 'structured', 'disabled']))
     .option('--count <n>', 'start this many sessions with the same prompt', wholeNumber(1, maxCount))
-    .action((text: string, options: NewOptions) => createSessions(context, text, options));
+    .action((text: string | undefined, options: NewOptions) => createSessions(context, text, options));
 
   withPromptOptions(program.command('send <session> <prompt>'))
     .description('send a follow-up; during a turn it is queued')
@@ -131,4 +141,5 @@ export function addPromptCommands(program: Command, context: Context): void {
     .action(async (ref: string, { timeout }: { timeout?: number }) =>
       showSettled(context, (await context.session(ref)).id, timeout),
     );
+  addAttachCommand(program, context);
 }

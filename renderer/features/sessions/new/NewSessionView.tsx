@@ -1,3 +1,4 @@
+import { Terminal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Project } from '../../../../shared/api/projects.ts';
 import type { Place, SessionSettings } from '../../../../shared/api/sessions.ts';
@@ -5,19 +6,23 @@ import { limits } from '../../../../shared/limits.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
 import { useComputer, useWorkspace } from '../../../app/client/computer.ts';
 import { useCall } from '../../../app/client/useCall.ts';
+import { useActions } from '../../../app/commands.ts';
 import { showDialog, showNewSession, showSession } from '../../../app/navigation.ts';
 import { ViewHeader } from '../../../app/panes.tsx';
 import { Button } from '../../../ui/Button.tsx';
 import { type Choice, Picker } from '../../../ui/Menu.tsx';
 import { FailureNotice, Notice } from '../../../ui/Notice.tsx';
 import { SearchPicker } from '../../../ui/SearchPicker.tsx';
+import { useAction } from '../../../ui/useAction.ts';
 import { useWindowFocus } from '../../../ui/useWindow.ts';
 import { AgentProblem } from '../../agents/AgentState.tsx';
 import { defaultAgent } from '../../agents/store.ts';
 import { Composer } from '../composer/Composer.tsx';
+import { draftKeyOf } from '../composer/draft-actions.ts';
 import type { Prompt } from '../composer/useDraft.ts';
 import { commitModes } from '../modes.tsx';
 import { BaseNotice } from './BaseNotice.tsx';
+import { StartingFolderPicker, useStartingFolder } from './StartingFolder.tsx';
 
 const places: Choice<Place['kind']>[] = [
   { value: 'new-branch', label: 'New branch from', description: 'A fresh worktree and branch, named from the prompt.' },
@@ -35,6 +40,7 @@ function toPlace(kind: Place['kind'], branch: string | null): Place {
 export function NewSessionView({ project }: { project: Project }): ReactNode {
   const computer = useComputer();
   const projects = useWorkspace((workspace) => workspace.projects);
+  const folderId = useStartingFolder(project.id);
   const branches = useCall('projects.branches', { id: project.id });
   useWindowFocus(branches.reload);
   const [{ kind, branch }, setWhere] = useState<{ kind: Place['kind']; branch: string | null }>({
@@ -57,17 +63,21 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
   const shownBranch = branch ?? (isNew ? (branches.data?.current ?? null) : null);
   const names = branches.data?.branches.filter(({ checkedOut }) => isNew || !checkedOut).map((one) => one.name) ?? [];
 
-  async function create(prompt: Prompt): Promise<void> {
+  async function create(prompt?: Prompt): Promise<void> {
     const { id } = await computer.call('sessions.create', {
       ...settings,
       commitMode: inCheckout ? undefined : settings.commitMode,
       projectId: project.id,
+      folderId,
       name: name.trim() || undefined,
       place: toPlace(kind, branch),
       prompt,
     });
     showSession(computer, id);
   }
+  const withoutPrompt = useAction();
+  const startTerminal = (): void => withoutPrompt.run(create);
+  useActions('Session', [{ title: 'Start with only a terminal', hint: project.name, run: startTerminal }]);
 
   return (
     <main className="@container flex h-full flex-col">
@@ -81,14 +91,23 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
         <div className="column flex max-w-[760px]! flex-col gap-2 pt-[18dvh] pb-6">
           <h2 className="mb-2 truncate px-3.5 font-semibold text-display">What should happen in {project.name}?</h2>
           <Composer
-            draftKey="new-session.draft"
+            draftKey={draftKeyOf(null)}
             target={{ agent: defaultAgent, projectId: project.id }}
             placeholder="Describe the work. @ for files, / for commands"
             sendLabel="Start"
             settings={settings}
             onSettings={choose}
             deliver={create}
-          />
+          >
+            <Button
+              look="quiet"
+              title="A worktree and a shell, with no prompt"
+              disabled={withoutPrompt.busy}
+              onClick={startTerminal}
+            >
+              <Terminal /> Terminal only
+            </Button>
+          </Composer>
           <div className="mb-1 flex flex-wrap items-center gap-0.5 px-2">
             <Picker
               label="Project"
@@ -96,6 +115,7 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
               choices={projects.map(({ id, name: label, path }) => ({ value: id, label, description: path }))}
               onChange={(id) => showNewSession(computer, id)}
             />
+            <StartingFolderPicker projectId={project.id} />
             <Picker
               label="Where"
               value={kind}
@@ -129,7 +149,7 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
             />
           </div>
           <AgentProblem id={defaultAgent} />
-          <FailureNotice failure={branches.failure} />
+          <FailureNotice failure={withoutPrompt.failure ?? branches.failure} />
           {inCheckout && (
             <Notice tone="info">
               The agent edits your own files in {project.path}. Crystal commits nothing there.

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import { appendFile, readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { Refusal } from '../../../shared/refusal.ts';
+import { exists } from '../../lib/paths.ts';
+import { parseJson } from '../../lib/text.ts';
+import type { Env } from '../../processes/environment.ts';
+import type { AgentEvent, AgentInterface, Launch } from '../agent.ts';
+import { type ClaudeDeps, commandFor, findInstallation } from './installation.ts';
+import { LogReader } from './log-reader.ts';
+
+const Start = z.object({ session_id: z.string(), transcript_path: z.string() });
+
+/** `/clear` and `/resume` move to another conversation, of which only this hook tells. */
+const SETTINGS = {
+  hooks: {
+    SessionStart: [{ hooks: [{ type: 'command', command: '{ cat; echo; } >> "$CRYSTAL_CLAUDE_STARTS"' }] }],
+  },
+};
+
+async function findLog(env: Env, nativeId: string): Promise<string | null> {
+  const projects = join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'projects');
+  for (const folder of await readdir(projects).catch(() => [])) {
+    const path = join(projects, folder, `${nativeId}.jsonl`);
+    if (await exists(path)) return path;
+  }
+  return null;
+}
+
+/** The variables that make `usual` into `wanted`. One that is to go is emptied. */
+function difference(usual: Env, wanted: Env): Env {
+  const names = Object.keys({ ...usual, ...wanted }).filter((name) => usual[name] !== wanted[name]);
+  return Object.fromEntries(names.map((name) => [name, wanted[name] ?? '']));
+}
+
+export async function openClaudeInterface(deps: ClaudeDeps, launch: Launch, scratch: string): Promise<AgentInterface> {
+  const { model, effort, instructions, resume } = launch;
+  const installation = await findInstallation(deps);
+  const firstId = resume?.nativeId ?? randomUUID();
+  const since = new Date().toISOString();
+  const logs = new Map<string, LogReader>();
+  if (resume) {
+    const path = await findLog(installation.env, firstId);
+    const message = 'Claude no longer has this conversation. Send a prompt first, which tells it what was said.';
+    if (!path) throw new Refusal('conversation_lost', message);
+    logs.set(firstId, new LogReader(path, since, (await stat(path)).size));
+  }
+
+  const [starts, instructionsFile] = [join(scratch, 'starts.jsonl'), join(scratch, 'instructions.txt')];
+  await Promise.all([appendFile(starts, ''), writeFile(instructionsFile, instructions)]);
+  const options = {
+    [resume ? '--resume' : '--session-id']: firstId,
+    '--model': model,
+    '--effort': effort,
+    '--append-system-prompt-file': instructions && instructionsFile,
+    '--settings': JSON.stringify(SETTINGS),
+  };
+  const args = Object.entries(options).flatMap(([option, value]) => (value ? [option, value] : []));
+
+  let current: string | null = null;
+  async function* catchUp(): AsyncGenerator<AgentEvent> {
+    const started = (await readFile(starts, 'utf8'))
+      .split('\n')
+      .flatMap((line) => Start.safeParse(parseJson(line)).data ?? []);
+    for (const { session_id: id, transcript_path: path } of started) {
+      if (!logs.has(id)) logs.set(id, new LogReader(path, since));
+    }
+    // The user's settings may turn hooks off.
+    const firstLog = !logs.has(firstId) && (await findLog(installation.env, firstId));
+    if (firstLog) logs.set(firstId, new LogReader(firstLog, since));
+
+    for (const [nativeId, log] of logs) {
+      for await (const message of log.readOn()) {
+        if (nativeId !== current) yield { type: 'conversation', nativeId };
+        current = nativeId;
+        yield { type: 'message', message };
+      }
+    }
+  }
+
+  const env = { ...difference(await deps.environment(), installation.env), CRYSTAL_CLAUDE_STARTS: starts };
+  return { ...commandFor(installation, args), env, catchUp };
+}

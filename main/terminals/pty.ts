@@ -1,0 +1,70 @@
+import { constants } from 'node:os';
+import { basename } from 'node:path';
+import type { IPty } from 'node-pty';
+import type { TerminalSize } from '../../shared/api/terminals.ts';
+import { messageOf, Refusal } from '../../shared/refusal.ts';
+import type { Env } from '../processes/environment.ts';
+import type { Supervisor } from '../processes/supervisor.ts';
+import type { Program, ProgramListener } from './program.ts';
+import { loadCloseOnExec, type PtyStream, unixStream } from './pty-unix.ts';
+
+export interface PtyLaunch {
+  /** An absolute path. */
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Env;
+  /** An interactive shell ignores SIGTERM, and saves its history on SIGHUP. */
+  hangUp?: boolean;
+}
+
+export type StartPty = (launch: PtyLaunch, size: TerminalSize, listener: ProgramListener) => Program;
+
+const windows = process.platform === 'win32';
+
+const signalName = (signal: number): string =>
+  Object.entries(constants.signals).find(([, number]) => number === signal)?.[0] ?? `signal ${signal}`;
+
+function windowsStream(pty: IPty, output: (text: string) => void): PtyStream {
+  let open = true;
+  pty.onData(output);
+  pty.onExit(() => {
+    open = false;
+  });
+  return { isOpen: () => open, write: (bytes) => pty.write(bytes) };
+}
+
+/** The native code is loaded only now, so that the rest of Crystal works where it cannot be. */
+export async function loadPty(supervisor: Supervisor): Promise<StartPty> {
+  const [{ spawn }, closeOnExec] = await Promise.all([import('node-pty'), loadCloseOnExec()]).catch((error) => {
+    const message = 'Terminals cannot run here, because their native code does not load. Install Crystal again.';
+    throw new Refusal('no_terminals', message, { detail: messageOf(error) });
+  });
+
+  return ({ command, args, cwd, env, hangUp }, size, listener) => {
+    const { child: pty, ...tree } = supervisor.supervise(env, (marked) => {
+      try {
+        return spawn(command, args, { ...size, cwd, env: marked });
+      } catch (error) {
+        throw new Refusal('terminal_failed', `${command} could not be started: ${messageOf(error)}.`);
+      }
+    });
+    const stream = windows ? windowsStream(pty, listener.output) : unixStream(pty, closeOnExec, listener.output);
+    pty.onExit(({ exitCode, signal }) => {
+      tree.exited();
+      listener.exited(signal ? { code: null, signal: signalName(signal) } : { code: exitCode, signal: null });
+    });
+
+    return {
+      durable: false,
+      write: (bytes) => stream.isOpen() && stream.write(bytes),
+      resize(wanted) {
+        if (stream.isOpen()) pty.resize(wanted.cols, wanted.rows);
+        listener.resized(wanted);
+      },
+      hold: (held) => (held ? pty.pause() : pty.resume()),
+      foreground: async () => (windows || !stream.isOpen() ? null : basename(pty.process ?? command)),
+      end: () => tree.end({ hangUp }),
+    };
+  };
+}

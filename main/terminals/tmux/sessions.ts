@@ -1,0 +1,69 @@
+import { endTree } from '../../processes/end-tree.ts';
+import type { SessionDeps } from '../../sessions/deps.ts';
+import { terminalEnvironment } from '../place.ts';
+import { TmuxClient } from './client.ts';
+import { findTmux, type NewPane, TmuxServer, tmuxNameOf } from './server.ts';
+
+/** The tmux session of each Crystal session that has one. Calls for one session must not overlap. */
+export class TmuxSessions {
+  readonly #deps: SessionDeps;
+  readonly #onPanesChange: (sessionId: string) => void;
+  readonly #clients = new Map<string, TmuxClient>();
+  #server: TmuxServer | undefined;
+
+  constructor(deps: SessionDeps, onPanesChange: (sessionId: string) => void) {
+    this.#deps = deps;
+    this.#onPanesChange = onPanesChange;
+  }
+
+  /** Throws a `Refusal` when tmux is not installed. */
+  async server(): Promise<TmuxServer> {
+    if (this.#server) return this.#server;
+    const env = terminalEnvironment(await this.#deps.environment());
+    this.#server = new TmuxServer((await findTmux(env)).path, this.#deps, env);
+    return this.#server;
+  }
+
+  async newPane(sessionId: string, pane: Omit<NewPane, 'session'>): Promise<string> {
+    const server = await this.server();
+    const session = tmuxNameOf(sessionId);
+    // Recorded first, so that no crash leaves a tmux session that Crystal does not know of.
+    await this.#deps.store.update(sessionId, { tmux_session_name: session });
+    return server.newPane({ ...pane, session });
+  }
+
+  /** The session's panes. When there are none, its tmux session has ended, and is forgotten. */
+  async refresh(sessionId: string): Promise<{ client: TmuxClient; panes: string[] }> {
+    const client =
+      this.#clients.get(sessionId) ??
+      new TmuxClient(await this.server(), tmuxNameOf(sessionId), () => this.#onPanesChange(sessionId));
+    this.#clients.set(sessionId, client);
+    const panes = await client.refresh();
+    if (panes.length === 0) await this.#forget(sessionId);
+    return { client, panes };
+  }
+
+  isConnected(sessionId: string): boolean {
+    return this.#clients.has(sessionId);
+  }
+
+  /** Ends the tmux session and all that was started in it, also by panes that closed while Crystal was away. */
+  async end(sessionId: string): Promise<void> {
+    if (!(await this.#deps.store.get(sessionId)).tmux_session_name) return;
+    const marker = { variable: 'CRYSTAL_SESSION', matches: (value: string) => value === sessionId };
+    await endTree({ leaders: [], marker, hangUp: true });
+    await (await this.server()).kill(tmuxNameOf(sessionId));
+    await this.#forget(sessionId);
+  }
+
+  async leaveAll(): Promise<void> {
+    await Promise.all(this.#clients.values().map((client) => client.leave()));
+    this.#clients.clear();
+  }
+
+  async #forget(sessionId: string): Promise<void> {
+    await this.#clients.get(sessionId)?.leave();
+    this.#clients.delete(sessionId);
+    await this.#deps.store.update(sessionId, { tmux_session_name: null });
+  }
+}

@@ -1,0 +1,61 @@
+import { lazy, type ReactNode, Suspense } from 'react';
+import { Split } from '../../app/panes.tsx';
+import { shortcutLabel } from '../../app/shortcuts.ts';
+import { Boundary } from '../../ui/Boundary.tsx';
+import { Button } from '../../ui/Button.tsx';
+import { useSession } from '../sessions/open-session.ts';
+import type { DrawerExtension } from './extension.ts';
+import type { SessionTerminals } from './useTerminals.ts';
+
+// xterm.js is as large as the rest of a session's view, so it does not hold up the first paint.
+const drawerModule = import('./TerminalDrawer.tsx');
+const TerminalDrawer = lazy(async () => ({ default: (await drawerModule).TerminalDrawer }));
+
+export function TerminalButton({ terminals: { open, toggle } }: { terminals: SessionTerminals }): ReactNode {
+  if (useSession().archived) return null;
+  return (
+    <Button
+      aria-expanded={open}
+      title={`Terminal (${shortcutLabel('toggle-terminal')})`}
+      className="aria-expanded:bg-raise"
+      onClick={toggle}
+    >
+      Terminal
+    </Button>
+  );
+}
+
+interface WithTerminalsProps {
+  terminals: SessionTerminals;
+  extension: DrawerExtension;
+  children: ReactNode;
+}
+
+/** Puts the drawer below its children. */
+export function WithTerminals({ terminals, extension, children }: WithTerminalsProps): ReactNode {
+  const { terminalOnly } = useSession();
+  const drawer = terminals.open && (
+    <Boundary what="The terminal">
+      <Suspense>
+        <TerminalDrawer terminals={terminals} extension={extension} />
+      </Suspense>
+    </Boundary>
+  );
+  return (
+    <div className="relative min-h-0 flex-1">
+      <Split
+        name={terminalOnly ? 'terminal-only' : 'terminal'}
+        side="bottom"
+        label="Resize the terminal"
+        least={90}
+        usual={window.innerHeight * (terminalOnly ? 0.65 : 0.3)}
+        rest={130}
+        content={drawer}
+      >
+        <div className="h-full" inert={terminals.maximised}>
+          {children}
+        </div>
+      </Split>
+    </div>
+  );
+}
