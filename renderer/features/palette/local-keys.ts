@@ -1,8 +1,10 @@
-import { inGroup, type Shortcut } from '../../app/shortcuts.ts';
+import { inGroup, onMac, type Shortcut } from '../../app/shortcuts.ts';
 import { treeChords } from '../sessions/sidebar/actions.ts';
+import { terminalKeys } from '../terminals/keys.ts';
 
 const composer = inGroup('In the composer');
 const sidebar = inGroup('In the sidebar');
+const terminal = inGroup('In a terminal');
 
 /** Keys that work only where the focus is. Each component handles its own; this is for the sheet of shortcuts. */
 export const localKeys: Shortcut[] = [
@@ -23,4 +25,5 @@ export const localKeys: Shortcut[] = [
   sidebar('Move out of its folder', treeChords.out),
   sidebar('Archive, or delete a folder', treeChords.remove),
   sidebar('Delete sessions', treeChords.delete),
+  ...terminalKeys(onMac).map(([title, chord]) => terminal(title, chord)),
 ];

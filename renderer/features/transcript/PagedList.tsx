@@ -46,6 +46,8 @@ export function PagedList<Item, Row>({
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const seen = useRef({ top: 0, height: 0, first, epoch });
+  /** The last output of the window as it was when jumped to. */
+  const jumpedTo = useRef<number | null>(null);
   const startMoved = seen.current.epoch === epoch && seen.current.first !== null && seen.current.first !== first;
 
   function setFollowing(wanted: boolean): void {
@@ -65,7 +67,9 @@ export function PagedList<Item, Row>({
     if (!element) return;
     const { scrollTop, scrollHeight, clientHeight } = element;
     const shrankToEnd = scrollHeight < seen.current.height && scrollHeight - scrollTop - clientHeight < 2;
-    if ((shrankToEnd || scrollHeight <= clientHeight) && !store.getState().hasNewer) setFollowing(true);
+    // Until its rows are measured, a window that was jumped to looks as if it fitted.
+    const jumped = store.getState().anchor !== null && store.getState().last === jumpedTo.current;
+    if ((shrankToEnd || scrollHeight <= clientHeight) && !store.getState().hasNewer && !jumped) setFollowing(true);
     if (store.getState().following) element.scrollTop = element.scrollHeight;
     Object.assign(seen.current, { top: element.scrollTop, height: element.scrollHeight });
     onMove?.();
@@ -90,10 +94,13 @@ export function PagedList<Item, Row>({
   }, []);
 
   useLayoutEffect(() => {
-    if (seen.current.epoch !== epoch && anchor !== null) scroller.current?.scrollTo({ top: 0 });
+    if (seen.current.epoch !== epoch && anchor !== null) {
+      jumpedTo.current = store.getState().last;
+      scroller.current?.scrollTo({ top: 0 });
+    }
     Object.assign(seen.current, { first, epoch });
     if (following) onResize();
-  }, [first, epoch, anchor, following]);
+  }, [store, first, epoch, anchor, following]);
 
   // A page can be too short to scroll, or hold nothing to show. This waits for its rows to be measured.
   const fill = useEffectEvent(() => scroller.current && loadNearby(scroller.current));
