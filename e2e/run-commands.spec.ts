@@ -14,7 +14,7 @@ require('node:http').createServer(({ url }, response) => {
   if (url.startsWith('/leave?')) return response.writeHead(302, { Location: url.slice(7) }).end();
   const name = require('node:path').basename(process.cwd());
   response.setHeader('Content-Type', 'text/html');
-  response.end('<html lang="en"><title>Shop</title><h1>' + name + ' at ' + url + '</h1>');
+  response.end('<html lang="en"><title>Shop</title><h1>' + name + ' at ' + url + '</h1><input aria-label="Search">');
 }).listen(PORT, '127.0.0.1', () => console.log('  Local: \x1b[36mhttp://127.0.0.1:\x1b[1m' + PORT + '\x1b[0m/'));
 `;
 
@@ -99,10 +99,28 @@ test("two sessions' dev servers run at once, each in its own preview, and a fail
   await address.press('Enter');
   await expect(heading).toHaveText('round-tax at /cart');
 
+  const search = preview.frameLocator('iframe').getByRole('textbox');
+  await search.evaluate((field) => addEventListener('message', () => field.focus()));
+  await search.evaluate((field) => field.addEventListener('focus', () => field.setAttribute('data-took-focus', '')));
+  await page.evaluate(() => {
+    // However slow the machine, the last key was pressed just now.
+    const now = performance.now();
+    performance.now = () => now;
+    addEventListener('input', () => frames[0]?.postMessage('', '*'), { once: true });
+  });
+  await crystal.prompt.press('a');
+  await expect(search).toHaveAttribute('data-took-focus');
+  await expect(crystal.prompt).toBeFocused();
+  await page.keyboard.press('Backspace');
+  await crystal.prompt.hover();
+  await search.click();
+  await page.keyboard.type('socks', { delay: 20 });
+  await expect(search).toHaveValue('socks');
+
   const width = async (): Promise<number> => Math.round((await preview.boundingBox())?.width ?? 0);
   const before = await width();
   const { x = 0, y = 0 } = (await preview.boundingBox()) ?? {};
-  await page.mouse.move(x, y + 200);
+  await page.mouse.move(x - 1, y + 200);
   await page.mouse.down();
   await page.mouse.move(x + 120, y + 200, { steps: 3 });
   await page.mouse.up();
@@ -118,8 +136,10 @@ test("two sessions' dev servers run at once, each in its own preview, and a fail
   await choose('Edit run commands…');
   await crystal.button('Add test').click();
   await crystal.button('New command').click();
-  await page.keyboard.type('DEV\techo clean');
-  await page.keyboard.press('Tab');
+  for (const text of ['DEV', 'echo clean']) {
+    await page.keyboard.type(text);
+    await page.keyboard.press('Tab');
+  }
   await expect(crystal.dialog.getByRole('alert')).toContainText('Two run commands are named “DEV”');
   await page.getByLabel('Name 3').fill('lint');
   await crystal.button('Move lint up').press('Enter');

@@ -68,8 +68,6 @@ export type SetupFile = z.infer<typeof SetupFile>;
 export const ProjectSetup = Setup.extend({ runCommands: z.array(RunCommand), file: SetupFile.nullable() });
 export type ProjectSetup = z.infer<typeof ProjectSetup>;
 
-export { mayBuild } from '../run-commands.ts';
-
 export const Suggestion = RunCommand.extend({
   /** The file that it comes from. */
   source: z.string(),

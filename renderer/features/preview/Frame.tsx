@@ -3,6 +3,7 @@ import { useCall } from '../../app/client/useCall.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/Empty.tsx';
 import { openInBrowser } from './address.ts';
+import { useKeepTyping } from './useKeepTyping.ts';
 
 /**
  * An app needs scripts, forms and its own origin's storage. That origin is never Crystal's, which refuses to be framed.
@@ -13,6 +14,7 @@ const SANDBOX = 'allow-scripts allow-forms allow-same-origin';
 /** One load of a previewed page, or why it cannot be shown. */
 export function Frame({ url, onRetry }: { url: string; onRetry(): void }): ReactNode {
   const obstacle = useCall('runs.previewObstacle', { url }).data;
+  useKeepTyping();
   const { host } = new URL(url);
   if (obstacle === 'no-server') {
     return (
@@ -40,8 +42,8 @@ export function Frame({ url, onRetry }: { url: string; onRetry(): void }): React
       src={url}
       sandbox={SANDBOX}
       referrerPolicy="no-referrer"
-      // As in a browser's tab, a page that sets no colours is black on white.
-      className="scheme-light min-h-0 w-full flex-1 bg-[#fff]"
+      // As in a browser's tab, a page that sets no colours is black on white. It must not swallow the drag of a divider.
+      className="scheme-light min-h-0 w-full flex-1 bg-[#fff] [body:has([data-separator=active])_&]:pointer-events-none"
     />
   );
 }

@@ -1,60 +1,14 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react';
-import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import type { Project } from '../../../shared/api/projects.ts';
 import type { ProjectSetup, RunCommand } from '../../../shared/api/setup.ts';
-import { messageOf, Refusal } from '../../../shared/refusal.ts';
 import { sameName } from '../../../shared/run-commands.ts';
-import { useComputer } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Message } from '../../ui/Message.tsx';
-import { attempt } from '../../ui/toasts.tsx';
+import { nameOf, useCommandRows } from './useCommandRows.ts';
 
 const SHOWN_SUGGESTIONS = 8;
-
-const nameOf = ({ name, command }: RunCommand): string =>
-  name.trim() || command.trim().replace(/\s+/g, ' ').slice(0, 40);
-
-interface Rows {
-  rows: RunCommand[];
-  error: string | null;
-  edit(rows: RunCommand[]): void;
-  save(rows?: RunCommand[]): void;
-}
-
-/** Saved as the other settings are: on leaving a field, or the dialog. A row counts once it has a command. */
-function useRows({ id, runCommands: stored }: Project): Rows {
-  const computer = useComputer();
-  const [edited, setEdited] = useState<RunCommand[] | null>(null);
-  const [error, setError] = useState<string | null>(null);
-
-  async function store(rows: RunCommand[]): Promise<void> {
-    const runCommands = rows.filter(({ command }) => command.trim()).map((row) => ({ ...row, name: nameOf(row) }));
-    const twice = runCommands.find(({ name }, at) => runCommands.findIndex((other) => sameName(other.name, name)) < at);
-    if (twice)
-      throw new Refusal(
-        'same_name',
-        `Two run commands are named “${twice.name}”. Rename one, so that they can be saved.`,
-      );
-    await computer.call('projects.update', { id, changes: { runCommands } });
-    setError(null);
-    if (rows.every(({ name, command }) => name && command.trim()))
-      setEdited((latest) => (latest === rows ? null : latest));
-  }
-  const leave = useEffectEvent(() => edited && attempt(store(edited)));
-  useEffect(() => () => void leave(), []);
-
-  return {
-    rows: edited ?? stored,
-    error,
-    edit: setEdited,
-    save(rows) {
-      if (rows) setEdited(rows);
-      const changed = rows ?? edited;
-      if (changed) store(changed).catch((thrown) => setError(messageOf(thrown)));
-    },
-  };
-}
 
 function Suggestions({
   projectId,
@@ -94,7 +48,7 @@ function Suggestions({
 }
 
 export function RunCommandsField({ project, setup }: { project: Project; setup: ProjectSetup | undefined }): ReactNode {
-  const { rows, error, edit, save } = useRows(project);
+  const { rows, error, edit, save } = useCommandRows(project);
   const field = useRef<HTMLDivElement>(null);
   /** The control that the keyboard goes to, once the rows have changed. */
   const focusNext = useRef<string | null>(null);
@@ -186,7 +140,7 @@ export function RunCommandsField({ project, setup }: { project: Project; setup: 
         />
       </div>
       <p className="text-dim text-small">
-        <Message text="The first is the session’s Run button. Start a server on `$CRYSTAL_PORT`, which is different in each session." />
+        <Message text="The Run button runs the first. Start a server on `$CRYSTAL_PORT`, which each session has to itself." />
       </p>
     </div>
   );
