@@ -3,9 +3,14 @@ import { buildIfStale } from '../scripts/build.ts';
 import { createSandbox, type Sandbox } from '../testing/sandbox.ts';
 import type { Comparison } from './compare.ts';
 import { openSession } from './open-session.ts';
+import { sidebar } from './sidebar.ts';
 import { turn } from './turn.ts';
 
-const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = { turn, 'open-session': openSession };
+const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = {
+  turn,
+  'open-session': openSession,
+  sidebar,
+};
 
 function report({ title, unit, target, measured, baseline }: Comparison): boolean {
   const result = measured.value / (baseline?.value ?? 1);

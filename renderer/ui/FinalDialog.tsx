@@ -24,7 +24,7 @@ export function FinalDialog({ title, verb, loss, act, onClose, children }: Final
     <>
       {busy && <Waiting>Working…</Waiting>}
       <Button data-autofocus onClick={onClose}>
-        Keep it
+        Cancel
       </Button>
       <Button look="danger" disabled={busy || loss.loading} onClick={() => run(act)}>
         {verb}
