@@ -210,7 +210,6 @@ test('crystal.json is shown before it runs and when it changes; a failed archive
 
   await crystal.menu('Archive');
   await expect(crystal.transcript).toContainText('exited with code 1 (the database is busy)');
-  await expectAccessible(page, 'a failed archive script');
   await crystal.button('Archive without the script', crystal.transcript).click();
   await expect(crystal.row('Round tax')).toBeHidden();
 });

@@ -69,11 +69,16 @@ export class Ports {
     // Programs in tmux outlive Crystal, and keep the ports they were given.
     if (held && (held.durable || (await isFree(held.first)))) return held.first;
 
+    // Trying another session's ports could keep its server from starting at that moment.
+    const rows = await this.#db.read((reader) =>
+      reader.all<{ first: number }>('SELECT first_port AS first FROM session_ports'),
+    );
+    const given = new Set(rows.map(({ first }) => first));
     // By the id, so that a restored session gets the same block, and two homes seldom want the same one.
     const start = createHash('sha256').update(sessionId).digest().readUInt32BE();
     for (let step = 0; step < BLOCKS; step++) {
       const first = LOWEST + ((start + step) % BLOCKS) * limits.portsPerSession;
-      if ((await isFree(first)) && (await this.#claim(sessionId, first))) return first;
+      if (!given.has(first) && (await isFree(first)) && (await this.#claim(sessionId, first))) return first;
     }
     throw new Refusal('no_ports', `No ports from ${LOWEST} up are free for this session. Archive some sessions.`, {
       remedy: 'retry',

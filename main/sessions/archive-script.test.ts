@@ -5,13 +5,19 @@ import { living } from '../../testing/processes.ts';
 import { leaveStubbornProcess, pidIn } from '../../testing/programs.ts';
 import { startQuick } from '../../testing/quick-agent.ts';
 
-test('it runs in the worktree before the work is kept, and never in the main checkout', async () => {
-  const { core, repo } = await startQuick({}, { archiveScript: 'echo $CRYSTAL_PORT > dump.txt' });
+test('it runs in the worktree before the work is kept, is undone by the build script, and never runs in the main checkout', async () => {
+  const { core, repo } = await startQuick(
+    {},
+    { buildScript: 'touch ~/database', archiveScript: 'echo $CRYSTAL_PORT > dump.txt; rm ~/database' },
+  );
   const { id, worktreePath } = await core.run('One');
   const { port } = await core.call('runs.list', { sessionId: id });
   await core.call('sessions.archive', { id });
   expect(repo.git('show', `refs/crystal/${id}/archive:dump.txt`)).toBe(`${port}`);
-  await core.call('sessions.restore', { id });
+  const database = join(core.sandbox.env.HOME, 'database');
+  expect(existsSync(database)).toBe(false);
+  await core.settled(await core.call('sessions.restore', { id }));
+  expect(existsSync(database)).toBe(true);
   expect(readFileSync(join(worktreePath, 'dump.txt'), 'utf8')).toBe(`${port}\n`);
 
   await core.call('sessions.archive', { id: (await core.run('Two', { place: { kind: 'main-checkout' } })).id });

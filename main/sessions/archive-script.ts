@@ -43,11 +43,14 @@ export async function runArchiveScript(report: Report, script: string, signal: A
   const row = await report.row();
   const env = await scriptEnvironment(deps, row, await deps.projects.get(row.project_id));
   const onOutput = (text: string): void => report.showProgress([RUNNING, lastLine(text)].filter(Boolean).join(': '));
+  // What the script takes down, the build script must put back when the session is restored.
+  await report.update({ setup_step: 'build' });
   report.showProgress(RUNNING);
   const failure = await runScript(deps.supervisor, { script, cwd: row.worktree_path, env, signal, onOutput })
     .catch((error) => ({ output: null, reason: isCancelled(error) ? null : `could not start (${messageOf(error)})` }))
     .finally(() => report.showProgress(null));
   if (!failure) return report.note({ kind: 'notice', text: 'Ran the archive script.' });
+  await report.update({ setup_step: row.setup_step });
   const { reason, output } = failure;
   if (!reason)
     throw await notArchived(report, 'archive_cancelled', 'Its archive script was cancelled. Archive it again');

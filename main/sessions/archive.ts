@@ -132,6 +132,6 @@ export async function restore(runner: Runner): Promise<Session> {
   const session = await report.update({ ...changes, archived: 0, lifecycle_status: 'active', closed_at: null });
   if (!row.is_main_repo) await shelfOf(report, row).discard();
   runner.reopen();
-  if (changes.setup_step || !(await exists(row.worktree_path))) runner.setUp();
+  if (changes.setup_step || row.setup_step === 'build' || !(await exists(row.worktree_path))) runner.setUp();
   return session;
 }

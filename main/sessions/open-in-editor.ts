@@ -21,7 +21,7 @@ function editorFor(typed: string | null, folder: string, env: Env): { command: s
   if (found) return { command: found.command, args: [...found.args, folder] };
   throw new Refusal(
     'no_editor',
-    'Crystal found no editor on this computer. Give the project an editor command, such as `code .`, in its settings.',
+    'Crystal found no editor on this computer. Give the command that opens yours in the project settings.',
     { remedy },
   );
 }

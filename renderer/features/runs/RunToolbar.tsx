@@ -4,7 +4,6 @@ import type { Run } from '../../../shared/api/runs.ts';
 import { describeRun } from '../../../shared/run-commands.ts';
 import { type Computer, useComputer } from '../../app/client/computer.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
-import { capitalised } from '../../ui/format.ts';
 import { attempt, toastFailure } from '../../ui/toasts.tsx';
 import { useAgentLabel } from '../agents/store.ts';
 import { openInBrowser } from '../preview/address.ts';
@@ -47,8 +46,8 @@ export function RunToolbar({ run }: { run: Run }): ReactNode {
   const stop = (): void => attempt(computer.call('runs.stop', { sessionId, names: [name] }));
   return (
     <div className="row gap-1">
-      <span role="status" className={`mr-1 truncate text-small ${state === 'failed' ? 'text-bad' : 'text-dim'}`}>
-        {!url && capitalised(describeRun(run))}
+      <span role="status" className="sr-only">
+        {name}: {describeRun(run)}
       </span>
       {state === 'failed' && <SendFailure run={run} />}
       {url && (
