@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { locateHome } from '../main/home/paths.ts';
 import type { Env } from '../main/processes/environment.ts';
 import { findProgram } from '../main/processes/find-program.ts';
 import type { Director } from './model/conversation.ts';
@@ -33,7 +34,8 @@ async function systemVariables(root: string): Promise<Env & { PATH: string }> {
 }
 
 /** Crystal's tmux server is meant to outlive Crystal, but not the sandbox. */
-async function endTmux(sockets: string, env: Env): Promise<void> {
+async function endTmux(env: Env): Promise<void> {
+  const { sockets } = locateHome(env);
   if (!existsSync(join(sockets, 'tmux.sock'))) return;
   await new Promise((ended) => execFile('tmux', ['-S', 'tmux.sock', 'kill-server'], { cwd: sockets, env }, ended));
 }
@@ -75,7 +77,7 @@ export async function createSandbox(director?: Director): Promise<Sandbox> {
 
   async function dispose(): Promise<void> {
     await model.close();
-    await endTmux(join(root, 'crystal', 'sockets'), env);
+    await endTmux(env);
     await rm(root, { recursive: true, force: true, maxRetries: 5 });
   }
   return { root, env, model, dispose };

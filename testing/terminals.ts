@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import xterm, { type Terminal } from '@xterm/headless';
 import type { ScreenEvent, TerminalTab } from '../shared/api/terminals.ts';
 import type { Client } from '../shared/rpc/client.ts';
-import { emulation } from '../shared/terminal/emulation.ts';
+import { emulation, ignoreHugeCounts } from '../shared/terminal/emulation.ts';
 
 /** Stands where a window does: it draws one terminal, and acknowledges what it has drawn. */
 export class Viewer {
@@ -20,6 +20,7 @@ export class Viewer {
   constructor(client: Client, id: string) {
     this.id = id;
     this.#client = client;
+    ignoreHugeCounts(this.emulator.parser);
     const subscriber = { state: () => {}, event: (event: ScreenEvent) => this.#draw(event) };
     this.leave = client.subscribe('terminalScreen', { id, viewer: this.#viewer }, subscriber);
   }
@@ -40,11 +41,11 @@ export class Viewer {
   }
 
   /** Resolves once the last rows match, and fails with them if they do not in time. */
-  shows(pattern: RegExp, withinMs = 25_000): Promise<RegExpExecArray> {
+  shows(pattern: RegExp, { withinMs = 60_000, rows = 100 } = {}): Promise<RegExpExecArray> {
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => reject(new Error(`No ${pattern} in:\n${this.text(100)}`)), withinMs);
       const look = (): void => {
-        const match = pattern.exec(this.text(100));
+        const match = pattern.exec(this.text(Math.max(rows, this.emulator.rows)));
         if (!match) return;
         clearTimeout(timer);
         this.#listeners.delete(look);

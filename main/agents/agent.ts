@@ -72,6 +72,13 @@ export interface AgentProcess {
   end(): Promise<void>;
 }
 
+export interface InterfaceLaunch extends Launch {
+  /** It must ask before it acts, whatever the user has made its habit. */
+  asksFirst: boolean;
+  /** An empty folder that lasts as long as the interface. */
+  scratch: string;
+}
+
 /** The command that runs an agent's own terminal interface. */
 export interface AgentInterface {
   command: string;
@@ -101,8 +108,8 @@ export interface Agent {
   options(cwd: string): Promise<AgentOptions>;
   /** Throws a `Refusal` when the agent is not there. */
   start(launch: Launch, listener: AgentListener): Promise<AgentProcess>;
-  /** Runs nothing itself. `scratch` is an empty folder that lasts as long as the interface. */
-  openInterface(launch: Launch, scratch: string): Promise<AgentInterface>;
+  /** Runs nothing itself. */
+  openInterface(launch: InterfaceLaunch): Promise<AgentInterface>;
   /** Pure, so that a better reader improves old history. Null for a message it does not know. */
   read(message: unknown, cwd: string): ReadEntry[] | null;
 }

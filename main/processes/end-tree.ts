@@ -13,6 +13,8 @@ export interface Target {
   spareChildren?: boolean;
   /** Ask with SIGHUP as well, as closing a terminal does. An interactive shell ignores SIGTERM. */
   hangUp?: boolean;
+  /** Stands in for `listProcesses` with the marker's variable. */
+  list?(): Promise<RunningProcess[]>;
 }
 
 const GRACE_MS = 1500;
@@ -34,7 +36,7 @@ function taskkill(pid: number): Promise<void> {
 
 /** Asks with SIGTERM, forces after the grace, and resolves once nothing is left. Gives the pids that it could not end. */
 export async function endTree(target: Target, graceMs = GRACE_MS): Promise<number[]> {
-  const { leaders, marker, spareChildren, hangUp } = target;
+  const { leaders, marker, spareChildren, hangUp, list = () => listProcesses(marker?.variable) } = target;
   const requests: NodeJS.Signals[] = hangUp ? ['SIGHUP', 'SIGTERM'] : ['SIGTERM'];
   if (process.platform === 'win32') return Promise.all(leaders.map(taskkill)).then(() => []);
 
@@ -48,7 +50,7 @@ export async function endTree(target: Target, graceMs = GRACE_MS): Promise<numbe
     (entry.session !== undefined && leaders.includes(entry.session)) ||
     (entry.mark !== null && marker?.matches(entry.mark) === true);
   const find = async (): Promise<RunningProcess[]> =>
-    treeMembers(await listProcesses(marker?.variable), belongs, { self: process.pid, spareChildren });
+    treeMembers(await list(), belongs, { self: process.pid, spareChildren });
 
   const forceAt = performance.now() + graceMs;
   for (let pause = 5; ; pause = Math.min(pause * 2, 100)) {

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readdir, readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
+import { Serial } from '../lib/serial.ts';
 
 export interface RunningProcess {
   pid: number;
@@ -65,3 +66,14 @@ async function fromPs(variable: string | undefined): Promise<RunningProcess[]> {
 /** Every live process on Linux or macOS, each with its value of one environment variable. */
 export const listProcesses = (variable?: string): Promise<RunningProcess[]> =>
   process.platform === 'linux' ? fromProc(variable) : fromPs(variable);
+
+/** Lets trees that end together share their looks at the table. Each look begins after it was asked for. */
+export function sharedListing(variable: string): () => Promise<RunningProcess[]> {
+  const looks = new Serial();
+  let next: Promise<RunningProcess[]> | null = null;
+  return () =>
+    (next ??= looks.run(() => {
+      next = null;
+      return listProcesses(variable);
+    }));
+}

@@ -6,6 +6,7 @@ import type { Writable } from 'node:stream';
 import type { Log } from '../home/log.ts';
 import { endTree, signal, type Target } from './end-tree.ts';
 import type { Env } from './environment.ts';
+import { sharedListing } from './process-table.ts';
 
 export interface ProcessTree {
   child: ChildProcessWithoutNullStreams;
@@ -44,6 +45,7 @@ function groupLives(leader: number): boolean {
  */
 export class Supervisor {
   readonly #variable: string;
+  readonly #list: Target['list'];
   readonly #run = randomUUID();
   readonly #watchdogScript: string;
   readonly #log: Log;
@@ -55,6 +57,7 @@ export class Supervisor {
 
   constructor({ home, watchdogScript, log }: SupervisorOptions) {
     this.#variable = `CRYSTAL_TREE_${createHash('sha256').update(realpathSync(home)).digest('hex').slice(0, 12)}`;
+    this.#list = sharedListing(this.#variable);
     this.#watchdogScript = watchdogScript;
     this.#log = log;
   }
@@ -124,7 +127,7 @@ export class Supervisor {
 
   async #end(target: Target, matches: (marker: string) => boolean): Promise<void> {
     try {
-      const survivors = await endTree({ ...target, marker: { variable: this.#variable, matches } });
+      const survivors = await endTree({ ...target, list: this.#list, marker: { variable: this.#variable, matches } });
       if (survivors.length > 0) this.#log.error({ survivors }, 'some processes could not be ended');
     } catch (error) {
       this.#log.error({ err: error }, 'processes could not be listed, so only their groups were ended');

@@ -30,7 +30,8 @@ export async function converseInTerminal(report: Report, handOver: HandOver): Pr
   const scratch = await mkdtemp(join(home.root, 'tmp', 'hand-over-'));
   let timer: NodeJS.Timeout | undefined;
   try {
-    const { catchUp, ...program } = await agent.openInterface(launch, scratch);
+    const asksFirst = (await report.row()).permission_mode === 'approve';
+    const { catchUp, ...program } = await agent.openInterface({ ...launch, asksFirst, scratch });
     const readings = new Serial();
     const read = (): Promise<void> =>
       readings.run(async () => {

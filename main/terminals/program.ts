@@ -17,6 +17,6 @@ export interface Program {
 export interface ProgramListener {
   output(text: string): void;
   resized(size: TerminalSize): void;
-  /** After the last output. */
+  /** After the last output. Only the first call counts. */
   exited(exit: Omit<TerminalExit, 'stopped'>): void;
 }

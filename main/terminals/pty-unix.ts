@@ -11,6 +11,7 @@ export interface PtyStream {
   /** Once it is closed, its descriptor's number may be any other file's. */
   isOpen(): boolean;
   write(bytes: Buffer): void;
+  close(): void;
 }
 
 const F_SETFD = 2;
@@ -80,5 +81,5 @@ export function unixStream(pty: IPty, closeOnExec: (fd: number) => void, output:
   };
 
   const isOpen = (): boolean => !socket.destroyed;
-  return { isOpen, write: writerTo(fd, isOpen) };
+  return { isOpen, write: writerTo(fd, isOpen), close: () => socket.destroy() };
 }

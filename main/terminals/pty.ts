@@ -20,6 +20,7 @@ export interface PtyLaunch {
 
 export type StartPty = (launch: PtyLaunch, size: TerminalSize, listener: ProgramListener) => Program;
 
+const EXIT_WITHIN_MS = 1000;
 const windows = process.platform === 'win32';
 
 const signalName = (signal: number): string =>
@@ -31,7 +32,7 @@ function windowsStream(pty: IPty, output: (text: string) => void): PtyStream {
   pty.onExit(() => {
     open = false;
   });
-  return { isOpen: () => open, write: (bytes) => pty.write(bytes) };
+  return { isOpen: () => open, write: (bytes) => pty.write(bytes), close: () => open && pty.kill() };
 }
 
 /** The native code is loaded only now, so that the rest of Crystal works where it cannot be. */
@@ -64,7 +65,14 @@ export async function loadPty(supervisor: Supervisor): Promise<StartPty> {
       },
       hold: (held) => (held ? pty.pause() : pty.resume()),
       foreground: async () => (windows || !stream.isOpen() ? null : basename(pty.process ?? command)),
-      end: () => tree.end({ hangUp }),
+      async end() {
+        await tree.end({ hangUp });
+        // A process of another user, as after `exec sudo`, cannot be ended. It is hung up on, and waited for no longer.
+        setTimeout(() => {
+          stream.close();
+          listener.exited({ code: null, signal: null });
+        }, EXIT_WITHIN_MS).unref();
+      },
     };
   };
 }

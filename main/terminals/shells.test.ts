@@ -1,8 +1,9 @@
+import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { promptOf } from '../../testing/core.ts';
-import { isAlive } from '../../testing/processes.ts';
+import { living } from '../../testing/processes.ts';
 import { writeProgram } from '../../testing/programs.ts';
 import { startQuick } from '../../testing/quick-agent.ts';
 import { openShell, tabsOf, Viewer } from '../../testing/terminals.ts';
@@ -23,7 +24,7 @@ const show = (core, id, cols = 120, rows = 24) =>
 async function startStubborn(shell) {
   const commands = [
     `sh -c 'trap "" TERM HUP; echo pid $$; exec sleep 500' &`,
-    `node -p "c = child_process.spawn('sleep', ['500'], { detached: true, stdio: 'ignore' }); c.unref(); 'pid ' + c.pid";`,
+    `'${process.execPath}' -p "c = child_process.spawn('sleep', ['500'], { detached: true, stdio: 'ignore' }); c.unref(); 'pid ' + c.pid";`,
     process.platform === 'linux' ? `(env -i /bin/sleep 500 & echo pid $!)` : 'echo pid $$',
   ];
   await shell.type(`${commands.join(' ')}\r`);
@@ -82,13 +83,12 @@ describe.each([
   test('comes through binary output and a flood, and goes on without a window that hangs', async () => {
     const { core, session, open } = await start({ tmux });
     const shell = await open();
-    let seed = 1;
-    const noise = Buffer.from(Array.from({ length: 300_000 }, () => (seed = (seed * 48271) % 2147483647) & 255));
+    const noise = createHash('shake128', { outputLength: 300_000 }).digest();
     writeFileSync(
       join(session.worktreePath, 'noise'),
       Buffer.concat([noise, Buffer.from('\x18x\x1b[2147483647L\x1b[2147483647S')]),
     );
-    await shell.type(String.raw`cat noise; printf '\033\\\033cover%s\n' .` + '\r');
+    await shell.type(`${String.raw`cat noise; printf '\033\\\033cover%s\n' .`}\r`);
     await shell.shows(/over\./);
     // The noise asked questions, and the answers are on the command line.
     await shell.type('\x03');
@@ -111,12 +111,12 @@ describe.each([
     const [closed, archived, deleted] = await Promise.all(shells.map(startStubborn));
 
     await core.call('terminals.close', { id: shells[0].id });
-    expect([closed.filter(isAlive), archived.filter(isAlive)]).toEqual([[], archived]);
+    expect([await living(closed), await living(archived)]).toEqual([[], archived]);
     await Promise.all([
       core.call('sessions.archive', { id: session.id }),
       core.call('sessions.delete', { id: other.id }),
     ]);
-    expect([...archived, ...deleted].filter(isAlive)).toEqual([]);
+    expect(await living([...archived, ...deleted])).toEqual([]);
     expect([
       await tabs(),
       core.rows('SELECT id FROM terminals'),
@@ -130,15 +130,16 @@ test('quitting ends the tree, and the next start has the tabs and scrollback wit
   const { core, open, tabs } = await start();
   const [shell, cleared] = [await open(), await open()];
   await core.call('terminals.rename', { id: shell.id, name: 'Mine' });
-  await shell.run('seq 3000');
+  await shell.type('seq 3000\r');
+  await shell.shows(/\n3000\n/);
   const pids = await startStubborn(shell);
-  await shell.type(String.raw`printf '\033[?1049h\033[?1000hfull%s' screen; cat` + '\r');
+  await shell.type(`${String.raw`printf '\033[?1049h\033[?1000hfull%s' screen; cat`}\r`);
   await shell.shows(/fullscreen/);
   await cleared.run('echo secret');
   await core.call('terminals.clear', { id: cleared.id });
 
   await core.restart();
-  expect(pids.filter(isAlive)).toEqual([]);
+  expect(await living(pids)).toEqual([]);
   expect(await tabs()).toMatchObject([
     { id: shell.id, title: 'Mine', running: false, exit: null },
     { id: cleared.id, title: 'sh' },
@@ -188,11 +189,10 @@ test('a program inside a session cannot use the terminals, and inherits none', a
       code: 'user_only',
     });
   }
-  await core.followUp(session, '$ ls -lL /dev/fd/');
+  await core.followUp(session, '$ ls -l /dev/fd/');
   const [listing] = await core.said(session, 'assistant');
-  expect(listing).toMatch(/ 0$/m);
-  // A pty is a character device.
-  expect(listing).not.toMatch(/^c/m);
+  expect(listing).toMatch(/ 2( ->|$)/m);
+  expect(listing).not.toContain('ptmx');
 });
 
 test('a session with no prompt is a worktree, and is named after the first prompt it gets', async () => {
@@ -237,4 +237,4 @@ test('opening and closing 600 terminals leaves no more descriptors or processes 
   expect(after.descriptors).toBeLessThanOrEqual(before.descriptors);
   expect(after.processes).toBeLessThanOrEqual(before.processes);
   expect(await tabs()).toEqual([]);
-}, 120_000);
+});

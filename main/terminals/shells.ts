@@ -138,8 +138,8 @@ export class Shells {
     const stopSaving = terminal.output.on(() => this.#scrollback.saveSoon(terminal));
     void exited.then(({ code, stopped }) => {
       stopSaving();
-      // A shell that fails by itself keeps its tab, so that what it said can be read.
-      if (!stopped && (code === 0 || terminal.wasTypedIn)) return this.#terminals.remove(id);
+      // A shell that fails by itself, or is killed, keeps its tab, so that what it said can be read.
+      if (!stopped && (code === 0 || (code !== null && terminal.wasTypedIn))) return this.#terminals.remove(id);
     });
     await this.#store.put({ id, session_id: sessionId, title, tmux_pane: this.#panes.get(terminal) ?? null });
   }

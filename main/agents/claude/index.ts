@@ -57,6 +57,6 @@ export const claudeAgent = (deps: ClaudeDeps): Agent => ({
   status: () => readStatus(deps),
   options: (cwd) => listOptions(deps, cwd),
   start: (launch, listener) => startClaude(deps, launch, listener),
-  openInterface: (launch, scratch) => openClaudeInterface(deps, launch, scratch),
+  openInterface: (launch) => openClaudeInterface(deps, launch),
   read: readClaudeMessage,
 });

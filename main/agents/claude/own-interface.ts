@@ -7,7 +7,7 @@ import { Refusal } from '../../../shared/refusal.ts';
 import { exists } from '../../lib/paths.ts';
 import { parseJson } from '../../lib/text.ts';
 import type { Env } from '../../processes/environment.ts';
-import type { AgentEvent, AgentInterface, Launch } from '../agent.ts';
+import type { AgentEvent, AgentInterface, InterfaceLaunch } from '../agent.ts';
 import { type ClaudeDeps, commandFor, findInstallation } from './installation.ts';
 import { LogReader } from './log-reader.ts';
 
@@ -35,8 +35,8 @@ function difference(usual: Env, wanted: Env): Env {
   return Object.fromEntries(names.map((name) => [name, wanted[name] ?? '']));
 }
 
-export async function openClaudeInterface(deps: ClaudeDeps, launch: Launch, scratch: string): Promise<AgentInterface> {
-  const { model, effort, instructions, resume } = launch;
+export async function openClaudeInterface(deps: ClaudeDeps, launch: InterfaceLaunch): Promise<AgentInterface> {
+  const { model, effort, instructions, resume, asksFirst, scratch } = launch;
   const installation = await findInstallation(deps);
   const firstId = resume?.nativeId ?? randomUUID();
   const since = new Date().toISOString();
@@ -54,6 +54,7 @@ export async function openClaudeInterface(deps: ClaudeDeps, launch: Launch, scra
     [resume ? '--resume' : '--session-id']: firstId,
     '--model': model,
     '--effort': effort,
+    '--permission-mode': asksFirst && 'default',
     '--append-system-prompt-file': instructions && instructionsFile,
     '--settings': JSON.stringify(SETTINGS),
   };

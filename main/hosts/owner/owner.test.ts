@@ -33,7 +33,7 @@ test('the quiet time starts afresh after any work', () => {
   expect(onQuiet).toHaveBeenCalledOnce();
 });
 
-test('a background owner stays for a client or a turn, and then leaves and frees the home', async () => {
+test('a background owner stays for a client, a turn or a terminal, and then leaves and frees the home', async () => {
   const { env } = sandbox;
   const home = locateHome(env);
   // The clock runs only when the test says, so that a slow machine cannot make the owner leave early.
@@ -55,6 +55,9 @@ test('a background owner stays for a client or a turn, and then leaves and frees
   await expect.poll(work).toBe(1);
 
   const second = await connectToOwner(env);
+  const terminal = await second.call('terminals.open', { sessionId: id });
+  expect(work()).toBe(3);
+  await second.call('terminals.close', terminal);
   update.mockRestore();
   await second.call('sessions.stop', { id });
   second.close();

@@ -31,6 +31,8 @@ export interface OpenSession {
   transcript: Pager<TranscriptItem>;
   /** Loads the turns around this one, unless it is known. */
   turn(number: number): Promise<TurnSummary | undefined>;
+  /** Files may have changed in a way that the core does not hear of. */
+  noteEdits(): void;
   /** Follows the session, until the function it returns is called. */
   watch(): () => void;
 }
@@ -112,6 +114,7 @@ export function openSession(computer: Computer, id: string): OpenSession {
       if (!store.getState().turns.has(number)) await loadTurns(number + turnsPerLoad / 2);
       return store.getState().turns.get(number);
     },
+    noteEdits: () => store.setState(({ edits }) => ({ edits: edits + 1 })),
     watch: () =>
       computer.subscribe(
         'session',

@@ -15,7 +15,7 @@ import { Menu, MenuItem } from '../../ui/Menu.tsx';
 import { FailureNotice } from '../../ui/Notice.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 import { addToDraft } from '../sessions/composer/draft-actions.ts';
-import { useSession } from '../sessions/open-session.ts';
+import { useOpenSession } from '../sessions/open-session.ts';
 import type { Emulator } from './emulator.ts';
 import type { DrawerExtension } from './extension.ts';
 import { keyLabel } from './keys.ts';
@@ -53,7 +53,7 @@ interface DrawerProps {
 
 export function TerminalDrawer({ terminals, extension }: DrawerProps): ReactNode {
   const computer = useComputer();
-  const { id: sessionId } = useSession();
+  const { id: sessionId, noteEdits } = useOpenSession();
   const { opening, failure, focus } = useDrawer(sessionId);
   const { selected, maximised, agentLabel, openAgent } = terminals;
   const tabs = terminals.tabs ?? [];
@@ -206,6 +206,7 @@ export function TerminalDrawer({ terminals, extension }: DrawerProps): ReactNode
             onEmulator={(made) => setView(made && { id: selected.id, emulator: made })}
             onKey={(action) => onKey[action]()}
             onLink={(url) => extension.openLink(url) || window.open(url, '_blank', 'noopener,noreferrer')}
+            onCommandDone={noteEdits}
             onFailure={(error) => changeDrawer(computer, sessionId, { failure: toFailure(error) })}
           />
         ) : (

@@ -7,11 +7,12 @@ import { Refusal, toFailure } from '../../../shared/refusal.ts';
 import { bridge } from '../../app/client/channels.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { leavesTerminal, onMac } from '../../app/shortcuts.ts';
-import { attempt, toastFailure } from '../../ui/toasts.tsx';
+import { toastFailure } from '../../ui/toasts.tsx';
 import { createEmulator, drawWithGpu, type Emulator, looksFor } from './emulator.ts';
 import { followScreen } from './follow-screen.ts';
 import { actionOf, type KeyAction, textOf } from './keys.ts';
 import { quotePath, safeToPaste } from './typed-text.ts';
+import { watchCommands } from './watch-commands.ts';
 
 interface TerminalViewProps {
   id: string;
@@ -20,6 +21,8 @@ interface TerminalViewProps {
   onEmulator(emulator: Emulator | null): void;
   onKey(action: Exclude<KeyAction, 'copy' | 'paste'>): void;
   onLink(url: string): void;
+  /** The user pressed Enter, and the output has since paused. */
+  onCommandDone(): void;
   /** Its shell could not be started. */
   onFailure(error: unknown): void;
 }
@@ -45,7 +48,15 @@ function paste({ xterm }: Emulator, text: string): void {
   toastFailure(new Refusal('paste_too_long', `A terminal takes at most ${most} characters at once. Use a file.`));
 }
 
-export function TerminalView({ id, emulator, onEmulator, onKey, onLink, onFailure }: TerminalViewProps): ReactNode {
+export function TerminalView({
+  id,
+  emulator,
+  onEmulator,
+  onKey,
+  onLink,
+  onCommandDone,
+  onFailure,
+}: TerminalViewProps): ReactNode {
   const computer = useComputer();
   const host = useRef<HTMLDivElement>(null);
   const settings = useStore(computer.settings, ({ terminal }) => terminal);
@@ -67,13 +78,13 @@ export function TerminalView({ id, emulator, onEmulator, onKey, onLink, onFailur
     event.stopPropagation();
     const action = actionOf(event, onMac);
     const text = textOf(event, onMac);
-    // The browser pastes by itself, which needs no permission to read the clipboard.
+    // The browser's own paste and copy need no permission to use the clipboard.
     if (action === 'paste') return false;
     if (!action && !text) return true;
     event.preventDefault();
     if (text) xterm.input(text);
     else if (action !== 'copy') action && onKey(action);
-    else if (xterm.hasSelection()) attempt(navigator.clipboard.writeText(xterm.getSelection()));
+    else if (xterm.hasSelection()) document.execCommand('copy');
     return false;
   });
 
@@ -110,6 +121,9 @@ export function TerminalView({ id, emulator, onEmulator, onKey, onLink, onFailur
       xterm.write('', () => setTimeout(() => xterm.dispose()));
     };
   }, [computer, id]);
+
+  const commandDone = useEffectEvent(onCommandDone);
+  useEffect(() => (emulator ? watchCommands(emulator.xterm, () => commandDone()) : undefined), [emulator]);
 
   useEffect(() => {
     if (!emulator || !settings.gpu) return;

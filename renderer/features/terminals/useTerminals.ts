@@ -6,7 +6,7 @@ import { useActions, useCommand } from '../../app/commands.ts';
 import { focusComposer } from '../../app/navigation.ts';
 import { attempt } from '../../ui/toasts.tsx';
 import { useAgent } from '../agents/store.ts';
-import { useSession } from '../sessions/open-session.ts';
+import { useOpenSession, useSession } from '../sessions/open-session.ts';
 import { isWorking } from '../sessions/status.tsx';
 import { changeDrawer, focusTerminal, hideDrawer, openTab, useDrawer, useTabs, wasEverOpened } from './tabs.ts';
 
@@ -61,6 +61,14 @@ export function useTerminals(): SessionTerminals {
   useEffect(() => {
     shown.current = selected;
   });
+
+  const { noteEdits } = useOpenSession();
+  const busy = tabs?.filter((tab) => tab.busy).length ?? 0;
+  const wasBusy = useRef(busy);
+  useEffect(() => {
+    if (busy < wasBusy.current) noteEdits();
+    wasBusy.current = busy;
+  }, [busy, noteEdits]);
 
   const toggle = open ? hide : enter;
   useCommand('toggle-terminal', archived ? null : toggle);
