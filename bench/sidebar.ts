@@ -8,30 +8,20 @@ import { Seed } from '../testing/seed.ts';
 import { type Comparison, type Contender, compare } from './compare.ts';
 
 const ROUNDS = 21;
-const PROJECTS = 10;
 const SESSIONS_PER_FOLDER = 25;
 const LAST = 'The very last session';
 
-/** Ten projects, with most of their sessions in folders, and nothing collapsed. */
+/** In folders, with nothing collapsed. One project, so that both windows ask git for as many branches. */
 async function fill(sandbox: Sandbox, sessions: number): Promise<void> {
   const { json } = crystalctlIn(sandbox);
-  const projects: Project[] = [];
-  for (let at = 0; at < PROJECTS; at++) {
-    projects.push(
-      (await json(['project', 'add', createRepository(sandbox, { name: `project-${at}` }).path])) as Project,
-    );
-  }
+  const { id } = (await json(['project', 'add', createRepository(sandbox).path])) as Project;
   await json(['quit']);
   using seed = new Seed(sandbox);
-  const each = sessions / PROJECTS;
-  for (const { id } of projects) {
-    let folder: string | null = null;
-    for (let at = 1; at <= each; at++) {
-      if (at % SESSIONS_PER_FOLDER === 0 && at < each)
-        folder = seed.folder(id, `Milestone ${at / SESSIONS_PER_FOLDER}`);
-      const name = id === projects.at(-1)?.id && at === each ? LAST : `Round the tax of order ${id}-${at} once`;
-      seed.session(id, name, { folder_id: folder, status: at % 40 === 0 ? 'failed' : 'completed' });
-    }
+  let folder: string | null = null;
+  for (let at = 0; at < sessions; at++) {
+    if (at % SESSIONS_PER_FOLDER === 0) folder = seed.folder(id, `Milestone ${at / SESSIONS_PER_FOLDER}`);
+    const name = at === sessions - 1 ? LAST : `Round the tax of order ${at} once`;
+    seed.session(id, name, { folder_id: folder, status: at % 40 === 0 ? 'failed' : 'completed' });
   }
 }
 

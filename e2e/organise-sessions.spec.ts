@@ -99,6 +99,7 @@ test('every kind of drag with the mouse, and the same tree after a restart', asy
   // Until the scrolling ends, the list lets no pointer through.
   await sidebar.row('s110').hover();
   const place = await sidebar.row('s110').boundingBox();
+  // A closed test browser gives the page no last moment in which to save, as a reload or a real window does.
   await crystal.page.reload();
   await expect(sidebar.row('s110')).toBeVisible();
   await crystal.host.quit();
@@ -142,6 +143,7 @@ test('organising and finding with the keyboard alone, accessibly', async ({ crys
   await sidebar.shows('shop .Tax .Café .Broken');
 
   await test.step('folders', async () => {
+    await press('ControlOrMeta+b');
     await fromPalette('New folder');
     await expectAccessible(page, 'renaming in the tree');
     await name('Work');
@@ -151,7 +153,11 @@ test('organising and finding with the keyboard alone, accessibly', async ({ crys
     await expect(said).toContainText('Moved “Broken” to Work, position 1 of 1.');
 
     await press('Shift+F10');
-    await expect(page.getByRole('menu')).toBeVisible();
+    await expect(page.getByRole('menu')).toBeFocused();
+    await press('Tab');
+    await expect(sidebar.tree).toBeFocused();
+    await press('Shift+F10');
+    await expect(page.getByRole('menu')).toBeFocused();
     await expectAccessible(page, "a row's menu");
     await page.keyboard.type('put');
     await press('Enter');
@@ -222,7 +228,8 @@ test('organising and finding with the keyboard alone, accessibly', async ({ crys
 test('a browser, which is not told where a dropped directory is, looks for it @browser', async ({ crystal }) => {
   await crystal.openProject();
   const { path } = createRepository(crystal.sandbox, { name: 'billing' });
-  await dropFromDesktop(crystal.page.getByRole('tree'), [path]);
+  await crystal.button('Add project').click();
+  await dropFromDesktop(crystal.dialog, [path]);
   await expect(crystal.dialog.getByLabel('Repository folder')).toHaveValue(path);
   await expect(crystal.dialog).toContainText('Check that this is the “billing” you mean.');
   await crystal.button('Add project', crystal.dialog).click();

@@ -1,21 +1,21 @@
-/** A long list of like objects, column by column. A column whose values are all the same holds that value once. */
-export type Packed<Row> = { length: number; columns: { [Field in keyof Row]?: Row[Field][] } };
+/** A long list of like objects: the first whole, and a column of values for each field in which they differ. */
+export type Packed<Row> = { length: number; first: Row | null; columns: { [Field in keyof Row]?: Row[Field][] } };
 
+/** The rows must have the same fields in the same order, as those made by one function do. */
 export function pack<Row extends object>(rows: Row[]): Packed<Row> {
-  const columns: Packed<Row>['columns'] = {};
-  for (const field of Object.keys(rows[0] ?? {}) as (keyof Row)[]) {
-    const values = rows.map((row) => row[field]);
-    columns[field] = values.every((value) => value === values[0]) ? values.slice(0, 1) : values;
-  }
-  return { length: rows.length, columns };
+  const [first = null] = rows;
+  // Quicker than reading each field by its name.
+  const table = rows.map(Object.values);
+  const columns = Object.entries(first ?? {}).flatMap(([field, value], at) =>
+    table.every((values) => values[at] === value) ? [] : [[field, table.map((values) => values[at])]],
+  );
+  return { length: rows.length, first, columns: Object.fromEntries(columns) };
 }
 
-export function unpack<Row>({ length, columns }: Packed<Row>): Row[] {
-  const all = Object.entries(columns) as [keyof Row, Row[keyof Row][]][];
-  const first = Object.fromEntries(all.map(([field, values]) => [field, values[0]])) as Row;
-  const rows = Array.from({ length }, () => ({ ...first }));
-  for (const [field, values] of all) {
-    for (let at = 1; at < values.length; at++) (rows[at] as Row)[field] = values[at] as Row[keyof Row];
+export function unpack<Row>({ length, first, columns }: Packed<Row>): Row[] {
+  const rows = Array.from({ length }, () => ({ ...first }) as Row);
+  for (const [field, values] of Object.entries(columns) as [keyof Row, Row[keyof Row][]][]) {
+    for (let at = 1; at < length; at++) (rows[at] as Row)[field] = values[at] as Row[keyof Row];
   }
   return rows;
 }

@@ -1,7 +1,7 @@
 import { Menu as Base } from '@base-ui/react/menu';
 import { clsx } from 'clsx';
 import { Check, ChevronDown } from 'lucide-react';
-import { type ReactElement, type ReactNode, useMemo } from 'react';
+import { type KeyboardEvent, type ReactElement, type ReactNode, useMemo } from 'react';
 import { Button, Keys } from './Button.tsx';
 
 interface MenuProps {
@@ -37,11 +37,22 @@ interface ContextMenuProps {
 /** A menu with no button of its own, open for as long as it is mounted. */
 export function ContextMenu({ label, at, onClose, children }: ContextMenuProps): ReactNode {
   const anchor = useMemo(() => ({ getBoundingClientRect: () => DOMRect.fromRect(at) }), [at]);
+  // With no button to go on from, Tab would leave the menu open and focus nowhere.
+  function closeOnTab(event: KeyboardEvent): void {
+    if (event.key !== 'Tab') return;
+    event.preventDefault();
+    onClose();
+  }
   return (
     <Base.Root open onOpenChange={onClose}>
       <Base.Portal>
         <Base.Positioner anchor={anchor} align="start" sideOffset={2} alignOffset={2} className="z-20">
-          <Base.Popup aria-label={label} finalFocus={false} className={clsx(popupLook, 'max-h-(--available-height)')}>
+          <Base.Popup
+            aria-label={label}
+            finalFocus={false}
+            onKeyDown={closeOnTab}
+            className={clsx(popupLook, 'max-h-(--available-height)')}
+          >
             {children}
           </Base.Popup>
         </Base.Positioner>

@@ -2,6 +2,7 @@ import { FolderPlus } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { bridge } from '../../app/client/channels.ts';
 import { type Computer, useComputer } from '../../app/client/computer.ts';
+import { showDialog, usePassing } from '../../app/navigation.ts';
 import { AddProjectDialog, type Dropped } from './AddProjectDialog.tsx';
 
 /** Looks for a repository of that name beside the other projects, where clones go, and in the user's home. */
@@ -21,28 +22,31 @@ async function locate(computer: Computer, directory: File): Promise<Dropped> {
   return { name: directory.name, path: path || (await guessPath(computer, directory.name)), guessed: !path };
 }
 
-/** A dialog, the composer or a terminal has its own use for what is dropped on it. */
-const isTaken = ({ target, defaultPrevented }: DragEvent): boolean =>
-  defaultPrevented ||
-  document.querySelector('[data-modal]') !== null ||
-  (target instanceof Element && target.matches('textarea'));
+const filesOf = ({ dataTransfer }: DragEvent): DataTransferItem[] =>
+  [...(dataTransfer?.items ?? [])].filter(({ kind }) => kind === 'file');
 
 /** Adds each directory that is dropped on the window as a project. */
 export function DroppedProjects(): ReactNode {
   const computer = useComputer();
+  const adding = usePassing(({ dialog }) => dialog?.kind === 'add-project');
   const [waiting, setWaiting] = useState<(Dropped & { key: string })[]>([]);
   const [hovering, setHovering] = useState(false);
 
   useEffect(() => {
     const done = new AbortController();
-    const itemsOf = ({ dataTransfer }: DragEvent): DataTransferItem[] =>
-      [...(dataTransfer?.items ?? [])].filter(({ kind }) => kind === 'file');
+    /** The composer and terminals have their own use for a drop, and any other dialog is in the way. */
+    const isTaken = ({ target, defaultPrevented }: DragEvent): boolean =>
+      defaultPrevented ||
+      (target instanceof Element && target.matches('textarea')) ||
+      (!adding && document.querySelector('[data-modal]') !== null);
+
     function onDrop(event: DragEvent): void {
       setHovering(false);
-      const directories = itemsOf(event).flatMap(
+      const directories = filesOf(event).flatMap(
         (item) => (item.webkitGetAsEntry()?.isDirectory && item.getAsFile()) || [],
       );
       if (isTaken(event) || directories.length === 0) return;
+      showDialog(computer, null);
       const located = directories.map(async (each) => ({
         ...(await locate(computer, each)),
         key: crypto.randomUUID(),
@@ -51,13 +55,13 @@ export function DroppedProjects(): ReactNode {
     }
     // Until the drop, all that tells a directory from a file is that it has no type.
     const onOver = (event: DragEvent): void =>
-      setHovering(!isTaken(event) && itemsOf(event).some(({ type }) => type === ''));
+      setHovering(!isTaken(event) && filesOf(event).some(({ type }) => type === ''));
     // On the document, these come after the page's own handlers, and before the window's that refuses stray drops.
     document.addEventListener('dragover', onOver, done);
     document.addEventListener('dragleave', ({ relatedTarget }) => relatedTarget || setHovering(false), done);
     document.addEventListener('drop', onDrop, done);
     return () => done.abort();
-  }, [computer]);
+  }, [computer, adding]);
 
   const [next] = waiting;
   if (next) return <AddProjectDialog key={next.key} dropped={next} onClose={() => setWaiting(waiting.slice(1))} />;

@@ -41,6 +41,11 @@ function ArchivedList({ archived }: { archived: Archived[] }): ReactNode {
   const search = useRef<HTMLInputElement>(null);
   const { run, busy } = useAction();
   useEffect(() => search.current?.focus(), []);
+  // The button that had focus goes with its row or its selection.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: these are when that can happen
+  useEffect(() => {
+    if (document.activeElement === document.body) search.current?.focus();
+  }, [archived, deleting]);
 
   const shown = useMemo(() => {
     const holdsWords = wordSearch(query);
@@ -80,39 +85,42 @@ function ArchivedList({ archived }: { archived: Archived[] }): ReactNode {
 
   return (
     <>
-      <div className="column flex-none pt-4">
-        <input
-          ref={search}
-          aria-label="Search archived sessions"
-          placeholder="Search by name, branch, folder or project"
-          className="input"
-          spellCheck={false}
-          value={query}
-          onChange={({ target }) => setQuery(target.value)}
-        />
-        <div className="row mt-1.5 h-10 border-b px-2">
+      {/* The same gutters as the list's keep the two in line. */}
+      <div className="flex-none overflow-hidden [scrollbar-gutter:stable_both-edges]">
+        <div className="column pt-4">
           <input
-            ref={(box) => void (box && Object.assign(box, { indeterminate: selected.length > 0 && !all }))}
-            type="checkbox"
-            aria-label="Select all"
-            className="mr-1 size-3.5 flex-none"
-            checked={all}
-            onChange={({ target }) => selectAll(target.checked)}
+            ref={search}
+            aria-label="Search archived sessions"
+            placeholder="Search by name, branch, folder or project"
+            className="input"
+            spellCheck={false}
+            value={query}
+            onChange={({ target }) => setQuery(target.value)}
           />
-          <span role="status" className="flex-1 truncate text-dim text-small">
-            {selected.length > 0 && `${selected.length.toLocaleString('en')} selected of `}
-            {count(shown.length, 'session')}
-          </span>
-          {selected.length > 0 && (
-            <>
-              <Button look="small" disabled={busy} onClick={restore}>
-                Restore selected
-              </Button>
-              <Button look="small" disabled={busy} onClick={() => setDeleting(selected)}>
-                Delete selected…
-              </Button>
-            </>
-          )}
+          <div className="row mt-1.5 h-10 border-b px-2">
+            <input
+              ref={(box) => void (box && Object.assign(box, { indeterminate: selected.length > 0 && !all }))}
+              type="checkbox"
+              aria-label="Select all"
+              className="mr-1 size-3.5 flex-none"
+              checked={all}
+              onChange={({ target }) => selectAll(target.checked)}
+            />
+            <span role="status" className="flex-1 truncate text-dim text-small">
+              {selected.length > 0 && `${selected.length.toLocaleString('en')} selected of `}
+              {count(shown.length, 'session')}
+            </span>
+            {selected.length > 0 && (
+              <>
+                <Button look="small" disabled={busy} onClick={restore}>
+                  Restore selected
+                </Button>
+                <Button look="small" disabled={busy} onClick={() => setDeleting(selected)}>
+                  Delete selected…
+                </Button>
+              </>
+            )}
+          </div>
         </div>
       </div>
       {shown.length === 0 ? (

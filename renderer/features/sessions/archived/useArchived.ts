@@ -2,7 +2,7 @@ import { useEffect, useState } from 'react';
 import type { Archived } from '../../../../shared/api/archive.ts';
 import type { Failure } from '../../../../shared/api/common.ts';
 import { toFailure } from '../../../../shared/refusal.ts';
-import { useComputer } from '../../../app/client/computer.ts';
+import { useComputer, useWorkspace } from '../../../app/client/computer.ts';
 
 function without(list: Archived[], id: string): Archived[] {
   const index = list.findIndex((session) => session.id === id);
@@ -19,6 +19,8 @@ export function useArchived(): { archived: Archived[] | null; failure: Failure |
   const computer = useComputer();
   const [archived, setArchived] = useState<Archived[] | null>(null);
   const [failure, setFailure] = useState<Failure | null>(null);
+  const folders = useWorkspace((workspace) => workspace.folders);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: deleting a folder moves archived sessions too
   useEffect(
     () =>
       computer.subscribe(
@@ -33,7 +35,7 @@ export function useArchived(): { archived: Archived[] | null; failure: Failure |
           refused: (refusal) => setFailure(toFailure(refusal)),
         },
       ),
-    [computer],
+    [computer, folders],
   );
   return { archived, failure };
 }

@@ -1,3 +1,4 @@
+import { clsx } from 'clsx';
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef } from 'react';
 import { useComputer, useWorkspace } from '../../../app/client/computer.ts';
 import { showSession } from '../../../app/navigation.ts';
@@ -59,17 +60,20 @@ export function FilterBar({ filter, listing: { rows, found } }: { filter: Filter
   }
 
   return (
-    <search aria-label="Sessions" className="mx-2 mb-1 flex-none">
+    <search aria-label="Sessions" className="relative mx-2 mb-1 flex-none">
       <input
         ref={field}
         aria-label="Filter sessions"
         placeholder="Name, branch or folder"
-        className="input h-7"
+        className={clsx('input h-7', found !== null && 'pr-20!')}
         spellCheck={false}
         value={filter.text}
         onChange={({ target }) => change({ text: target.value })}
         onKeyDown={onKeyDown}
       />
+      <span role="status" className="pointer-events-none absolute top-0 right-2.5 leading-7 text-dim text-small">
+        {found !== null && count(found, 'found', 'found')}
+      </span>
       <div className="mt-1 flex flex-wrap items-center px-0.5">
         <Picker
           label="Status"
@@ -78,9 +82,6 @@ export function FilterBar({ filter, listing: { rows, found } }: { filter: Filter
           onChange={(status) => change({ status })}
         />
         <Picker label="Agent" value={filter.agent} choices={agents} onChange={(agent) => change({ agent })} />
-        <span role="status" className="ml-auto pr-1.5 text-dim text-small">
-          {found !== null && count(found, 'found', 'found')}
-        </span>
       </div>
     </search>
   );

@@ -12,8 +12,7 @@ import { actionsFor } from './actions.ts';
 import { EMPTY_FILTER, type Filter, statuses } from './filter.ts';
 import { MoveDialog } from './MoveDialog.tsx';
 import { describe, newFolder } from './organise.ts';
-import { usePicked } from './SelectionBar.tsx';
-import { nodesOf } from './selection.ts';
+import { nodesOf, usePicked } from './selection.ts';
 import { NONE, reveal, setExpanded, setFilter, sidebarOf, useSidebar } from './state.ts';
 import { goToWaiting, stepToSession } from './stepping.ts';
 
@@ -26,12 +25,13 @@ function RowActions(): null {
 
   function offered(): Action[] {
     const singles = [inView && nodeKey('session', inView), folder].map((key) => nodesOf(computer, key ? [key] : []));
-    return (picked.length > 0 ? [picked] : singles).flatMap((nodes) =>
-      actionsFor(computer, nodes)
+    return (picked.length > 0 ? [picked] : singles).flatMap((nodes) => {
+      const hint = describe(computer, nodes);
+      return actionsFor(computer, nodes)
         .flat()
         .filter(({ impossible, inSessionMenu }) => !impossible && (picked.length > 0 || !inSessionMenu))
-        .map(({ title, run }) => ({ title, run, hint: describe(computer, nodes) })),
-    );
+        .map(({ title, run }) => ({ title, run, hint }));
+    });
   }
   // Drawn again only when a change to a session changes what is offered.
   useWorkspace(() => JSON.stringify(offered()));

@@ -22,9 +22,12 @@ export interface RowProps {
   current: boolean;
 }
 
+/** The list hides a new row until it has measured it, and what is hidden cannot take focus. */
 function selectAll(field: HTMLInputElement | null): void {
-  field?.focus({ preventScroll: true });
-  field?.select();
+  if (!field?.isConnected) return;
+  if (!field.checkVisibility({ visibilityProperty: true })) requestAnimationFrame(() => selectAll(field));
+  field.focus({ preventScroll: true });
+  field.select();
 }
 
 /** Enter or leaving keeps the new name, and Escape the old one. */

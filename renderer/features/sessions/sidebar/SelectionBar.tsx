@@ -1,20 +1,11 @@
 import { ChevronDown, X } from 'lucide-react';
-import { type ReactNode, useMemo } from 'react';
-import { useComputer, useWorkspace } from '../../../app/client/computer.ts';
-import type { TreeNode } from '../../../app/client/tree.ts';
+import type { ReactNode } from 'react';
+import { useComputer } from '../../../app/client/computer.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';
 import { Menu } from '../../../ui/Menu.tsx';
 import { ActionItems } from './ActionItems.tsx';
-import { nodesOf } from './selection.ts';
-import { NONE, sidebarOf, useSidebar } from './state.ts';
-
-export function usePicked(): TreeNode[] {
-  const computer = useComputer();
-  const picked = useSidebar((state) => state.picked);
-  const tree = useWorkspace((workspace) => workspace.tree);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the nodes are those of the tree
-  return useMemo(() => nodesOf(computer, picked), [computer, picked, tree]);
-}
+import { usePicked } from './selection.ts';
+import { NONE, sidebarOf } from './state.ts';
 
 export function SelectionBar(): ReactNode {
   const sidebar = sidebarOf(useComputer());

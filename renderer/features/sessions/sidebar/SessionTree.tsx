@@ -11,7 +11,7 @@ import {
 import { VList, type VListHandle } from 'virtua';
 import { useStore } from 'zustand';
 import { useComputer } from '../../../app/client/computer.ts';
-import { ancestorsOf } from '../../../app/client/tree.ts';
+import { ancestorsOf, type TreeNode } from '../../../app/client/tree.ts';
 import { showSession } from '../../../app/navigation.ts';
 import { onMac } from '../../../app/shortcuts.ts';
 import { ContextMenu } from '../../../ui/Menu.tsx';
@@ -21,7 +21,7 @@ import { DragLabel } from './DragLabel.tsx';
 import { dragOf, watchForDrag } from './drag.ts';
 import { ROW_HEIGHT } from './row-size.ts';
 import { indexOfKey, type Row } from './rows.ts';
-import { moveCursor, nodesOf, pickRange, targetsOf, togglePicked } from './selection.ts';
+import { moveCursor, nodesOf, pickRange, selectionOr, targetsOf, togglePicked, usePicked } from './selection.ts';
 import { setExpanded, sidebarOf, useSidebar } from './state.ts';
 import { TreeRow } from './TreeRows.tsx';
 import { useScrollMemory } from './useScrollMemory.ts';
@@ -47,10 +47,11 @@ export function SessionTree({ rows, filtered }: { rows: Row[]; filtered: boolean
   const sidebar = sidebarOf(computer);
   const inView = useSessionInView();
   const picked = useSidebar((state) => state.picked);
+  const anyPicked = usePicked().length > 0;
   const request = useSidebar((state) => state.request);
   const dragging = useStore(dragOf(computer), (drag) => drag && (drag.fault ? 'refused' : 'allowed'));
   const active = useActiveIndex(rows);
-  const [menu, setMenu] = useState<{ x: number; y: number; key: string } | null>(null);
+  const [menu, setMenu] = useState<{ x: number; y: number; nodes: TreeNode[] } | null>(null);
   const frame = useRef<HTMLDivElement>(null);
   const list = useRef<VListHandle>(null);
   const latest = useRef(rows);
@@ -69,15 +70,16 @@ export function SessionTree({ rows, filtered }: { rows: Row[]; filtered: boolean
   });
 
   function openMenu(key: string, x: number, y: number): void {
-    if (nodesOf(computer, [key]).length === 0) return;
+    const nodes = targetsOf(computer, key);
     moveCursor(computer, key, { keepPicked: picked.has(key) });
-    setMenu({ key, x, y });
+    if (nodes.length > 0) setMenu({ nodes, x, y });
   }
 
   const onKeyDown = useTreeKeys(rows, active, () => {
     const key = rows[active]?.node.key ?? '';
     const box = document.getElementById(key)?.getBoundingClientRect();
-    if (box) openMenu(picked.has(key) ? key : ([...picked][0] ?? key), box.left + 24, box.bottom);
+    const nodes = selectionOr(computer, key);
+    if (box && nodes.length > 0) setMenu({ nodes, x: box.left + 24, y: box.bottom });
   });
 
   /** The row that a mouse event is on, unless it is in the field of a name. */
@@ -149,7 +151,7 @@ export function SessionTree({ rows, filtered }: { rows: Row[]; filtered: boolean
         {(row, index) => {
           const { kind, id, key } = row.node;
           const current = kind === 'session' && id === inView;
-          const selected = picked.size > 0 ? picked.has(key) : current;
+          const selected = anyPicked ? picked.has(key) : current;
           return <TreeRow key={key} row={row} active={index === active} current={current} selected={selected} />;
         }}
       </VList>
@@ -163,7 +165,7 @@ export function SessionTree({ rows, filtered }: { rows: Row[]; filtered: boolean
             if (document.activeElement?.matches('body, [role=menu], [role=menu] *')) element()?.focus();
           }}
         >
-          <ActionItems nodes={targetsOf(computer, menu.key)} />
+          <ActionItems nodes={menu.nodes} />
         </ContextMenu>
       )}
     </div>

@@ -15,7 +15,7 @@ export interface Drag {
   keys: ReadonlySet<string>;
   x: number;
   y: number;
-  /** Null outside the tree, and where `fault` says why not. */
+  /** Null outside the tree, over the dragged folder itself, and where `fault` says why not. */
   drop: Drop | null;
   fault: string | null;
 }
@@ -70,7 +70,11 @@ export function watchForDrag(computer: Computer, surface: DragSurface, pressed: 
   let resting = { key: '', since: 0 };
 
   function update(drag: Drag): void {
-    const found = findDrop(computer, surface, drag);
+    const under = findDrop(computer, surface, drag);
+    const isHome =
+      under?.edge === 'inside' &&
+      (drag.keys.has(under.key) || (under.parent?.kind === 'favourites' && pressed.parent?.kind === 'favourites'));
+    const found = isHome ? null : under;
     const fault = found && faultOf(computer.workspace.getState().folders, drag.nodes, found);
     store.setState({ ...drag, drop: fault ? null : found, fault }, true);
   }

@@ -158,6 +158,10 @@ export function rename(computer: Computer, node: TreeNode, wanted: string): void
   if (wanted === '' || wanted === was) return;
   inTurn(computer, async () => {
     await setName(wanted);
-    offerUndo(computer, { text: `Renamed “${was}” to “${wanted}”.`, undo: () => setName(was) });
+    offerUndo(computer, {
+      text: `Renamed “${was}” to “${wanted}”.`,
+      undo: async () =>
+        nameOf(computer, node) === wanted ? setName(was) : 'It is left as it is, because of a later change.',
+    });
   });
 }

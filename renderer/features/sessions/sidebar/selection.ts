@@ -1,8 +1,9 @@
-import type { Computer } from '../../../app/client/computer.ts';
+import { useMemo } from 'react';
+import { type Computer, useComputer, useWorkspace } from '../../../app/client/computer.ts';
 import { findNode, type TreeNode, withDescendants } from '../../../app/client/tree.ts';
 import { sessionInView } from '../in-view.ts';
 import { indexOfKey, type Row } from './rows.ts';
-import { NONE, sidebarOf } from './state.ts';
+import { NONE, sidebarOf, useSidebar } from './state.ts';
 
 /** The rows with those keys that are still there, each once, top to bottom. */
 export function nodesOf(computer: Computer, keys: Iterable<string>): TreeNode[] {
@@ -11,10 +12,24 @@ export function nodesOf(computer: Computer, keys: Iterable<string>): TreeNode[] 
   return found.size > 1 ? withDescendants(tree.projects).filter((node) => found.has(node)) : [...found];
 }
 
+export function usePicked(): TreeNode[] {
+  const computer = useComputer();
+  const picked = useSidebar((state) => state.picked);
+  const tree = useWorkspace((workspace) => workspace.tree);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the nodes are those of the tree
+  return useMemo(() => nodesOf(computer, picked), [computer, picked, tree]);
+}
+
 /** What acting on a row acts on: the selection if the row is part of it, else the row alone. */
 export function targetsOf(computer: Computer, key: string): TreeNode[] {
   const { picked } = sidebarOf(computer).getState();
   return nodesOf(computer, picked.has(key) ? picked : [key]);
+}
+
+/** What the keyboard acts on: the selection if there is one, wherever the cursor is, else the cursor's row. */
+export function selectionOr(computer: Computer, key: string): TreeNode[] {
+  const picked = nodesOf(computer, sidebarOf(computer).getState().picked);
+  return picked.length > 0 ? picked : nodesOf(computer, [key]);
 }
 
 export function moveCursor(computer: Computer, key: string, { keepPicked = false } = {}): void {

@@ -67,20 +67,28 @@ export function setFilter(computer: Computer, filter: Filter | null): void {
   sidebarOf(computer).setState({ filter, collapsedInFilter: NONE, kept: null, picked: NONE });
 }
 
-export function setExpanded(computer: Computer, nodes: TreeNode[], expanded: boolean): void {
-  sidebarOf(computer).setState((state) => {
-    const name = isFiltering(state.filter) ? 'collapsedInFilter' : 'collapsed';
-    const changing = new Set(nodes.map(({ key }) => key).filter((key) => state[name].has(key) === expanded));
-    if (changing.size === 0) return state;
-    const others = [...state[name]].filter((key) => !changing.has(key));
-    return { [name]: new Set(expanded ? others : [...others, ...changing]) };
-  });
+function withExpanded(collapsed: ReadonlySet<string>, nodes: TreeNode[], expanded: boolean): ReadonlySet<string> {
+  const changing = new Set(nodes.map(({ key }) => key).filter((key) => collapsed.has(key) === expanded));
+  if (changing.size === 0) return collapsed;
+  return new Set(expanded ? [...collapsed].filter((key) => !changing.has(key)) : [...collapsed, ...changing]);
 }
 
-/** Opens the rows around a row, and scrolls to it. */
+export function setExpanded(computer: Computer, nodes: TreeNode[], expanded: boolean): void {
+  const sidebar = sidebarOf(computer);
+  const state = sidebar.getState();
+  const name = isFiltering(state.filter) ? 'collapsedInFilter' : 'collapsed';
+  sidebar.setState({ [name]: withExpanded(state[name], nodes, expanded) });
+}
+
+/** Opens the rows around a row, so that they are open after a filter too, and scrolls to it. */
 export function reveal(computer: Computer, key: string): void {
   const node = findNode(computer.workspace.getState().tree, key);
   if (!node) return;
-  setExpanded(computer, ancestorsOf(node), true);
-  sidebarOf(computer).setState({ cursor: node.key, anchor: node.key, request: 'scroll' });
+  sidebarOf(computer).setState(({ collapsed, collapsedInFilter }) => ({
+    collapsed: withExpanded(collapsed, ancestorsOf(node), true),
+    collapsedInFilter: withExpanded(collapsedInFilter, ancestorsOf(node), true),
+    cursor: node.key,
+    anchor: node.key,
+    request: 'scroll',
+  }));
 }

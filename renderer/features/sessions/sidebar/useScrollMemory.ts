@@ -22,7 +22,10 @@ export function useScrollMemory(
     const index = indexOfKey(rows, key);
     if (index !== -1) list.current?.scrollToIndex(index, { offset });
   });
-  useLayoutEffect(() => (filtered ? list.current?.scrollTo(0) : restore()), [list, filtered]);
+  useLayoutEffect(() => {
+    if (filtered) list.current?.scrollTo(0);
+    else restore();
+  }, [list, filtered]);
 
   return (offset) => {
     if (filtered || !list.current) return;

@@ -7,7 +7,7 @@ import { actionsFor, treeChords } from './actions.ts';
 import { nameOf } from './organise.ts';
 import { ROW_HEIGHT } from './row-size.ts';
 import { navigate, type Row } from './rows.ts';
-import { moveCursor, nodesOf, pickAll, pickRange, togglePicked } from './selection.ts';
+import { moveCursor, nodesOf, pickAll, pickRange, selectionOr, togglePicked } from './selection.ts';
 import { NONE, setExpanded, setFilter, sidebarOf } from './state.ts';
 
 /** Letters typed within this long of each other spell one name. */
@@ -52,8 +52,9 @@ export function useTreeKeys(rows: Row[], active: number, openMenu: () => void): 
   function meaningOf(event: KeyboardEvent, row: Row): (() => void) | null {
     const { key, shiftKey } = event;
     if (Object.values(treeChords).some((chord) => matches(event, chord, onMac))) {
-      const picked = nodesOf(computer, sidebar.getState().picked);
-      const actions = actionsFor(computer, picked.length > 0 ? picked : nodesOf(computer, [row.node.key])).flat();
+      const renaming = matches(event, treeChords.rename, onMac);
+      const nodes = renaming ? nodesOf(computer, [row.node.key]) : selectionOr(computer, row.node.key);
+      const actions = actionsFor(computer, nodes).flat();
       // A held key may move a row on and on, but not archive one row after another.
       const run = actions.find(({ chord }) => chord && matches(event, chord, onMac))?.run;
       return run && (!event.repeat || event.altKey) ? run : () => {};
