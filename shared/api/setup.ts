@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { limits } from '../limits.ts';
-import { sameName } from '../run-commands.ts';
 import { LongText, Name, Path } from './common.ts';
 
 export const RunCommand = z.object({
@@ -13,10 +12,12 @@ const RunCommands = z
   .array(RunCommand)
   .max(limits.runCommands, `must be at most ${limits.runCommands} commands`)
   .superRefine((commands, context) => {
-    for (const [index, { name }] of commands.slice(0, limits.runCommands).entries()) {
-      if (commands.slice(0, index).some((earlier) => sameName(earlier.name, name))) {
+    const seen = new Set<string>();
+    for (const [index, { name }] of commands.entries()) {
+      if (seen.has(name.toLowerCase())) {
         context.addIssue({ code: 'custom', path: [index, 'name'], message: `must not be "${name}" a second time` });
       }
+      seen.add(name.toLowerCase());
     }
   });
 
