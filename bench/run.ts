@@ -3,13 +3,17 @@ import { buildIfStale } from '../scripts/build.ts';
 import { createSandbox, type Sandbox } from '../testing/sandbox.ts';
 import type { Comparison } from './compare.ts';
 import { openSession } from './open-session.ts';
+import { radar } from './radar.ts';
 import { sidebar } from './sidebar.ts';
+import { terminal } from './terminal.ts';
 import { turn } from './turn.ts';
 
 const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = {
   turn,
   'open-session': openSession,
   sidebar,
+  terminal,
+  radar,
 };
 
 function report({ title, unit, target, measured, baseline }: Comparison): boolean {
@@ -19,7 +23,7 @@ function report({ title, unit, target, measured, baseline }: Comparison): boolea
   const suffix = baseline ? '×' : ` ${unit}`;
   console.log(`\n${title}`);
   for (const { label, value } of baseline ? [measured, baseline] : [measured])
-    console.log(`  ${label.padEnd(32)}${value.toFixed(0).padStart(6)} ${unit}`);
+    console.log(`  ${label.padEnd(32)}${value.toFixed(value < 100 ? 1 : 0).padStart(6)} ${unit}`);
   console.log(
     `  ${result.toFixed(baseline ? 2 : 0)}${suffix} against a target of ${wanted}${suffix}: ${met ? 'met' : 'MISSED'}`,
   );

@@ -29,6 +29,10 @@ import { childEnvironment } from './processes/environment.ts';
 import { Supervisor } from './processes/supervisor.ts';
 import { projectHandlers } from './projects/handlers.ts';
 import { Projects } from './projects/store.ts';
+import { conflictHandlers, conflictsTopicHandler } from './radar/handlers.ts';
+import { Radar } from './radar/radar.ts';
+import { rewindHandlers } from './rewind/handlers.ts';
+import { recoverRewinds } from './rewind/rewind.ts';
 import { runHandlers, runsTopicHandler } from './runs/handlers.ts';
 import { Ports } from './runs/ports.ts';
 import { Runs } from './runs/runs.ts';
@@ -124,6 +128,7 @@ interface Features {
   jobs: Jobs;
   terminals: TerminalFeature;
   runs: Runs;
+  radar: Radar;
   notifier: Notifier;
   visits: Visits;
 }
@@ -133,12 +138,13 @@ async function startFeatures({ platform }: AppOptions, parts: SessionDeps): Prom
   const terminals = await startTerminals(sessions);
   const runs = new Runs(sessions, terminals.terminals);
   await recover(sessions);
+  await recoverRewinds(sessions);
   const notifier = new Notifier({ ...parts, system: platform.notifier ?? null }, await sessions.list({ all: false }));
-  return { sessions, jobs: new Jobs(), terminals, runs, notifier, visits: new Visits(parts) };
+  return { sessions, jobs: new Jobs(), terminals, runs, radar: new Radar(parts), notifier, visits: new Visits(parts) };
 }
 
 async function buildApi({ env, platform, owner }: AppOptions, features: Features): Promise<Api> {
-  const { sessions, jobs, terminals, runs, notifier, visits } = features;
+  const { sessions, jobs, terminals, runs, radar, notifier, visits } = features;
   const parts = sessions.deps;
   const { agents, attachments, db, projects, settings, store } = parts;
   const folders = createFolders(db);
@@ -149,6 +155,7 @@ async function buildApi({ env, platform, owner }: AppOptions, features: Features
       archive: archiveHandlers(parts),
       attachments: attachmentHandlers(attachments),
       changes: changeHandlers(sessions),
+      conflicts: conflictHandlers(radar, parts),
       files: fileHandlers(parts),
       folders: folders.handlers,
       jobs: { cancel: ({ id }) => jobs.cancel(id).then(() => null) },
@@ -156,6 +163,7 @@ async function buildApi({ env, platform, owner }: AppOptions, features: Features
       owner,
       preferences: keyValueHandlers(db, 'user_preferences'),
       projects: projectHandlers({ ...parts, jobs, sessions }),
+      rewind: rewindHandlers(sessions),
       runs: runHandlers(runs),
       sessions: sessionHandlers(sessions),
       settings: settingsHandlers(settings),
@@ -167,6 +175,7 @@ async function buildApi({ env, platform, owner }: AppOptions, features: Features
     },
     topics: {
       archive: archiveTopicHandler(parts),
+      conflicts: conflictsTopicHandler(radar, { ...parts, basesMoved: new Emitter<number>() }),
       notifications: notificationsTopicHandler(notifier),
       runs: runsTopicHandler(runs),
       session: sessionTopicHandler(sessions),
@@ -201,7 +210,7 @@ export async function startApp(options: AppOptions): Promise<App> {
     const patience = setTimeout(() => db.stopWaitingForLocks(), QUIT_PATIENCE_MS);
     notifier.close();
     visits.close();
-    await Promise.all([sessions.close(), jobs.cancelAll(), terminals.close()]);
+    await Promise.all([sessions.close(), jobs.cancelAll(), features.radar.close(), terminals.close()]);
     await supervisor.close();
     await transcript.close();
     await db.close();

@@ -28,6 +28,8 @@ export const limits = {
   /** What the agent is sent of a failed command's output. */
   failureOutputLines: 200,
   failureOutputChars: 16_000,
+  /** The most recently active of a project's sessions, among which conflicts are looked for. */
+  radarSessions: 100,
   folderDepth: 10,
   foldersPerProject: 1000,
   movedRows: 10_000,

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 
 /** Writes a shell script that can be run, such as a git hook or a stand-in for an agent. */
 export function writeProgram(path: string, lines: string): string {
@@ -14,3 +14,7 @@ export const pidIn = (path: string): number => (existsSync(path) ? Number(readFi
 /** A command that leaves a process behind which ignores SIGTERM, has no parent, and writes its pid to `pidFile`. */
 export const leaveStubbornProcess = (pidFile: string): string =>
   `(sh -c 'trap "" TERM HUP; echo $$ > ${pidFile}; while :; do sleep 1; done' >/dev/null 2>&1 &)`;
+
+/** The stand-in of `quick-agent.ts`, to give as `claudeExecutablePath`. */
+export const writeQuickAgent = (folder: string): string =>
+  writeProgram(join(folder, 'quick-agent'), `exec node '${join(import.meta.dirname, 'quick-agent-program.js')}' "$@"`);

@@ -18,6 +18,8 @@ export interface Launch {
   /** The conversation to continue, or null for a new one. */
   resume: {
     nativeId: string;
+    /** A turn's `resumePoint`. Go on from there as a new conversation, leaving the old one as it is. */
+    at: string | null;
     /** The last `conversationCostUsd` that was reported for it. */
     costUsd: number;
     /** It has run under other instructions before. */

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Attachment, attachmentsApi } from '../../shared/api/attachments.ts';
 import { limits } from '../../shared/limits.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Handlers } from '../api/handlers.ts';
+import { exists } from '../lib/paths.ts';
 
 const DRAFTS_LAST_MS = 30 * 24 * 60 * 60_000;
 
@@ -52,6 +53,11 @@ export class Attachments {
       if (await this.read(attachment, sessionId).catch(() => null)) continue;
       await this.#write(attachment, sessionId, await this.read(attachment, null));
     }
+  }
+
+  async copyAll(fromSession: string, toSession: string): Promise<void> {
+    const from = this.#folder(fromSession);
+    if (await exists(from)) await cp(from, this.#folder(toSession), { recursive: true });
   }
 
   async remove(sessionId: string): Promise<void> {

@@ -35,7 +35,7 @@ export const explain = (error: unknown): { reason: string; detail: string | null
 });
 
 export const gitMissing = (): Refusal =>
-  new Refusal('git_missing', 'Git was not found on your PATH. Install git 2.38 or newer, then start Crystal again.');
+  new Refusal('git_missing', 'Git was not found on your PATH. Install git 2.39 or newer, then start Crystal again.');
 
 export const cancelled = (): Refusal => new Refusal('cancelled', 'That was cancelled.');
 

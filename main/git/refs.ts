@@ -16,6 +16,11 @@ export async function setRef(git: Git, ref: string, object: string): Promise<voi
   await git.run(['update-ref', ref, object], { config: NO_HOOKS });
 }
 
+export async function setRefs(git: Git, refs: { ref: string; object: string }[]): Promise<void> {
+  const input = refs.map(({ ref, object }) => `update ${ref} ${object}\n`).join('');
+  if (input) await git.run(['update-ref', '--stdin'], { config: NO_HOOKS, input });
+}
+
 export async function deleteRefs(git: Git, prefix: string): Promise<void> {
   const input = (await listRefs(git, prefix)).map((ref) => `delete ${ref}\n`).join('');
   if (input) await git.run(['update-ref', '--stdin'], { config: NO_HOOKS, input });

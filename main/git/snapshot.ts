@@ -89,7 +89,11 @@ export const readStaged = (checkout: Checkout): Promise<string | null> =>
   withPrivateIndex(checkout, (options) => checkout.git.line(['write-tree'], options).catch(nullIfRefused));
 
 /** Keeps a tree as a commit on top of HEAD, under a ref that is no branch. Returns the commit. */
-export async function keepSnapshot({ git, head }: Checkout, tree: string, ref: string): Promise<string> {
+export async function keepSnapshot(
+  { git, head }: Pick<Checkout, 'git' | 'head'>,
+  tree: string,
+  ref: string,
+): Promise<string> {
   const parent = head ? ['-p', head] : [];
   const commit = await git.line(['commit-tree', '--no-gpg-sign', '-m', 'Crystal snapshot', ...parent, tree], {
     env: IDENTITY,

@@ -16,3 +16,6 @@ export function isInside(folder: string, path: string): boolean {
 
 export const expandTilde = (path: string, userHome: string): string =>
   /^~(?:$|[\\/])/.test(path) ? join(userHome, path.slice(1)) : path;
+
+/** For a path as git gives it: `a/b/c` is in `a` and in `a/b`. */
+export const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));

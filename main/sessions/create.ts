@@ -7,7 +7,7 @@ import type { SessionDeps } from './deps.ts';
 import { nameFor, TERMINAL_NAME } from './naming.ts';
 import { placeSession } from './place.ts';
 import { enqueue } from './queue.ts';
-import { insertSession } from './store.ts';
+import { insertSession, type SessionChanges } from './store.ts';
 import { withCommitSettings } from './view.ts';
 
 export type NewSession = z.output<typeof sessionsApi.create.input>;
@@ -35,7 +35,12 @@ async function permissionModeFor(
 }
 
 /** Stores a session with any first prompt, synced to disk, and gives its id. Nothing is started. */
-export async function storeSession(deps: SessionDeps, input: NewSession, callerId: string | null): Promise<string> {
+export async function storeSession(
+  deps: SessionDeps,
+  input: NewSession,
+  callerId: string | null,
+  more: SessionChanges = {},
+): Promise<string> {
   const { prompt, place } = input;
   const agent = deps.agents.get(input.agent);
   const project = await deps.projects.get(input.projectId);
@@ -63,6 +68,7 @@ export async function storeSession(deps: SessionDeps, input: NewSession, callerI
         permission_mode: permissionMode,
         commit_mode: input.commitMode ?? (inMainCheckout ? 'disabled' : project.commitMode),
         commit_mode_settings: withCommitSettings(null, input.commitPrefix, input.commitTemplate),
+        ...more,
       });
       if (prompt) enqueue(tx, id, prompt);
     },

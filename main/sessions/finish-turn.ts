@@ -56,7 +56,7 @@ async function recordFiles(
       readDifference(git, range),
       readOwnWork(report.deps, git, row, { head: checkout.head, to: tree }),
     ]);
-    const snapshot = await keepSnapshot(checkout, tree, `${refsOf(row.id)}${marker.number}-end`);
+    const snapshot = await keepSnapshot(checkout, tree, `${refsOf(row.id)}${marker.id}-end`);
     const { patch } = await readPatch(git, range, { maxBytes: limits.storedPatchBytes });
     return { difference, totals, snapshot, patch };
   })();
@@ -66,7 +66,7 @@ async function recordFiles(
   const { difference, totals, snapshot, patch } = await reading;
   const commits_ahead = totals.commits_ahead + (commitMessage ? 1 : 0);
   return {
-    work: { snapshot, head, difference, patch, commitMessage },
+    work: { snapshot, head, branch, difference, patch, commitMessage },
     place: { ...totals, commits_ahead, head_branch: branch, last_snapshot: snapshot },
   };
 }

@@ -12,7 +12,7 @@ import { deleteSession, lossOf } from './delete.ts';
 import { hasTerminalName, nameFor } from './naming.ts';
 import { openInEditor } from './open-in-editor.ts';
 import { editQueued, enqueue, type Prompt, queuedText, sessionOfPrompt, withdraw } from './queue.ts';
-import type { Runner } from './runner.ts';
+import { type Runner, sessionBusy } from './runner.ts';
 import type { Sessions } from './sessions.ts';
 import { isAtWork, NO_ERROR, updateSession } from './store.ts';
 import { withCommitSettings } from './view.ts';
@@ -135,7 +135,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
         runner.checkOpen();
         const row = await runner.report.row();
         if (isAtWork(row)) {
-          throw new Refusal('session_busy', 'The session is at work. Wait for it, or stop it first.');
+          throw sessionBusy();
         }
         const failed = row.error_remedy === 'build';
         if (!failed && !mayBuild(await readSetup(projects, row.project_id))) {

@@ -11,11 +11,15 @@ import { removeTree } from '../worktrees/remove.ts';
 import type { Report } from './report.ts';
 import type { SessionRow } from './store.ts';
 
+/** A fork has a snapshot before it has a worktree, and starts from that. */
+const startOf = async (repository: Git, row: SessionRow): Promise<string> =>
+  (row.last_snapshot && (await headOfSnapshot(repository, row.last_snapshot))) || row.base_commit;
+
 /** Takes away what an attempt that failed, or that Crystal died in, has left. No agent has run there. */
 export async function discardAttempt(report: Report, repository: Git, row: SessionRow): Promise<void> {
   if (await registeredPath(repository, row.worktree_path)) await removeTree(report.deps.files, row.worktree_path);
   await forgetWorktree(repository, row.worktree_path);
-  if (row.owns_branch) await deleteBranch(repository, row.worktree_name, row.base_commit);
+  if (row.owns_branch) await deleteBranch(repository, row.worktree_name, await startOf(repository, row));
 }
 
 async function add(
@@ -44,13 +48,15 @@ export async function makeWorktree(report: Report, repository: Git, row: Session
   try {
     await discardAttempt(report, repository, row);
     if (await exists(row.worktree_path)) throw new Error(`something else is at ${row.worktree_path}`);
-    if (row.owns_branch) await createBranch(repository, row.worktree_name, row.base_commit);
+    if (row.owns_branch) await createBranch(repository, row.worktree_name, await startOf(repository, row));
     await add(report, repository, row.worktree_path, { branch: row.worktree_name }, watch);
+    if (row.last_snapshot) await layOutSnapshot(repository.at(row.worktree_path), row.last_snapshot);
   } catch (error) {
     await discardAttempt(report, repository, row).catch(() => {});
     throw notMade(error);
   }
-  const lag = row.owns_branch && row.base_branch && (await knownToBeBehind(repository, row.base_branch));
+  const lag =
+    row.owns_branch && !row.last_snapshot && row.base_branch && (await knownToBeBehind(repository, row.base_branch));
   if (lag)
     report.note({
       kind: 'notice',

@@ -14,7 +14,7 @@ import type { Life } from './life.ts';
 import { makeWorktree, remakeWorktree } from './make-worktree.ts';
 import type { Report } from './report.ts';
 
-function watching(report: Report, { signal }: Life, title: string): Watch {
+export function watching(report: Report, { signal }: Life, title: string): Watch {
   if (signal.aborted) throw cancelled();
   report.showProgress(title);
   return { signal, onProgress: (line) => report.showProgress(`${title}: ${line}`) };

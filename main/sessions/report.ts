@@ -13,7 +13,7 @@ import { toSession } from './view.ts';
 
 /** Lists show a session's latest output this often, however fast it comes. */
 const ACTIVITY_MS = 500;
-const PREVIEW_CHARS = 160;
+export const PREVIEW_CHARS = 160;
 
 export const sourceOf = ({ id, agent, worktree_path }: SessionRow): Source => ({
   id,

@@ -1,18 +1,23 @@
 import type { Session } from '../../shared/api/sessions.ts';
 import { Refusal, toFailure } from '../../shared/refusal.ts';
 import type { Transaction } from '../db/database.ts';
+import type { Checkout } from '../git/checkout.ts';
 import { isCancelled } from '../git/errors.ts';
+import type { Watch } from '../git/runner.ts';
 import { Emitter } from '../lib/emitter.ts';
 import { Serial } from '../lib/serial.ts';
 import { AgentLink } from './agent-link.ts';
 import type { SessionDeps } from './deps.ts';
 import type { ShowInterface } from './hand-over.ts';
 import { Life } from './life.ts';
-import { prepare } from './prepare.ts';
+import { prepare, watching } from './prepare.ts';
 import { hasQueued } from './queue.ts';
 import { Report } from './report.ts';
 import { isAtWork, NO_ERROR, type SessionRow, updateSession } from './store.ts';
 import { runTurn } from './turn.ts';
+
+export const sessionBusy = (): Refusal =>
+  new Refusal('session_busy', 'The session is at work. Wait for it, or stop it first.');
 
 /** Moves one session through its life: set-up, then a turn for each prompt of its queue. */
 export class Runner {
@@ -31,6 +36,7 @@ export class Runner {
   #setUpWanted = false;
   #handOver: ShowInterface | null = null;
   #closing = false;
+  readonly #chores: (() => Promise<void>)[] = [];
 
   constructor(deps: SessionDeps, row: SessionRow, onClosing: () => Promise<void>) {
     this.#onClosing = onClosing;
@@ -92,10 +98,35 @@ export class Runner {
   async handOver(show: ShowInterface): Promise<void> {
     this.checkOpen();
     if (this.busy || this.#link.woke) {
-      throw new Refusal('session_busy', 'The session is at work. Wait for it, or stop it first.');
+      throw sessionBusy();
     }
     this.#handOver = show;
     this.wake();
+  }
+
+  /** Does work on the worktree while no turn can, as a rewind or a merge must. Prompts wait, and a stop aborts it. */
+  async alone<Result>(title: string, task: (checkout: Checkout, watch: Watch) => Promise<Result>): Promise<Result> {
+    const { report } = this;
+    const atWork = isAtWork(await report.row());
+    this.checkOpen();
+    if (atWork || this.handedOver || this.#link.woke) throw sessionBusy();
+    const run = async (): Promise<Result> => {
+      this.checkOpen();
+      return task(await prepare(report, this.#life), watching(report, this.#life, title));
+    };
+    return new Promise((resolve, reject) => {
+      this.#chores.push(() =>
+        run()
+          .finally(() => report.showProgress(null))
+          .then(resolve, reject),
+      );
+      this.wake();
+    });
+  }
+
+  /** Ends the agent's process and all that it left running. The next turn starts it again. */
+  releaseAgent(): Promise<void> {
+    return this.#link.release();
   }
 
   /** Looks for something to do. */
@@ -148,7 +179,7 @@ export class Runner {
         this.#handOver = null;
       }
       await this.#rest().catch((error) => this.report.deps.log.error({ err: error }, 'a status could not be stored'));
-    } while (this.#lookAgain && !this.#closing);
+    } while ((this.#lookAgain && !this.#closing) || this.#chores.length > 0);
     this.#life.enter('idle');
     this.busyChanged.emit(false);
   }
@@ -157,6 +188,8 @@ export class Runner {
   async #takeStep(): Promise<boolean> {
     const { report } = this;
     const life = this.#life;
+    const chore = this.#chores.shift();
+    if (chore) return chore().then(() => true);
     const queued = await report.deps.db.read((reader) => hasQueued(reader, report.id));
     const show = this.#handOver;
     const turnWaits = show !== null || this.#link.woke || (queued && !life.paused);

@@ -9,8 +9,14 @@ import { deleteSession, lossOf } from './delete.ts';
 import type { SessionDeps } from './deps.ts';
 import { sessionOfPrompt } from './queue.ts';
 import { Runner } from './runner.ts';
-import type { SessionRow } from './store.ts';
+import type { SessionChanges, SessionRow } from './store.ts';
 import { toSession } from './view.ts';
+
+/** What a session starts with that is not new. */
+interface Origin {
+  columns: SessionChanges;
+  inherit(row: SessionRow): Promise<SessionChanges>;
+}
 
 /** All sessions. Each gets its runner when something first needs it. */
 export class Sessions {
@@ -68,6 +74,25 @@ export class Sessions {
       if (prompt) runner.wake();
       else runner.setUp();
       return runner.report.publish();
+    });
+  }
+
+  /** Until `inherit` has given it its past, it is stored as being deleted, so that a crash leaves nothing of it. */
+  createFrom(input: NewSession, callerId: string | null, { columns, inherit }: Origin): Promise<Session> {
+    return this.#comingAndGoing.run(async () => {
+      this.#checkOpen();
+      const unborn = { ...columns, lifecycle_status: 'closing', closing_for: 'delete' } as const;
+      const runner = await this.runner(await storeSession(this.deps, input, callerId, unborn));
+      return runner.command(async () => {
+        const inherited = await inherit(await runner.report.row()).catch(async (error) => {
+          await deleteSession(runner, 'delete');
+          throw error;
+        });
+        const session = await runner.report.update({ ...inherited, lifecycle_status: 'active', closing_for: null });
+        runner.reopen();
+        runner.setUp();
+        return session;
+      });
     });
   }
 

@@ -1,6 +1,7 @@
 import type { CommitMode, PermissionMode, Remedy } from '../../shared/api/common.ts';
 import type { Session, SessionStatus } from '../../shared/api/sessions.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import type { Agent } from '../agents/agent.ts';
 import type { Database, Transaction } from '../db/database.ts';
 import { storedTime } from '../db/time.ts';
 import { placeLast } from '../folders/store.ts';
@@ -50,6 +51,7 @@ export interface SessionRow {
   context_size: number | null;
   agent: string;
   native_session_id: string | null;
+  resume_at: string | null;
   lifecycle_status: Session['lifecycle'];
   closing_for: 'archive' | 'delete' | 'project-removal' | null;
   computer_name: string | null;
@@ -74,7 +76,7 @@ const SELECT = `SELECT id, name, created_at, project_id, folder_id, display_orde
   owns_branch, setup_step, last_snapshot, commits_ahead, stats_additions, stats_deletions, status, run_started_at,
   last_output, last_activity, permission_mode, model, effort, skip_continue_next, queue_paused, error, error_remedy,
   error_in_setup, cost_usd, context_used, context_size, agent, native_session_id, lifecycle_status, closing_for,
-  computer_name, is_favorite, tmux_session_name,
+  computer_name, is_favorite, resume_at, tmux_session_name,
   octet_length(initial_prompt) = 0 AND NOT EXISTS (SELECT 1 FROM prompt_markers WHERE session_id = sessions.id)
     AND NOT EXISTS (SELECT 1 FROM prompt_queue WHERE session_id = sessions.id) AS terminal_only FROM sessions`;
 
@@ -84,6 +86,12 @@ const HISTORY_TABLES = ['session_outputs', 'conversation_messages', 'execution_d
 export const isAtWork = ({ status }: SessionRow): boolean => status === 'pending' || status === 'running';
 
 export const NO_ERROR = { error: null, error_remedy: null, error_in_setup: 0 } satisfies SessionChanges;
+
+export const nativeIdChanges = ({ nativeIdColumn }: Agent, nativeId: string | null): SessionChanges => ({
+  native_session_id: nativeId,
+  resume_at: null,
+  ...(nativeIdColumn && { [nativeIdColumn]: nativeId }),
+});
 
 export function insertSession(
   tx: Transaction,
@@ -115,6 +123,14 @@ export class SessionStore {
     const sql = `${SELECT} WHERE ${all ? '1' : "NOT archived AND lifecycle_status <> 'closed'"}
       ${inProject.length > 0 ? 'AND project_id = ?' : ''} ORDER BY project_id, display_order`;
     return this.#db.read((reader) => reader.all<SessionRow>(sql, ...inProject));
+  }
+
+  /** The project's `most` most recently active sessions that have a worktree of their own, oldest first. */
+  withWorktrees(projectId: number, most: number): Promise<SessionRow[]> {
+    const sql = `${SELECT} WHERE id IN (SELECT id FROM sessions
+      WHERE project_id = ? AND lifecycle_status = 'active' AND NOT is_main_repo AND setup_step IS NOT 'worktree'
+      ORDER BY coalesce(last_activity, created_at) DESC LIMIT ?) ORDER BY created_at, id`;
+    return this.#db.read((reader) => reader.all<SessionRow>(sql, projectId, most));
   }
 
   /** Those that an earlier run of Crystal left in the middle of something. */

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TurnOutcome } from '../../shared/api/turns.ts';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
-import type { Agent, AgentPrompt, Launch } from '../agents/agent.ts';
+import type { AgentPrompt, Launch } from '../agents/agent.ts';
 import { storedTime } from '../db/time.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { keepSnapshot, readFiles } from '../git/snapshot.ts';
 import { countOutputsFrom, type Note } from '../transcript/outputs.ts';
-import { firstSaid, retell } from '../turns/conversation.ts';
+import { firstSaid, retell, tellOfMove } from '../turns/conversation.ts';
 import { insertMarker, type MarkerChanges, updateMarker } from '../turns/record.ts';
 import type { Marker } from '../turns/store.ts';
 import type { AgentLink, Ending, TurnEvent } from './agent-link.ts';
@@ -18,18 +18,13 @@ import type { Life } from './life.ts';
 import { refsOf } from './own-work.ts';
 import { type Prompt, takeNext } from './queue.ts';
 import type { Report } from './report.ts';
-import { NO_ERROR, type SessionChanges, type SessionRow, updateSession } from './store.ts';
+import { NO_ERROR, nativeIdChanges, type SessionChanges, type SessionRow, updateSession } from './store.ts';
 
 interface Begun {
   marker: Marker;
   /** Null when the agent began the turn itself, or was handed over. */
   prompt: Prompt | null;
 }
-
-const nativeIdChanges = ({ nativeIdColumn }: Agent, nativeId: string | null): SessionChanges => ({
-  native_session_id: nativeId,
-  ...(nativeIdColumn && { [nativeIdColumn]: nativeId }),
-});
 
 /** In one transaction, the prompt leaves the queue and becomes a turn. Null when it was withdrawn meanwhile. */
 function begin(
@@ -101,7 +96,11 @@ async function converse(
     images.push({ mediaType: image.mediaType, base64: (await attachments.read(image, row.id)).toString('base64') });
   }
   const send = async (resume: Launch['resume']): Promise<Ending> => {
-    const background = await db.read((reader) => retell(reader, marker, { resumes: resume !== null }));
+    const told = await db.read((reader) => [
+      tellOfMove(reader, marker, launch.cwd),
+      retell(reader, marker, { resumes: resume !== null }),
+    ]);
+    const background = told.filter(Boolean).join('\n\n') || null;
     const { text, plan } = prompt;
     return link.exchange({
       launch: { ...launch, resume },
@@ -138,7 +137,7 @@ async function announce(
   await report.publishTurn(marker.id);
   await Promise.all([report.publishQueue(), report.publish()]);
   await Promise.race([sleep(KEEP_START_AFTER_MS), over]);
-  const snapshot = await keepSnapshot(start.checkout, start.tree, `${refsOf(report.id)}${marker.number}-start`);
+  const snapshot = await keepSnapshot(start.checkout, start.tree, `${refsOf(report.id)}${marker.id}-start`);
   await db.write((tx) => {
     updateMarker(tx, marker.id, { start_snapshot: snapshot });
     updateSession(tx, report.id, { last_snapshot: snapshot });

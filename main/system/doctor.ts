@@ -23,7 +23,7 @@ export interface DoctorDeps {
 
 type Finding = Omit<Check, 'name'>;
 
-const OLDEST_GIT = '2.38';
+const OLDEST_GIT = '2.39';
 
 async function checkGit(git: Git): Promise<Finding> {
   const version = await gitVersion(git);

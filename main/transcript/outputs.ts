@@ -8,7 +8,7 @@ import type { Reader, Transaction } from '../db/database.ts';
 export type Note =
   | { kind: 'prompt' }
   | { kind: 'turn-end' }
-  | Extract<Entry, { kind: 'assistant' | 'thinking' | 'answered' | 'notice' | 'warning' | 'error' }>;
+  | Extract<Entry, { kind: 'assistant' | 'thinking' | 'answered' | 'notice' | 'rewound' | 'warning' | 'error' }>;
 
 export interface NewOutput {
   sessionId: string;
@@ -40,9 +40,11 @@ export interface OutputPage {
 const PAGE_CHARS = 4_000_000;
 const READABLE_ROW_BYTES = 64 * 1024 * 1024;
 
+const NOT_REWOUND = `FROM session_outputs o LEFT JOIN prompt_markers m ON m.id = o.prompt_marker_id
+  WHERE o.session_id = ? AND m.rewound_at IS NULL`;
 const SELECT = `SELECT o.id, o.prompt_marker_id AS markerId, o.type, o.timestamp, m.number AS turn, m.agent,
     CAST(iif(octet_length(o.data) > ${READABLE_ROW_BYTES}, substr(o.data, 1, 10000), o.data) AS TEXT) AS data
-  FROM session_outputs o LEFT JOIN prompt_markers m ON m.id = o.prompt_marker_id WHERE o.session_id = ?`;
+  ${NOT_REWOUND}`;
 
 export const OLDER_OUTPUTS = `${SELECT} AND o.id < ? ORDER BY o.id DESC LIMIT ?`;
 const NEWER_OUTPUTS = `${SELECT} AND o.id > ? ORDER BY o.id LIMIT ?`;
@@ -90,7 +92,7 @@ export function readOutputs(
   }
   if (after === undefined) rows.reverse();
   const any = (comparison: '<' | '>', id: number): boolean =>
-    !!reader.get(`SELECT 1 FROM session_outputs WHERE session_id = ? AND id ${comparison} ? LIMIT 1`, sessionId, id);
+    !!reader.get(`SELECT 1 ${NOT_REWOUND} AND o.id ${comparison} ? LIMIT 1`, sessionId, id);
   return {
     rows,
     hasOlder: any('<', rows[0]?.id ?? (after === undefined ? edge : edge + 1)),

@@ -41,11 +41,12 @@ const MISSED = 'These earlier messages never reached you:';
 export function retell(reader: Reader, { id, sessionId }: Marker, { resumes }: { resumes: boolean }): string | null {
   const first = reader.get<{ id: number }>(
     `SELECT ${resumes ? 'id + 1' : 'id'} AS id FROM prompt_markers
-      WHERE session_id = ? AND ${resumes ? 'native_session_id IS NOT NULL' : 'starts_afresh'} ORDER BY number DESC LIMIT 1`,
+      WHERE session_id = ? AND rewound_at IS NULL AND ${resumes ? 'native_session_id IS NOT NULL' : 'starts_afresh'} ORDER BY number DESC LIMIT 1`,
     sessionId,
   );
-  const sql = `SELECT prompt_marker_id AS turn, message_type AS type, content FROM conversation_messages
-    WHERE session_id = ? AND prompt_marker_id < ? ORDER BY id DESC`;
+  const sql = `SELECT prompt_marker_id AS turn, message_type AS type, content 
+    FROM conversation_messages c CROSS JOIN prompt_markers m ON m.id = c.prompt_marker_id
+    WHERE c.session_id = ? AND m.id < ? AND m.rewound_at IS NULL ORDER BY c.id DESC`;
   const messages: string[] = [];
   let size = 0;
   for (const { turn, type, content } of reader.each<{ turn: number; type: string; content: string }>(
@@ -60,4 +61,15 @@ export function retell(reader: Reader, { id, sessionId }: Marker, { resumes }: {
   }
   if (messages.length === 0) return null;
   return [resumes ? MISSED : GONE, ...messages.reverse(), 'The next message is the one to act on.'].join('\n\n');
+}
+
+/** For a fork's first turn: the paths that the agent remembers lead into another session's worktree. */
+export function tellOfMove(reader: Reader, { sessionId }: Marker, cwd: string): string | null {
+  const sql = `SELECT copied_from AS copied FROM prompt_markers
+    WHERE session_id = ? AND rewound_at IS NULL AND native_session_id IS NOT NULL ORDER BY number DESC LIMIT 1`;
+  if (!reader.get<{ copied: number | null }>(sql, sessionId)?.copied) return null;
+  return (
+    `This conversation has been forked. You now work in a copy of the files, at ${cwd}. ` +
+    'The folder that you worked in before belongs to another session: do not read or change it.'
+  );
 }

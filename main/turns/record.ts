@@ -22,11 +22,13 @@ export function insertMarker(
   countOutputsFrom: (outputId: number) => number,
 ): Marker {
   const { sessionId, prompt } = start;
-  const last = tx.get<{ number: number; output_index: number; first_output_id: number }>(
-    'SELECT number, output_index, first_output_id FROM prompt_markers WHERE session_id = ? ORDER BY number DESC LIMIT 1',
+  const last = tx.get<{ output_index: number; first_output_id: number }>(
+    'SELECT output_index, first_output_id FROM prompt_markers WHERE session_id = ? ORDER BY id DESC LIMIT 1',
     sessionId,
   );
-  const number = (last?.number ?? 0) + 1;
+  // After a rewind, the numbers of the dropped turns are used again.
+  const numbered = 'SELECT number FROM prompt_markers WHERE session_id = ? AND rewound_at IS NULL ORDER BY number DESC';
+  const number = (tx.get<{ number: number }>(numbered, sessionId)?.number ?? 0) + 1;
   const id = tx.insert('prompt_markers', {
     session_id: sessionId,
     number,
@@ -41,7 +43,8 @@ export function insertMarker(
     starts_afresh: Number(start.startsAfresh),
     start_head: start.head,
   });
-  return { id, sessionId, number, startSnapshot: null, endSnapshot: null, startHead: start.head, outcome: null };
+  const end = { endSnapshot: null, endHead: null, endBranch: null, outcome: null };
+  return { id, sessionId, number, startSnapshot: null, startHead: start.head, ...end };
 }
 
 export interface MarkerChanges {
@@ -64,6 +67,7 @@ export const sessionOfStartedPrompt = (reader: Reader, promptId: string): string
 export interface TurnWork {
   snapshot: string;
   head: string | null;
+  branch: string | null;
   difference: Difference;
   patch: string;
   commitMessage: string | null;
@@ -82,6 +86,7 @@ export function completeMarker(
     completion_timestamp: at,
     end_snapshot: work?.snapshot,
     end_head: work?.head,
+    end_branch: work?.branch,
   });
   const files = work?.difference.files ?? [];
   tx.insert('execution_diffs', {

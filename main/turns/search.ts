@@ -13,10 +13,13 @@ export interface PromptQuery {
 
 type Row = Omit<PastPrompt, 'excerpt' | 'archived'> & { text: string; archived: number };
 
+/** A fork's copy of a prompt is listed only once the prompt itself is not. */
 const NEWEST_FIRST = `SELECT m.id, m.session_id AS sessionId, m.number AS turn, m.timestamp AS at, s.name AS sessionName,
     s.project_id AS projectId, s.archived, m.prompt_text AS text
   FROM prompt_markers m CROSS JOIN sessions s ON s.id = m.session_id
-  WHERE m.id < ? AND s.project_id = coalesce(?, s.project_id) AND m.rewound_at IS NULL ORDER BY m.id DESC`;
+  WHERE m.id < ? AND s.project_id = coalesce(?, s.project_id) AND m.rewound_at IS NULL
+    AND NOT EXISTS (SELECT 1 FROM prompt_markers WHERE id = m.copied_from AND rewound_at IS NULL)
+  ORDER BY m.id DESC`;
 
 const EXCERPT_CHARS = 200;
 const LEAD_CHARS = 40;

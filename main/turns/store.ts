@@ -20,11 +20,14 @@ export interface Marker {
   startSnapshot: string | null;
   endSnapshot: string | null;
   startHead: string | null;
+  endHead: string | null;
+  endBranch: string | null;
   outcome: TurnOutcome | null;
 }
 
 const MARKER = `SELECT id, session_id AS sessionId, number, start_snapshot AS startSnapshot, end_snapshot AS endSnapshot,
-  start_head AS startHead, outcome FROM prompt_markers`;
+  start_head AS startHead, end_head AS endHead, end_branch AS endBranch, outcome
+  FROM prompt_markers WHERE rewound_at IS NULL`;
 
 const SUMMARY_COLUMNS = `m.number, substr(m.prompt_text, 1, 1000) AS title, m.first_output_id AS outputId,
   m.timestamp AS startedAt, m.completion_timestamp AS completedAt, m.outcome, m.cost_usd AS costUsd,
@@ -64,7 +67,7 @@ export function promptOf(reader: Reader, markerId: number): PromptContent | null
   return row ? toPromptContent(row) : null;
 }
 
-/** Reads turns. `record.ts` writes them. */
+/** Reads turns, less those that were rewound. `record.ts` writes them. */
 export class Turns {
   readonly #db: Database;
 
@@ -77,7 +80,8 @@ export class Turns {
   }
 
   async summaries(sessionId: string, before: number | undefined, limit: number): Promise<TurnSummary[]> {
-    const sql = `SELECT ${SUMMARY_COLUMNS} ${WITH_DIFF} WHERE m.session_id = ? AND m.number < ? ORDER BY m.number DESC LIMIT ?`;
+    const sql = `SELECT ${SUMMARY_COLUMNS} ${WITH_DIFF} 
+      WHERE m.session_id = ? AND m.rewound_at IS NULL AND m.number < ? ORDER BY m.number DESC LIMIT ?`;
     const rows = await this.#db.read((r) =>
       r.all<TurnSummary>(sql, sessionId, before ?? Number.MAX_SAFE_INTEGER, limit),
     );
@@ -86,7 +90,7 @@ export class Turns {
 
   list(sessionId: string, after: number): Promise<Turn[]> {
     const sql = `SELECT ${SUMMARY_COLUMNS}, m.prompt_text AS prompt, d.files_changed AS files ${WITH_DIFF}
-      WHERE m.session_id = ? AND m.number > ? ORDER BY m.number LIMIT ${TURN_PAGE_ROWS}`;
+      WHERE m.session_id = ? AND m.rewound_at IS NULL AND m.number > ? ORDER BY m.number LIMIT ${TURN_PAGE_ROWS}`;
     return this.#db.read((reader) => {
       const turns: Turn[] = [];
       let size = 0;
@@ -105,7 +109,7 @@ export class Turns {
 
   async find(sessionId: string, number: number): Promise<Marker | undefined> {
     return this.#db.read((reader) =>
-      reader.get<Marker>(`${MARKER} WHERE session_id = ? AND number = ?`, sessionId, number),
+      reader.get<Marker>(`${MARKER} AND session_id = ? AND number = ?`, sessionId, number),
     );
   }
 
@@ -117,44 +121,40 @@ export class Turns {
     throw new Refusal('unknown_turn', `This session has no turn ${number}. ${known}`);
   }
 
+  markers(sessionId: string): Promise<Marker[]> {
+    return this.#db.read((reader) => reader.all<Marker>(`${MARKER} AND session_id = ? ORDER BY number`, sessionId));
+  }
+
+  async promptText({ id }: Marker): Promise<string> {
+    return (await this.#db.read((reader) => promptOf(reader, id)))?.text ?? '';
+  }
+
   /** Those that an earlier run of Crystal died in the middle of. */
   unfinished(): Promise<Marker[]> {
-    return this.#db.read((reader) => reader.all<Marker>(`${MARKER} WHERE outcome IS NULL`));
+    return this.#db.read((reader) => reader.all<Marker>(`${MARKER} AND outcome IS NULL`));
   }
 
   /** The last thing the user asked for. */
   async lastPrompt(sessionId: string): Promise<PromptContent | null> {
     const sql = `SELECT prompt_text, attachments, plan FROM prompt_markers
-      WHERE session_id = ? AND prompt_id IS NOT NULL ORDER BY number DESC LIMIT 1`;
+      WHERE session_id = ? AND prompt_id IS NOT NULL AND rewound_at IS NULL ORDER BY number DESC LIMIT 1`;
     const row = await this.#db.read((reader) => reader.get<PromptRow>(sql, sessionId));
     return row ? toPromptContent(row) : null;
   }
 
-  /** What resuming one of the agent's conversations needs to know about its earlier turns. */
-  conversation(
-    sessionId: string,
-    nativeId: string,
-    instructionsHash: string,
-  ): Promise<{ costUsd: number; instructionsChanged: boolean }> {
-    const turns = 'FROM prompt_markers WHERE session_id = ? AND native_session_id = ?';
+  /** What resuming one of the agent's conversations needs to know of all its turns, rewound or in another session. */
+  conversation(nativeId: string, instructionsHash: string): Promise<{ costUsd: number; instructionsChanged: boolean }> {
+    const turns = 'FROM prompt_markers WHERE native_session_id = ?';
+    const lastCost = `SELECT conversation_cost_usd AS cost ${turns} AND conversation_cost_usd IS NOT NULL
+      ORDER BY copied_from IS NULL DESC, id DESC LIMIT 1`;
     return this.#db.read((reader) => ({
-      costUsd:
-        reader.get<{ cost: number }>(
-          `SELECT conversation_cost_usd AS cost ${turns} AND conversation_cost_usd IS NOT NULL ORDER BY number DESC LIMIT 1`,
-          sessionId,
-          nativeId,
-        )?.cost ?? 0,
-      instructionsChanged: !!reader.get(
-        `SELECT 1 ${turns} AND instructions_hash <> ?`,
-        sessionId,
-        nativeId,
-        instructionsHash,
-      ),
+      costUsd: reader.get<{ cost: number }>(lastCost, nativeId)?.cost ?? 0,
+      instructionsChanged: !!reader.get(`SELECT 1 ${turns} AND instructions_hash <> ?`, nativeId, instructionsHash),
     }));
   }
 
   async costSince(storedTime: string): Promise<number> {
-    const sql = 'SELECT total(cost_usd) AS cost FROM prompt_markers WHERE timestamp >= ?';
+    const sql = 'SELECT total(cost_usd) AS cost FROM prompt_markers WHERE timestamp >= ? AND copied_from IS NULL';
     return (await this.#db.read((reader) => reader.get<{ cost: number }>(sql, storedTime)))?.cost ?? 0;
   }
 }

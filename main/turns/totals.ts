@@ -6,7 +6,7 @@ import { isoTime, localMidnight, storedTime } from '../db/time.ts';
 export function turnsByDay(reader: Reader, projectId: number, days: number): Day[] {
   const sql = `SELECT count(*) AS turns, total(m.cost_usd) AS costUsd
     FROM prompt_markers m CROSS JOIN sessions s ON s.id = m.session_id
-    WHERE m.timestamp >= ? AND m.timestamp < ? AND s.project_id = ?`;
+    WHERE m.timestamp >= ? AND m.timestamp < ? AND s.project_id = ? AND m.copied_from IS NULL`;
   return Array.from({ length: days }, (_, index) => {
     const [start, end] = [localMidnight(index - days + 1), localMidnight(index - days + 2)];
     const totals = reader.get<Omit<Day, 'day'>>(sql, storedTime(start), storedTime(end), projectId);
@@ -21,6 +21,7 @@ export function finishedBetween(reader: Reader, from: Date, to: Date): Finished[
   const sql = `SELECT m.session_id AS sessionId, count(*) AS turns, m.outcome, max(m.completion_timestamp) AS at
     FROM prompt_markers m CROSS JOIN sessions s ON s.id = m.session_id
     WHERE m.completion_timestamp > ? AND m.completion_timestamp <= ? AND m.outcome <> 'interrupted' AND NOT s.archived
+      AND m.copied_from IS NULL AND m.rewound_at IS NULL
     GROUP BY m.session_id ORDER BY at DESC`;
   return reader.all<Finished>(sql, storedTime(from), storedTime(to)).map((row) => ({ ...row, at: isoTime(row.at) }));
 }

@@ -4,11 +4,13 @@ import { archiveApi, archiveTopic } from './archive.ts';
 import { attachmentsApi } from './attachments.ts';
 import { changesApi, filesApi } from './changes.ts';
 import type { CallSchema, TopicSchema } from './common.ts';
+import { conflictsApi, conflictsTopic } from './conflicts.ts';
 import { foldersApi } from './folders.ts';
 import { notificationsTopic, watchingTopic } from './notifications.ts';
 import { overviewApi, visitTopic } from './overview.ts';
 import { ownerApi } from './owner.ts';
 import { projectsApi } from './projects.ts';
+import { rewindApi } from './rewind.ts';
 import { runsApi, runsTopic } from './runs.ts';
 import { sessionsApi, sessionTopic } from './sessions.ts';
 import { settingsApi, settingsTopic } from './settings.ts';
@@ -25,6 +27,7 @@ export const calls = {
   archive: archiveApi,
   attachments: attachmentsApi,
   changes: changesApi,
+  conflicts: conflictsApi,
   files: filesApi,
   folders: foldersApi,
   jobs: jobsApi,
@@ -32,6 +35,7 @@ export const calls = {
   owner: ownerApi,
   preferences: preferencesApi,
   projects: projectsApi,
+  rewind: rewindApi,
   runs: runsApi,
   sessions: sessionsApi,
   settings: settingsApi,
@@ -44,6 +48,7 @@ export const calls = {
 
 export const topics = {
   archive: archiveTopic,
+  conflicts: conflictsTopic,
   notifications: notificationsTopic,
   runs: runsTopic,
   session: sessionTopic,

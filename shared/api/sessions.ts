@@ -222,6 +222,8 @@ export const SessionEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('items'), items: z.array(TranscriptItem), last: z.int() }),
   /** A turn began or ended. */
   z.object({ type: z.literal('turn'), turn: TurnSummary }),
+  /** Its turns are other ones now. Read them and the transcript again. */
+  z.object({ type: z.literal('rewound') }),
   z.object({ type: z.literal('deleted') }),
 ]);
 export type SessionEvent = z.infer<typeof SessionEvent>;

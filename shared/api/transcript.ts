@@ -33,6 +33,8 @@ export const Entry = z.discriminatedUnion('kind', [
   /** A piece of the build script's output. Neighbours belong together. */
   entry('script', { text: z.string() }),
   entry('notice', { text: z.string() }),
+  /** `rewind.undo` takes its id. */
+  entry('rewound', { text: z.string(), rewindId: z.int() }),
   entry('warning', problem),
   entry('error', problem),
   entry('turn-end', { summary: TurnSummary }),

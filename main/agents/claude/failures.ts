@@ -13,7 +13,7 @@ export function failureOf(result: SDKResultMessage, assistantError: string | nul
   const said = result.subtype === 'success' ? result.result : (result.errors?.join('\n') ?? '');
   const cause = sentence(said) || result.subtype;
   const detail = said.trim().replace(/\.$/, '') === cause ? null : said;
-  if (said.includes('No conversation found')) {
+  if (/No (conversation|message) found/.test(said)) {
     return new Refusal('conversation_lost', 'Claude no longer has this conversation.', { detail, remedy: 'retry' });
   }
   switch (assistantError) {

@@ -77,6 +77,7 @@ export class Follower {
     this.#sawOwnResult = false;
     this.failure = null;
     this.#assistantError = null;
+    this.#resumePoint = null;
   }
 
   *#system(message: Extract<SDKMessage, { type: 'system' }>): Generator<AgentEvent> {

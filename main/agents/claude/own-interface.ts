@@ -37,6 +37,12 @@ function difference(usual: Env, wanted: Env): Env {
 
 export async function openClaudeInterface(deps: ClaudeDeps, launch: InterfaceLaunch): Promise<AgentInterface> {
   const { model, effort, instructions, resume, asksFirst, scratch } = launch;
+  if (resume?.at) {
+    throw new Refusal(
+      'not_supported',
+      "Claude's own interface cannot start from an earlier turn. Send a prompt first.",
+    );
+  }
   const installation = await findInstallation(deps);
   const firstId = resume?.nativeId ?? randomUUID();
   const since = new Date().toISOString();

@@ -19,6 +19,7 @@ function optionsFor({ cwd, env, model, effort, instructions, resume }: Launch): 
     effort: (effort ?? undefined) as EffortLevel | undefined,
     // By id, never "the latest here": the user may have run Claude in this folder by hand since.
     resume: resume?.nativeId,
+    ...(resume?.at && { resumeSessionAt: resume.at, forkSession: true }),
     // Claude reuses a conversation's first system prompt, which keeps its cache warm, unless told not to.
     systemPrompt: {
       type: 'preset',
@@ -84,7 +85,8 @@ export async function startClaude(deps: ClaudeDeps, launch: Launch, listener: Ag
     async fits(next) {
       const { resume: _was, ...before } = launch;
       const { resume, ...now } = next;
-      if (!isDeepStrictEqual(before, now) || (resume?.nativeId ?? null) !== follower.nativeId) return false;
+      if (resume?.at || !isDeepStrictEqual(before, now) || (resume?.nativeId ?? null) !== follower.nativeId)
+        return false;
       return isDeepStrictEqual(installation, await findInstallation(deps));
     },
 

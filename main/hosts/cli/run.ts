@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { Refusal, toFailure } from '../../../shared/refusal.ts';
 import { locateInstallation } from '../installation.ts';
 import { addConfigCommands } from './commands/config.ts';
+import { addConflictsCommand } from './commands/conflicts.ts';
 import { addFolderCommands } from './commands/folders.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addOverviewCommands } from './commands/overview.ts';
@@ -9,6 +10,7 @@ import { addOwnerCommands } from './commands/owner.ts';
 import { addProjectCommands } from './commands/projects.ts';
 import { addPromptCommands } from './commands/prompts.ts';
 import { addRequestCommands } from './commands/requests.ts';
+import { addRewindCommands } from './commands/rewind.ts';
 import { addRunCommands } from './commands/runs.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { Context } from './context.ts';
@@ -58,6 +60,8 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
   addRequestCommands(program, context);
   addRunCommands(program, context);
   addHistoryCommands(program, context);
+  addRewindCommands(program, context);
+  addConflictsCommand(program, context);
   addOverviewCommands(program, context);
 
   try {

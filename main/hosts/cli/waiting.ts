@@ -1,8 +1,9 @@
 import type { Session } from '../../../shared/api/sessions.ts';
+import { Refusal } from '../../../shared/refusal.ts';
 import type { Context } from './context.ts';
 import { indent } from './layout.ts';
 import { safeLine } from './safe-text.ts';
-import { sessionLine, waitingOn } from './session-text.ts';
+import { sessionLine, shortId, waitingOn } from './session-text.ts';
 
 /** Shows people what Crystal is doing for the session meanwhile. */
 export async function waitFor(context: Context, id: string, until: 'ready' | 'settled'): Promise<Session> {
@@ -16,6 +17,19 @@ export async function waitFor(context: Context, id: string, until: 'ready' | 'se
     { state: ({ progress }) => show(progress), event: (event) => event.type === 'progress' && show(event.progress) },
   );
   return wait().finally(unsubscribe);
+}
+
+/** With no worktree, `new` has not done its job. A build script or turn that fails is the session's own affair. */
+export function refuseUnmade(sessions: Session[]): void {
+  const unmade = sessions.filter(({ worktreeMade }) => !worktreeMade);
+  const [first] = unmade;
+  if (!first) return;
+  const sentences = [
+    first.error ?? 'The session was stopped before its worktree was made.',
+    `${first.terminalOnly ? 'It is kept as' : 'The prompt is kept in'} session ${first.id}; "crystalctl retry ${shortId(first)}" tries again.`,
+  ];
+  if (sessions.length > 1) sentences.push(`${sessions.length - unmade.length} of ${sessions.length} sessions started.`);
+  throw new Refusal('session_failed', sentences.join(' '));
 }
 
 /** For people, after a wait: how the session stands, and its last words or what it needs. */

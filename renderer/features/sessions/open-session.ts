@@ -74,6 +74,8 @@ function changesFor(state: OpenState, event: SessionEvent): Partial<OpenState> {
       };
     case 'turn':
       return { ...withTurns(state, [event.turn]), edits: state.edits + Number(event.turn.outcome !== null) };
+    case 'rewound':
+      return { turns: new Map(), turnCount: 0, edits: state.edits + 1 };
     case 'deleted':
       return { gone: deleted };
   }
@@ -128,6 +130,7 @@ export function openSession(computer: Computer, id: string): OpenSession {
           event(event) {
             if (event.type === 'items') transcript.append(event.items, event.last);
             store.setState((state) => changesFor(state, event));
+            if (event.type === 'rewound') void Promise.all([transcript.startOver(), loadTurns()]);
           },
           refused: (refusal) => store.setState({ gone: toFailure(refusal) }),
         },

@@ -4,6 +4,7 @@ import { useStore } from 'zustand';
 import { useComputer } from '../../app/client/computer.ts';
 import { useCommand } from '../../app/commands.ts';
 import { forgetWantedTurn, usePassing } from '../../app/navigation.ts';
+import { useRewind } from '../rewind/useRewind.tsx';
 import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
 import { Activity } from './Activity.tsx';
 import { OpenRowsContext } from './Disclosure.tsx';
@@ -25,11 +26,14 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
   const [promptAtTop, setPromptAtTop] = useState(true);
   const rows = useMemo(() => buildRows(items), [items]);
 
+  const [rewinding, rewindDialog] = useRewind();
+
   const newest = hasNewer ? [] : items;
   const around: Surroundings = {
     newestTodos: hasNewer ? undefined : rows.findLast(({ kind }) => kind === 'todos')?.id,
     newestProblem: newest.findLast(({ kind }) => kind === 'error' || kind === 'warning')?.id,
     onChanges,
+    rewinding,
   };
 
   function noteTurnAtTop(): void {
@@ -84,6 +88,7 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
           {epoch > 0 && <Activity shownError={newest.findLast((item) => item.kind === 'error')?.text} />}
         </PagedList>
         <PromptRail current={current} onJump={jump} />
+        {rewindDialog}
       </div>
     </OpenRowsContext>
   );

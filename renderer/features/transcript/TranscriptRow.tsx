@@ -4,12 +4,14 @@ import { Boundary } from '../../ui/Boundary.tsx';
 import { Output } from '../../ui/code/Output.tsx';
 import { Markdown } from '../../ui/Markdown.tsx';
 import { Notice } from '../../ui/Notice.tsx';
+import type { Rewinding } from '../rewind/useRewind.tsx';
 import { useSessionState } from '../sessions/open-session.ts';
 import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
 import { CallRow, LookupsRow } from './CallRow.tsx';
 import { Disclosure } from './Disclosure.tsx';
-import { Answered, TodoList, TurnFooter, UserPrompt } from './messages.tsx';
+import { Answered, TodoList, UserPrompt } from './messages.tsx';
 import type { ItemOf, Row } from './rows.ts';
+import { Rewound, TurnFooter } from './TurnFooter.tsx';
 import { Whole } from './Whole.tsx';
 
 /** What rows need to know of the transcript around them. */
@@ -18,6 +20,7 @@ export interface Surroundings {
   newestTodos: string | undefined;
   newestProblem: string | undefined;
   onChanges(turn: number): void;
+  rewinding: Rewinding;
 }
 
 interface RowProps {
@@ -69,7 +72,9 @@ function ItemRow({ row: { id, item }, around }: RowProps & { row: { kind: 'item'
     case 'error':
       return <Problem item={item} newest={id === around.newestProblem} />;
     case 'turn-end':
-      return <TurnFooter turn={item.summary} onChanges={around.onChanges} />;
+      return <TurnFooter turn={item.summary} onChanges={around.onChanges} rewinding={around.rewinding} />;
+    case 'rewound':
+      return <Rewound text={item.text} onUndo={() => around.rewinding.undo(item.rewindId)} />;
     case 'unreadable':
       return (
         <Disclosure id={id} summary="A message that Crystal cannot read">

@@ -2,9 +2,7 @@ import { clsx } from 'clsx';
 import { Circle, CircleCheck, CircleDot } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Todo } from '../../../shared/api/transcript.ts';
-import type { TurnSummary } from '../../../shared/api/turns.ts';
 import { Button } from '../../ui/Button.tsx';
-import { between, count, dollars, duration, facts, localTime } from '../../ui/format.ts';
 import { Markdown } from '../../ui/Markdown.tsx';
 import { Thumbnail } from '../attachments/Thumbnail.tsx';
 import { SetupItems } from '../projects/SetupItems.tsx';
@@ -41,41 +39,6 @@ export function UserPrompt({ item }: { item: ItemOf<'user'> }): ReactNode {
       )}
       {item.plan && <p className="-mt-1.5 text-dim text-small">Plan first</p>}
     </article>
-  );
-}
-
-const outcomes = {
-  completed: null,
-  failed: <span className="text-bad"> · Failed</span>,
-  stopped: <span> · Stopped</span>,
-  interrupted: <span className="text-warn"> · Interrupted</span>,
-};
-
-export function TurnFooter({ turn, onChanges }: { turn: TurnSummary; onChanges(turn: number): void }): ReactNode {
-  const { number, startedAt, completedAt, fileCount, costUsd, outcome } = turn;
-  return (
-    <div className="row mt-1 mb-2.5 h-6 text-dim text-small">
-      <span title={localTime(completedAt ?? startedAt)} className="truncate">
-        {facts(
-          `Turn ${number}`,
-          completedAt && outcome !== 'interrupted' && duration(between(startedAt, completedAt)),
-          fileCount > 0 && count(fileCount, 'file'),
-          costUsd ? dollars(costUsd) : null,
-        )}
-        {outcome && outcomes[outcome]}
-      </span>
-      <span className="flex-1 border-t" />
-      {fileCount > 0 && (
-        <Button
-          look="quiet"
-          className="-mx-1.5"
-          aria-label={`Changes in turn ${number}`}
-          onClick={() => onChanges(number)}
-        >
-          Changes
-        </Button>
-      )}
-    </div>
   );
 }
 

@@ -28,6 +28,8 @@ export interface Pager<Item> {
   newer(): Promise<void>;
   showNewest(): Promise<void>;
   showFrom(outputId: number): Promise<void>;
+  /** For when the outputs that it holds may be the wrong ones. */
+  startOver(): Promise<void>;
   /** After subscribing, when outputs may have been missed. */
   catchUp(): Promise<void>;
   /** Newly stored outputs, up to `last`. */
@@ -124,6 +126,7 @@ export function createPager<Item>(read: Read<Item>, outputOf: (item: Item) => nu
     newer: () => (reads === 0 && get().hasNewer ? serially(extendForward) : queue),
     showFrom: (outputId) => serially(async () => replace(await read({ after: outputId - 1 }), outputId)),
     showNewest: () => serially(async () => (get().hasNewer ? replace(await read({}), null) : set({ following: true }))),
+    startOver: () => serially(async () => replace(await read({}), null)),
     catchUp: () =>
       serially(async () => {
         if (get().epoch > 0 && !get().hasNewer) await extendForward();

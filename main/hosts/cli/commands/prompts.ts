@@ -6,8 +6,8 @@ import { Refusal } from '../../../../shared/refusal.ts';
 import { repeated, seconds, wholeNumber } from '../arguments.ts';
 import type { Context } from '../context.ts';
 import { type PromptOptions, readPrompt } from '../prompt.ts';
-import { sessionLine, shortId } from '../session-text.ts';
-import { settledText, waitFor } from '../waiting.ts';
+import { sessionLine } from '../session-text.ts';
+import { refuseUnmade, settledText, waitFor } from '../waiting.ts';
 import { addAttachCommand } from './attach.ts';
 import { findFolder } from './folders.ts';
 
@@ -40,19 +40,6 @@ const maxTimeoutMs = 2 ** 31 - 1;
 function placeOf({ mainCheckout, branch, base }: NewOptions): Input<'sessions.create'>['place'] {
   if (mainCheckout) return { kind: 'main-checkout' };
   return branch === undefined ? { kind: 'new-branch', base } : { kind: 'existing-branch', branch };
-}
-
-/** With no worktree, `new` has not done its job. A build script or turn that fails is the session's own affair. */
-function refuseUnmade(sessions: Session[]): void {
-  const unmade = sessions.filter(({ worktreeMade }) => !worktreeMade);
-  const [first] = unmade;
-  if (!first) return;
-  const sentences = [
-    first.error ?? 'The session was stopped before its worktree was made.',
-    `${first.terminalOnly ? 'It is kept as' : 'The prompt is kept in'} session ${first.id}; "crystalctl retry ${shortId(first)}" tries again.`,
-  ];
-  if (sessions.length > 1) sentences.push(`${sessions.length - unmade.length} of ${sessions.length} sessions started.`);
-  throw new Refusal('session_failed', sentences.join(' '));
 }
 
 async function createSessions(context: Context, text: string | undefined, options: NewOptions): Promise<void> {

@@ -1,10 +1,13 @@
 import type { Computer } from '../../../app/client/computer.ts';
 import { focusComposer } from '../../../app/navigation.ts';
-import { edited, emptyDraft, toDraft } from './draft.ts';
+import { edited, emptyDraft, hasContent, toDraft } from './draft.ts';
 
 /** Null is the session about to be started. */
 export const draftKeyOf = (sessionId: string | null): string =>
   sessionId === null ? 'new-session.draft' : `session.${sessionId}.draft`;
+
+export const hasDraft = (computer: Computer, sessionId: string): boolean =>
+  hasContent(toDraft(computer.uiState.get(draftKeyOf(sessionId), emptyDraft)));
 
 /** Whatever the user had typed stays, above it. */
 export function addToDraft(computer: Computer, sessionId: string | null, text: string): void {

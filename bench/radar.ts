@@ -1,0 +1,81 @@
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { promisify } from 'node:util';
+import { connectToOwner } from '../main/hosts/connect.ts';
+import { writeQuickAgent } from '../testing/programs.ts';
+import { createRepository } from '../testing/repositories.ts';
+import type { Sandbox } from '../testing/sandbox.ts';
+import { type Comparison, type Contender, compare, timed } from './compare.ts';
+
+const ROUNDS = 15;
+const SESSIONS = 30;
+const SHARED = 'src/0/0.ts src/1/1.ts src/2/2.ts';
+const content = Array.from({ length: 400 }, (_, line) => `export const n${line} = ${line};\n`).join('');
+const files = Object.fromEntries(Array.from({ length: 1000 }, (_, at) => [`src/${at % 20}/${at}.ts`, content]));
+
+/** Every session edits its own line of the same three files, so every pair must really be merged. */
+const edit = (line: number, text: string): string => `$ sed -i.old '${line}s/.*/${text}/' ${SHARED}; rm src/*/*.old`;
+
+/** From the end of a turn until a subscriber has the new conflicts. */
+export async function radar(sandbox: Sandbox): Promise<Comparison[]> {
+  const { call, subscribe, close } = await connectToOwner(sandbox.env);
+  const repository = createRepository(sandbox, { files });
+  const { project } = await call('projects.add', { path: repository.path });
+  await call('settings.set', { key: 'claudeExecutablePath', value: writeQuickAgent(sandbox.root) });
+  const prompt = (text: string) => ({ id: randomUUID(), text });
+  const sessions = [];
+  for (let at = 1; at <= SESSIONS; at++) {
+    const { id } = await call('sessions.create', {
+      projectId: project.id,
+      name: `s${at}`,
+      prompt: prompt(edit(10 * at, `s${at}`)),
+    });
+    sessions.push(await call('sessions.wait', { id }));
+    await call('sessions.stop', { id });
+  }
+  const branches = sessions.map(({ branch }) => String(branch));
+  const id = String(sessions[0]?.id);
+
+  let ended = 0;
+  let heard = (): void => {};
+  subscribe('conflicts', {}, { state: () => {}, event: () => heard() });
+  subscribe(
+    'session',
+    { id },
+    { state: () => {}, event: (event) => event.type === 'turn' && (ended = performance.now()) },
+  );
+  await call('conflicts.check', { projectId: project.id });
+
+  const crystal: Contender = {
+    label: "Crystal's update",
+    async run(round) {
+      const updated = new Promise<number>((resolve) => {
+        heard = () => resolve(performance.now());
+      });
+      // Each round takes the line of one more session, so there is always a new conflict to hear of.
+      await call('sessions.send', { id, prompt: prompt(edit(10 * (round + 2), `round ${round}`)) });
+      const time = (await updated) - ended;
+      await call('sessions.wait', { id });
+      return time;
+    },
+  };
+  const separately: Contender = {
+    label: '30 git merge-tree calls',
+    run: () =>
+      timed(async () => {
+        for (const other of ['main', ...branches.slice(1)]) {
+          const args = ['merge-tree', '--write-tree', String(branches[0]), other];
+          await promisify(execFile)('git', args, { cwd: repository.path, env: sandbox.env }).catch((error) => {
+            if (error.code !== 1) throw error;
+          });
+        }
+      }),
+  };
+  try {
+    const times = await compare(ROUNDS, crystal, separately);
+    return [{ title: 'Conflicts among 30 sessions, after one turn', target: { atMost: 1 }, ...times }];
+  } finally {
+    await call('owner.quit', {});
+    close();
+  }
+}

@@ -1,0 +1,61 @@
+import { type Command, Option } from 'commander';
+import type { Session } from '../../../../shared/api/sessions.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { wholeNumber } from '../arguments.ts';
+import type { Context } from '../context.ts';
+import { indent } from '../layout.ts';
+import { confirmLoss } from '../questions.ts';
+import { sessionLine } from '../session-text.ts';
+import { refuseUnmade, waitFor } from '../waiting.ts';
+
+interface RewindOptions {
+  to?: number;
+  undo?: boolean;
+  yes?: boolean;
+}
+
+/** What the rewind had to say, such as which files it left. */
+async function showWarnings(context: Context, sessionId: string): Promise<void> {
+  const { items } = await context.call('transcript.page', { sessionId, limit: 10 });
+  for (const item of items.slice(items.findLastIndex(({ kind }) => kind === 'rewound'))) {
+    if (item.kind === 'warning') context.output.warn(item.text);
+  }
+}
+
+async function rewind(context: Context, ref: string, { to, undo, yes = false }: RewindOptions): Promise<void> {
+  if (to === undefined && !undo)
+    throw new Refusal('usage', 'Give --to and a turn, which "crystalctl turns" lists, or --undo.');
+  const { id } = await context.session(ref);
+  const move = (confirmed: boolean): Promise<Session> =>
+    to === undefined
+      ? context.call('rewind.undo', { id, confirmed })
+      : context.call('rewind.to', { id, turn: to, confirmed });
+  const session = await move(yes).catch(async (error: unknown) => {
+    if (!(error instanceof Refusal && error.code === 'unconfirmed')) throw error;
+    await confirmLoss(`${error.message}\n${indent(error.detail ?? '')}`);
+    return move(true);
+  });
+  await showWarnings(context, id);
+  context.output.result(session, () => sessionLine(session));
+}
+
+export function addRewindCommands(program: Command, context: Context): void {
+  program
+    .command('rewind <session>')
+    .description('put the files, branch and conversation back as they were at the end of a turn')
+    .option('--to <turn>', '0 is before the first', wholeNumber(0))
+    .addOption(new Option('--undo', 'undo the latest rewind').conflicts('to'))
+    .option('--yes', 'in your own checkout, go ahead without seeing the files first')
+    .action((ref: string, options: RewindOptions) => rewind(context, ref, options));
+  program
+    .command('fork <session>')
+    .description('start a new session from the end of a turn')
+    .option('--at <turn>', 'default: the last that has ended', wholeNumber(1))
+    .option('--name <name>', "default: the session's own, marked as a fork")
+    .action(async (ref: string, { at, name }: { at?: number; name?: string }) => {
+      const { id } = await context.call('rewind.fork', { id: (await context.session(ref)).id, turn: at, name });
+      const session = await waitFor(context, id, 'ready');
+      refuseUnmade([session]);
+      context.output.result(session, () => sessionLine(session));
+    });
+}

@@ -1,0 +1,89 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Conflict } from '../../shared/api/conflicts.ts';
+import { limits } from '../../shared/limits.ts';
+import { commitTrees } from '../git/batches.ts';
+import { readCheckout } from '../git/checkout.ts';
+import { readFiles } from '../git/snapshot.ts';
+import { Emitter } from '../lib/emitter.ts';
+import { Serial } from '../lib/serial.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import type { SessionRow } from '../sessions/store.ts';
+import { Scanner } from './scanner.ts';
+
+type Deps = Pick<SessionDeps, 'git' | 'projects' | 'store'>;
+
+interface Known {
+  scanner: Scanner;
+  conflicts: Conflict[];
+  /** Files seen since a session's last stored snapshot, which stand until it has a newer one. */
+  seen: Map<string, { snapshot: string; after: string | null }>;
+}
+
+/** Knows which sessions conflict. It writes only git objects that nothing refers to. */
+export class Radar {
+  readonly changes = new Emitter<{ projectId: number; conflicts: Conflict[] }>();
+  readonly #deps: Deps;
+  readonly #projects = new Map<number, Known>();
+  readonly #scans = new Serial();
+  readonly #closing = new AbortController();
+
+  constructor(deps: Deps) {
+    this.#deps = deps;
+  }
+
+  list(): { projectId: number; conflicts: Conflict[] }[] {
+    return [...this.#projects].map(([projectId, { conflicts }]) => ({ projectId, conflicts }));
+  }
+
+  /** Sessions that `lookAt` picks are taken as their worktrees are now, and the rest as they were last seen. */
+  scan(projectId: number, lookAt: (sessionId: string) => boolean): Promise<Conflict[]> {
+    return this.#scans.run(async () => {
+      this.#closing.signal.throwIfAborted();
+      const known = this.#projects.get(projectId) ?? { scanner: new Scanner(), conflicts: [], seen: new Map() };
+      this.#projects.set(projectId, known);
+      const conflicts = await this.#find(projectId, known, lookAt).catch((error) => {
+        // Git may have cleared away objects that were remembered.
+        Object.assign(known, { scanner: new Scanner(), seen: new Map() });
+        throw error;
+      });
+      if (!isDeepStrictEqual(conflicts, known.conflicts)) this.changes.emit({ projectId, conflicts });
+      known.conflicts = conflicts;
+      return conflicts;
+    });
+  }
+
+  forget(projectId: number): void {
+    this.#projects.delete(projectId);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#scans.run(async () => {});
+  }
+
+  async #find(projectId: number, known: Known, lookAt: (sessionId: string) => boolean): Promise<Conflict[]> {
+    const { git, projects, store } = this.#deps;
+    const rows = await store.withWorktrees(projectId, limits.radarSessions);
+    const seen: Known['seen'] = new Map();
+    for (const row of rows) {
+      const snapshot = lookAt(row.id) ? await this.#look(row) : null;
+      const latest = snapshot ? { snapshot, after: row.last_snapshot } : known.seen.get(row.id);
+      if (latest?.after === row.last_snapshot) seen.set(row.id, latest);
+    }
+    known.seen = seen;
+    const subjects = rows.flatMap(({ id, last_snapshot, base_branch: baseBranch, base_commit: baseCommit }) => {
+      const snapshot = seen.get(id)?.snapshot ?? last_snapshot;
+      return snapshot ? { id, snapshot, baseBranch, baseCommit } : [];
+    });
+    return known.scanner.scan(git.at((await projects.get(projectId)).path), subjects, this.#closing.signal);
+  }
+
+  /** Null for a worktree that cannot be read now, which its session will report. */
+  async #look(row: SessionRow): Promise<string | null> {
+    const checkout = await readCheckout(this.#deps.git.at(row.worktree_path));
+    const files = checkout && (await readFiles(checkout, this.#closing.signal).catch(() => null));
+    if (!checkout?.head || !files) return null;
+    if (files.tree === checkout.headTree) return checkout.head;
+    return (await commitTrees(checkout.git, [{ tree: files.tree, parent: checkout.head }]))[0] ?? null;
+  }
+}

@@ -1,0 +1,87 @@
+import type { Input } from '../../shared/api/index.ts';
+import type { Session } from '../../shared/api/sessions.ts';
+import { limits } from '../../shared/limits.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { setRefs } from '../git/refs.ts';
+import { keepSnapshot } from '../git/snapshot.ts';
+import { cut } from '../lib/text.ts';
+import { openProject } from '../projects/repository.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import { readOwnWork, refsOf } from '../sessions/own-work.ts';
+import { sourceOf } from '../sessions/report.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import type { SessionChanges, SessionRow } from '../sessions/store.ts';
+import { copyHistory } from './copy-history.ts';
+import { afterTurnsChanged, endOfTurn, type Moment } from './moment.ts';
+
+const SUFFIX = ' (fork)';
+
+async function lastEndedTurn({ turns }: SessionDeps, { id }: SessionRow): Promise<number> {
+  const ended = (await turns.summaries(id, undefined, 2)).findLast(({ outcome }) => outcome !== null);
+  if (ended) return ended.number;
+  throw new Refusal('unknown_turn', 'No turn of this session has ended yet, and a fork starts from one that has.');
+}
+
+/** With its own rows, refs and images, a fork outlives the session that it came from. */
+async function inherit(
+  deps: SessionDeps,
+  repository: Checkout,
+  { parent, fork, moment }: { parent: SessionRow; fork: SessionRow; moment: Moment },
+): Promise<SessionChanges> {
+  const { git } = repository;
+  await copyHistory(deps.db, { from: parent.id, to: fork.id }, moment.turnIds);
+  await deps.attachments.copyAll(parent.id, fork.id);
+  const refs = (await deps.turns.markers(fork.id)).flatMap(({ id, startSnapshot, endSnapshot }) =>
+    Object.entries({ start: startSnapshot, end: endSnapshot }).flatMap(([end, object]) =>
+      object ? { ref: `${refsOf(fork.id)}${id}-${end}`, object } : [],
+    ),
+  );
+  await setRefs(git, refs);
+
+  const { head, snapshot } = moment;
+  const last_snapshot = await keepSnapshot({ git, head }, `${snapshot}^{tree}`, `${refsOf(fork.id)}latest`);
+  const { totals } = await readOwnWork(deps, git, fork, { head, to: last_snapshot });
+  const text = `Forked from "${parent.name}", at the end of turn ${moment.turnIds.length}.`;
+  deps.transcript.note({ session: sourceOf(fork), turn: null }, { kind: 'notice', text });
+  await deps.transcript.flush();
+  const conversation = await deps.db.read((reader) => afterTurnsChanged(deps, reader, fork));
+  return { ...conversation, ...totals, last_snapshot, status: 'pending' };
+}
+
+export async function fork(sessions: Sessions, input: Input<'rewind.fork'>, callerId: string | null): Promise<Session> {
+  const { deps } = sessions;
+  const parent = await deps.store.get(input.id);
+  const repository = await openProject(deps.git, await deps.projects.get(parent.project_id));
+  const turn = input.turn ?? (await lastEndedTurn(deps, parent));
+  const first = await deps.turns.get(parent.id, 1);
+  const moment = await endOfTurn(deps, repository.git, parent, turn);
+  const { model, effort, permissionMode, commitMode, commitPrefix, commitTemplate } = sessions.view(parent);
+
+  return sessions.createFrom(
+    {
+      projectId: parent.project_id,
+      folderId: parent.folder_id,
+      agent: parent.agent,
+      name:
+        input.name ?? cut(parent.name.replace(/ \(fork\)( \d+)?$/, ''), limits.nameChars - 2 * SUFFIX.length) + SUFFIX,
+      place: { kind: 'new-branch', base: moment.head ?? undefined },
+      model,
+      effort,
+      // From inside a session, a fork asks unless the project and that session both would not.
+      permissionMode: callerId === null || permissionMode === 'approve' ? permissionMode : undefined,
+      commitMode: parent.is_main_repo ? undefined : commitMode,
+      commitPrefix,
+      commitTemplate,
+    },
+    callerId,
+    {
+      columns: {
+        base_commit: parent.base_commit,
+        base_branch: parent.is_main_repo ? moment.branch : parent.base_branch,
+        initial_prompt: await deps.turns.promptText(first),
+      },
+      inherit: (fork) => inherit(deps, repository, { parent, fork, moment }),
+    },
+  );
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Reader } from '../db/database.ts';
+import { resolveCommit } from '../git/refs.ts';
+import type { Git } from '../git/runner.ts';
+import { headOfSnapshot } from '../git/snapshot.ts';
+import { headline } from '../lib/text.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import { PREVIEW_CHARS } from '../sessions/report.ts';
+import { NO_ERROR, nativeIdChanges, type SessionChanges, type SessionRow } from '../sessions/store.ts';
+import { endOfTurns, liveTurnIds, resumptionOf } from '../turns/timeline.ts';
+
+/** A session at one time: its files, where its HEAD was, and the turns that it had had. */
+export const Moment = z.object({
+  snapshot: z.string(),
+  head: z.string().nullable(),
+  branch: z.string().nullable(),
+  /** The index. Null is the head's own, as it is taken to be at the end of a turn. */
+  staged: z.string().nullable(),
+  turnIds: z.array(z.int()),
+  /** The next prompt was to start a fresh conversation. */
+  cleared: z.boolean(),
+});
+export type Moment = z.infer<typeof Moment>;
+
+/** Turn 0 ends where the first begins. */
+export async function endOfTurn(
+  { db, turns }: SessionDeps,
+  git: Git,
+  row: SessionRow,
+  number: number,
+): Promise<Moment> {
+  const marker = await turns.get(row.id, Math.max(number, 1));
+  if (number > 0 && marker.outcome === null) {
+    throw new Refusal('session_busy', `Turn ${number} has not ended. Wait for it, or choose an earlier one.`);
+  }
+  const [snapshot, head, branch] =
+    number > 0
+      ? [marker.endSnapshot, marker.endHead, marker.endBranch]
+      : [marker.startSnapshot, marker.startHead, row.worktree_name];
+  if (!snapshot || !(await git.lineOrNull(['rev-parse', '--quiet', '--verify', `${snapshot}^{tree}`]))) {
+    throw new Refusal(
+      'no_snapshot',
+      `Crystal has no snapshot of the files at the end of turn ${number}. Choose another.`,
+    );
+  }
+  const live = await db.read((reader) => liveTurnIds(reader, row.id));
+  return {
+    snapshot,
+    // Git may have cleared away a checkpoint that was amended long ago.
+    head: (head && (await resolveCommit(git, head))) ?? (await headOfSnapshot(git, snapshot)),
+    branch,
+    staged: null,
+    turnIds: number > 0 ? live.filter((id) => id <= marker.id) : [],
+    cleared: false,
+  };
+}
+
+/** What the session's row should say of its conversation, now that its turns are other ones. */
+export function afterTurnsChanged({ agents }: SessionDeps, reader: Reader, row: SessionRow): SessionChanges {
+  const { nativeId, at } = resumptionOf(reader, row.id);
+  const { outcome, said } = endOfTurns(reader, row.id);
+  return {
+    ...NO_ERROR,
+    ...nativeIdChanges(agents.get(row.agent), nativeId),
+    resume_at: at,
+    status: outcome === 'completed' ? 'completed' : 'stopped',
+    last_output: said && headline(said, PREVIEW_CHARS),
+    context_used: null,
+  };
+}

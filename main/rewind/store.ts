@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Reader, Transaction } from '../db/database.ts';
+import { storedTime } from '../db/time.ts';
+import { parseJson } from '../lib/text.ts';
+import { Moment } from './moment.ts';
+
+export const insertRewind = (tx: Transaction, sessionId: string, earlier: Moment, undoes: number | null): number =>
+  tx.insert('rewinds', { session_id: sessionId, timestamp: storedTime(), undoes, earlier: JSON.stringify(earlier) });
+
+export const finishRewind = (tx: Transaction, id: number, exposed: string[]): void =>
+  tx.update('rewinds', id, { finished: 1, exposed: JSON.stringify(exposed) });
+
+/** Those that an earlier run of Crystal died in the middle of. */
+export const unfinishedRewinds = (reader: Reader): { id: number; sessionId: string }[] =>
+  reader.all('SELECT id, session_id AS sessionId FROM rewinds WHERE NOT finished');
+
+export const exposedPaths = (reader: Reader, sessionId: string): string[] =>
+  reader
+    .all<{ exposed: string }>('SELECT exposed FROM rewinds WHERE session_id = ?', sessionId)
+    .flatMap(({ exposed }) => z.array(z.string()).catch([]).parse(parseJson(exposed)));
+
+/** With no id, the latest that is neither an undo nor undone. */
+export function rewindToUndo(
+  reader: Reader,
+  sessionId: string,
+  id: number | undefined,
+): { id: number; earlier: Moment } {
+  const standing = 'undoes IS NULL AND id NOT IN (SELECT undoes FROM rewinds WHERE undoes IS NOT NULL)';
+  const row = reader.get<{ id: number; earlier: string }>(
+    `SELECT id, earlier FROM rewinds WHERE session_id = ? AND coalesce(id = ?, ${standing}) ORDER BY id DESC LIMIT 1`,
+    sessionId,
+    id ?? null,
+  );
+  const earlier = Moment.safeParse(parseJson(row?.earlier ?? null)).data;
+  if (row && earlier) return { id: row.id, earlier };
+  throw new Refusal('no_rewind', row ? 'The record of that rewind is damaged.' : 'This session has no rewind to undo.');
+}

@@ -1,0 +1,58 @@
+import type { TurnOutcome } from '../../shared/api/turns.ts';
+import type { Reader, Transaction } from '../db/database.ts';
+import { storedTime } from '../db/time.ts';
+
+/** The turns that have not been rewound, in order. */
+export const liveTurnIds = (reader: Reader, sessionId: string): number[] =>
+  reader
+    .all<{ id: number }>(
+      'SELECT id FROM prompt_markers WHERE session_id = ? AND rewound_at IS NULL ORDER BY id',
+      sessionId,
+    )
+    .map(({ id }) => id);
+
+/** Makes these the session's turns, and marks all its others as rewound. */
+export function keepOnlyTurns(tx: Transaction, sessionId: string, ids: number[]): void {
+  const sql = `UPDATE prompt_markers SET rewound_at = iif(rewound_at IS NULL, ?, NULL)
+    WHERE session_id = ? AND (rewound_at IS NULL) <> (id IN (SELECT value FROM json_each(?)))`;
+  tx.run(sql, storedTime(), sessionId, JSON.stringify(ids));
+}
+
+export interface Resumption {
+  /** Null when the agent must be told the conversation instead. */
+  nativeId: string | null;
+  /** Null to go on from its end. */
+  at: string | null;
+}
+
+interface LastSpoken {
+  id: number;
+  nativeId: string | null;
+  at: string | null;
+  copied: number | null;
+}
+
+/** How the agent can go on from the end of the session's turns, knowing nothing of any that came after them. */
+export function resumptionOf(reader: Reader, sessionId: string): Resumption {
+  const last = reader.get<LastSpoken>(
+    `SELECT id, native_session_id AS nativeId, resume_point AS at, copied_from AS copied FROM prompt_markers
+      WHERE session_id = ? AND rewound_at IS NULL AND (native_session_id IS NOT NULL OR starts_afresh)
+      ORDER BY number DESC LIMIT 1`,
+    sessionId,
+  );
+  if (!last?.nativeId) return { nativeId: null, at: null };
+  const { id, nativeId, at, copied } = last;
+  const later = 'SELECT 1 FROM prompt_markers WHERE native_session_id = ? AND id > ? AND copied_from IS NULL';
+  // A copy's conversation is another session's, and may grow at any time.
+  if (copied === null && !reader.get(later, nativeId, id)) return { nativeId, at: null };
+  return at ? { nativeId, at } : { nativeId: null, at: null };
+}
+
+/** How the last turn ended, and the last thing that the agent said in it. */
+export function endOfTurns(reader: Reader, sessionId: string): { outcome: TurnOutcome | null; said: string | null } {
+  const sql = `SELECT outcome, (SELECT substr(content, 1, 1000) FROM conversation_messages c
+      WHERE c.session_id = m.session_id AND c.prompt_marker_id = m.id AND message_type = 'assistant'
+      ORDER BY c.id DESC LIMIT 1) AS said
+    FROM prompt_markers m WHERE session_id = ? AND rewound_at IS NULL ORDER BY number DESC LIMIT 1`;
+  return reader.get(sql, sessionId) ?? { outcome: null, said: null };
+}
