@@ -42,7 +42,12 @@ export async function radar(sandbox: Sandbox): Promise<Comparison[]> {
   subscribe(
     'session',
     { id },
-    { state: () => {}, event: (event) => event.type === 'turn' && (ended = performance.now()) },
+    {
+      state: () => {},
+      event({ type }) {
+        if (type === 'turn') ended = performance.now();
+      },
+    },
   );
   await call('conflicts.check', { projectId: project.id });
 

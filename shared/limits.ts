@@ -18,7 +18,17 @@ export const limits = {
   patchBytes: 16 * 1024 * 1024,
   /** The copy in `execution_diffs`. Crystal itself reads diffs from the snapshots. */
   storedPatchBytes: 1024 * 1024,
-  filePatchBytes: 512 * 1024,
+  /** A file past either of these is folded in a review. */
+  foldedFileBytes: 512 * 1024,
+  foldedChangedLines: 2000,
+  shownImageBytes: 10 * 1024 * 1024,
+  listedCommits: 5000,
+  commentsPerSession: 200,
+  /** What a comment quotes of its lines. */
+  quoteChars: 4000,
+  editorBytes: 2 * 1024 * 1024,
+  revertBytes: 32 * 1024 * 1024,
+  undoableReverts: 20,
   /** Of a project's own, and again of its `crystal.json`. */
   runCommands: 50,
   portsPerSession: 10,

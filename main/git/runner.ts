@@ -24,6 +24,8 @@ export interface RunOptions extends Partial<Watch> {
   answers?: number[];
   /** Keep this much of the output, and stop git there. */
   cutAtBytes?: number;
+  /** `latin1` gives one character for each byte, for output that is not text. */
+  encoding?: 'latin1';
 }
 
 export interface Output {
@@ -108,7 +110,7 @@ export class Git {
 
   async #spawn(
     args: string[],
-    { config = {}, env, input, signal, onProgress, cutAtBytes }: RunOptions,
+    { config = {}, env, input, signal, onProgress, cutAtBytes, encoding }: RunOptions,
   ): Promise<Output> {
     const environment = { ...(await this.#environment()), ...QUIET, ...env };
     if (signal?.aborted) throw cancelled();
@@ -146,7 +148,7 @@ export class Git {
       const { code } = await exitOf(child);
       await ending;
       if (ending && code !== 0) throw cancelled();
-      const stdout = Buffer.concat(chunks, Math.min(bytes, limit)).toString();
+      const stdout = Buffer.concat(chunks, Math.min(bytes, limit)).toString(encoding);
       return { stdout, stderr, exitCode: code ?? -1, truncated: bytes > limit };
     } catch (error) {
       throw codeOf(error) === 'ENOENT' ? gitMissing() : error;

@@ -19,6 +19,8 @@ interface Passing {
   dialog: OpenDialog | null;
   /** In a narrow window, the one side pane that is laid over the rest. */
   overlay: Pane | null;
+  /** The changes have the whole window. */
+  widened: boolean;
   /** Counts requests to put the cursor in the composer. */
   focusRequests: number;
   /** Where that session's transcript should go, once it has loaded. */
@@ -26,7 +28,7 @@ interface Passing {
 }
 
 const passingOf = perComputer(() =>
-  createStore<Passing>(() => ({ dialog: null, overlay: null, focusRequests: 0, wantedTurn: null })),
+  createStore<Passing>(() => ({ dialog: null, overlay: null, widened: false, focusRequests: 0, wantedTurn: null })),
 );
 const firstView: View = { kind: 'new-session' };
 
@@ -40,7 +42,7 @@ export function focusComposer(computer: Computer): void {
 
 export function show(computer: Computer, view: View): void {
   computer.uiState.set('view', view);
-  passingOf(computer).setState({ overlay: null, wantedTurn: null });
+  passingOf(computer).setState({ overlay: null, widened: false, wantedTurn: null });
   focusComposer(computer);
 }
 
@@ -84,6 +86,8 @@ export function closeDialogThen(computer: Computer, next: () => void): void {
   queueMicrotask(next);
 }
 
+export const widenChanges = (computer: Computer, widened: boolean): void => passingOf(computer).setState({ widened });
+
 interface PaneControl {
   open: boolean;
   /** There is no room beside the conversation, so the pane lies over it. */
@@ -96,6 +100,15 @@ export function usePane(pane: Pane): PaneControl {
   const narrow = useMediaQuery('(max-width: 879px)', { noSsr: true });
   const [open, setOpen] = useUiState(`pane.${pane}.open`, true);
   const overlaid = usePassing(({ overlay }) => overlay === pane);
+  const widened = usePassing((passing) => passing.widened);
+  if (!narrow && widened) {
+    const isChanges = pane === 'changes';
+    function setOpenBeside(wanted: boolean): void {
+      if (wanted !== isChanges) widenChanges(computer, false);
+      setOpen(wanted);
+    }
+    return { open: isChanges, narrow: isChanges, setOpen: setOpenBeside };
+  }
   if (!narrow) return { open, narrow, setOpen };
   return {
     open: overlaid,

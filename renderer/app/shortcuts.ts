@@ -41,6 +41,8 @@ export const shortcuts = {
   'previous-prompt': session('Previous prompt', alt('PageUp')),
   'next-prompt': session('Next prompt', alt('PageDown')),
   'toggle-changes': session('Show or hide the changes', modShift('D')),
+  'widen-changes': session('Give the changes the whole window, or give it back', modShift('X')),
+  'open-file': session('Open a file…', mod('P')),
   'toggle-terminal': session('Show or hide the terminal', { key: '`', ctrl: true }),
   'new-terminal': session('New terminal', { key: '`', ctrl: true, shift: true }),
   run: session('Run', modShift('Enter')),

@@ -155,7 +155,19 @@ test.each(['linux', 'darwin'])('the menu on %s sends every command and leaves th
   loadPage(window).bridge.onCommand((...args) => heard.push(args.join()));
   const commands = menuItems(double).filter((item) => item.click);
   for (const item of commands) item.click();
-  const all = ['add-project', 'new-session', 'settings', 'toggle-changes', 'toggle-sidebar'];
+  const all = [
+    'add-project',
+    'history',
+    'new-session',
+    'next-waiting',
+    'overview',
+    'palette',
+    'settings',
+    'shortcuts',
+    'toggle-changes',
+    'toggle-sidebar',
+    'toggle-terminal',
+  ];
   await expect.poll(() => heard.sort()).toEqual(all);
   expect(commands.every((item) => item.registerAccelerator === false)).toBe(true);
   expect(menuItems(double).map((item) => item.role)).toEqual(expect.arrayContaining(['editMenu', 'quit']));

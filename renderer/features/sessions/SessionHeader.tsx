@@ -1,3 +1,4 @@
+import { FileDiff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Session } from '../../../shared/api/sessions.ts';
 import { usePane } from '../../app/navigation.ts';
@@ -25,7 +26,7 @@ export function SessionHeader({ children, ...props }: SessionMenuProps & { child
         <h1 title={session.name} className="truncate font-semibold">
           {session.name}
         </h1>
-        <span title={place} className="min-w-16 flex-1 truncate text-dim text-small">
+        <span title={place} className="min-w-16 flex-1 truncate text-dim text-small @max-lg:hidden">
           {place}
         </span>
       </div>
@@ -34,10 +35,11 @@ export function SessionHeader({ children, ...props }: SessionMenuProps & { child
       <Button
         aria-expanded={changes.open}
         title={`Changes (${shortcutLabel('toggle-changes')})`}
-        className="aria-expanded:bg-raise"
+        className="@max-xl:px-1.5! aria-expanded:bg-raise"
         onClick={() => changes.setOpen(!changes.open)}
       >
-        Changes
+        <FileDiff className="@xl:hidden" />
+        <span className="@max-xl:sr-only">Changes</span>
       </Button>
       <SessionMenu {...props} />
     </ViewHeader>
