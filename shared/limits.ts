@@ -49,4 +49,12 @@ export const limits = {
   terminalRows: 500,
   /** One paste, and what may wait for a program to read it. */
   terminalInputChars: 4_000_000,
+  queuedAtOnce: 200,
+  /** How often a merge is built, when its base moves each time. */
+  mergeTries: 3,
+  automaticFixes: 5,
+  /** The end of a check's output that is kept. */
+  checkOutputChars: 200_000,
+  /** How far back a base is searched for a branch that was squashed or rebased onto it. */
+  searchedBaseCommits: 500,
 } as const;

@@ -55,6 +55,10 @@ export class NewsReader {
       this.#doing.delete(sessionId);
       return 'outdated';
     }
+    if (event.type === 'tried') {
+      const kind = event.landed ? 'completion' : 'errors';
+      return { sessionId, name: event.name, kind, text: headline(event.text, DETAIL_CHARS) };
+    }
     return event.type === 'session' ? this.#compare(event.session) : null;
   }
 

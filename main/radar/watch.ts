@@ -54,8 +54,11 @@ export function watchForConflicts(radar: Radar, { events, projects, store, log, 
       said.delete(sessionId);
     }
     if (event.type === 'session') {
-      const { projectId, lifecycle, branch, baseBranch, ahead, additions, deletions } = event.session;
-      const [before, now] = [said.get(sessionId), [lifecycle, branch, baseBranch, ahead, additions, deletions].join()];
+      const { projectId, lifecycle, branch, baseBranch, ahead, additions, deletions, merged } = event.session;
+      const [before, now] = [
+        said.get(sessionId),
+        [lifecycle, branch, baseBranch, ahead, additions, deletions, merged].join(),
+      ];
       said.set(sessionId, now);
       if (now !== before) void scan(projectId, before === undefined ? undefined : sessionId);
     }

@@ -79,6 +79,9 @@ export async function fork(sessions: Sessions, input: Input<'rewind.fork'>, call
       columns: {
         base_commit: parent.base_commit,
         base_branch: parent.is_main_repo ? moment.branch : parent.base_branch,
+        merged_work: parent.merged_work,
+        merged_commit: parent.merged_commit,
+        merged_at: parent.merged_at,
         initial_prompt: await deps.turns.promptText(first),
       },
       inherit: (fork) => inherit(deps, repository, { parent, fork, moment }),

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { createServer } from 'node:net';
 import { limits } from '../../shared/limits.ts';
 import { Refusal } from '../../shared/refusal.ts';
@@ -31,11 +31,17 @@ async function isFree(first: number): Promise<boolean> {
   return true;
 }
 
+function variablesFrom(first: number): Env {
+  const names = Array.from({ length: limits.portsPerSession }, (_, n) => (n ? `CRYSTAL_PORT_${n}` : 'CRYSTAL_PORT'));
+  return Object.fromEntries(names.map((name, n) => [name, String(first + n)]));
+}
+
 /** Each session's own block of ports. */
 export class Ports {
   readonly #db: Database;
   /** Looked at once in a run of Crystal. After that, a listener is likely to be the session's own. */
   readonly #settled = new Map<string, Promise<number>>();
+  readonly #lent = new Set<number>();
 
   constructor(db: Database) {
     this.#db = db;
@@ -49,8 +55,13 @@ export class Ports {
       this.#settled.delete(sessionId);
       throw error;
     });
-    const names = Array.from({ length: limits.portsPerSession }, (_, n) => (n ? `CRYSTAL_PORT_${n}` : 'CRYSTAL_PORT'));
-    return Object.fromEntries(names.map((name, n) => [name, String(first + n)]));
+    return variablesFrom(first);
+  }
+
+  /** A block that is no session's, for as long as `work` takes. */
+  async borrow<Result>(work: (variables: Env) => Promise<Result>): Promise<Result> {
+    const first = await this.#find(randomUUID(), async (free) => !this.#lent.has(free) && !!this.#lent.add(free));
+    return work(variablesFrom(first)).finally(() => this.#lent.delete(first));
   }
 
   async release(sessionId: string): Promise<void> {
@@ -68,17 +79,20 @@ export class Ports {
     );
     // Programs in tmux outlive Crystal, and keep the ports they were given.
     if (held && (held.durable || (await isFree(held.first)))) return held.first;
+    return this.#find(sessionId, (first) => this.#claim(sessionId, first));
+  }
 
+  async #find(id: string, claim: (first: number) => Promise<boolean>): Promise<number> {
     // Trying another session's ports could keep its server from starting at that moment.
     const rows = await this.#db.read((reader) =>
       reader.all<{ first: number }>('SELECT first_port AS first FROM session_ports'),
     );
-    const given = new Set(rows.map(({ first }) => first));
+    const given = new Set([...rows.map(({ first }) => first), ...this.#lent]);
     // By the id, so that a restored session gets the same block, and two homes seldom want the same one.
-    const start = createHash('sha256').update(sessionId).digest().readUInt32BE();
+    const start = createHash('sha256').update(id).digest().readUInt32BE();
     for (let step = 0; step < BLOCKS; step++) {
       const first = LOWEST + ((start + step) % BLOCKS) * limits.portsPerSession;
-      if (!given.has(first) && (await isFree(first)) && (await this.#claim(sessionId, first))) return first;
+      if (!given.has(first) && (await isFree(first)) && (await claim(first))) return first;
     }
     throw new Refusal('no_ports', `No ports from ${LOWEST} up are free for this session. Archive some sessions.`, {
       remedy: 'retry',

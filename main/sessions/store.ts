@@ -34,6 +34,11 @@ export interface SessionRow {
   commits_ahead: number;
   stats_additions: number;
   stats_deletions: number;
+  merged_work: string | null;
+  merged_commit: string | null;
+  merged_at: string | null;
+  is_merged: Flag;
+  merge_error: string | null;
   status: SessionStatus;
   run_started_at: string | null;
   last_output: string | null;
@@ -76,7 +81,8 @@ const SELECT = `SELECT id, name, created_at, project_id, folder_id, display_orde
   owns_branch, setup_step, last_snapshot, commits_ahead, stats_additions, stats_deletions, status, run_started_at,
   last_output, last_activity, permission_mode, model, effort, skip_continue_next, queue_paused, error, error_remedy,
   error_in_setup, cost_usd, context_used, context_size, agent, native_session_id, lifecycle_status, closing_for,
-  computer_name, is_favorite, resume_at, tmux_session_name,
+  computer_name, is_favorite, resume_at,
+  merged_work, merged_commit, merged_at, is_merged, merge_error, tmux_session_name,
   octet_length(initial_prompt) = 0 AND NOT EXISTS (SELECT 1 FROM prompt_markers WHERE session_id = sessions.id)
     AND NOT EXISTS (SELECT 1 FROM prompt_queue WHERE session_id = sessions.id) AS terminal_only FROM sessions`;
 
@@ -125,10 +131,10 @@ export class SessionStore {
     return this.#db.read((reader) => reader.all<SessionRow>(sql, ...inProject));
   }
 
-  /** The project's `most` most recently active sessions that have a worktree of their own, oldest first. */
+  /** The project's `most` most recently active sessions that have a worktree of their own and are not merged, oldest first. */
   withWorktrees(projectId: number, most: number): Promise<SessionRow[]> {
     const sql = `${SELECT} WHERE id IN (SELECT id FROM sessions
-      WHERE project_id = ? AND lifecycle_status = 'active' AND NOT is_main_repo AND setup_step IS NOT 'worktree'
+      WHERE project_id = ? AND lifecycle_status = 'active' AND NOT is_main_repo AND NOT is_merged AND setup_step IS NOT 'worktree'
       ORDER BY coalesce(last_activity, created_at) DESC LIMIT ?) ORDER BY created_at, id`;
     return this.#db.read((reader) => reader.all<SessionRow>(sql, projectId, most));
   }

@@ -39,7 +39,7 @@ export function withCommitSettings(stored: string | null, prefix?: string | null
 function attentionOf(row: SessionRow, [oldest]: OpenRequest[]): Attention | null {
   if (row.archived) return null;
   if (oldest) return oldest.ask.kind === 'question' ? 'question' : 'approval';
-  if (row.status === 'failed') return 'failed';
+  if (row.status === 'failed' || row.merge_error !== null) return 'failed';
   return (row.last_activity ?? '') > (row.last_viewed_at ?? '') ? 'unread' : null;
 }
 
@@ -62,7 +62,7 @@ export function toSession(row: SessionRow, requests: OpenRequest[]): Session {
     worktreePath: row.worktree_path,
     nativeSessionId: row.native_session_id,
     computer: row.computer_name,
-    error: row.error,
+    error: row.error ?? row.merge_error,
     remedy: row.error_remedy,
     worktreeMade: row.setup_step !== 'worktree',
     terminalOnly: row.terminal_only === 1,
@@ -76,6 +76,7 @@ export function toSession(row: SessionRow, requests: OpenRequest[]): Session {
     ahead: row.commits_ahead,
     additions: row.stats_additions,
     deletions: row.stats_deletions,
+    merged: row.is_merged === 1,
     costUsd: row.cost_usd,
     context: used === null || size === null ? null : { used, size },
     preview: row.last_output,

@@ -68,6 +68,8 @@ export const Session = SessionSettings.extend({
   ahead: z.int(),
   additions: z.int(),
   deletions: z.int(),
+  /** Its base has its work, and it has changed nothing since. */
+  merged: z.boolean(),
   costUsd: z.number(),
   /** Tokens in the agent's context, and how many fit. */
   context: z.object({ used: z.int(), size: z.int() }).nullable(),
@@ -224,6 +226,8 @@ export const SessionEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('turn'), turn: TurnSummary }),
   /** Its turns are other ones now. Read them and the transcript again. */
   z.object({ type: z.literal('rewound') }),
+  /** The merge queue has finished with it. */
+  z.object({ type: z.literal('tried'), name: z.string(), landed: z.boolean(), text: z.string() }),
   z.object({ type: z.literal('deleted') }),
 ]);
 export type SessionEvent = z.infer<typeof SessionEvent>;

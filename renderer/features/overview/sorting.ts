@@ -3,7 +3,8 @@ import { isWorking, needsUser } from '../sessions/status.tsx';
 
 export const lastActive = (session: Session): number => Date.parse(session.lastActivity ?? session.createdAt);
 
-const hasWork = ({ additions, deletions, ahead }: Session): boolean => additions + deletions + ahead > 0;
+const hasWork = ({ additions, deletions, ahead, merged }: Session): boolean =>
+  !merged && additions + deletions + ahead > 0;
 
 function placeOf(session: Session): 'waiting' | 'running' | 'review' | 'quiet' {
   if (needsUser(session)) return 'waiting';

@@ -76,6 +76,8 @@ function changesFor(state: OpenState, event: SessionEvent): Partial<OpenState> {
       return { ...withTurns(state, [event.turn]), edits: state.edits + Number(event.turn.outcome !== null) };
     case 'rewound':
       return { turns: new Map(), turnCount: 0, edits: state.edits + 1 };
+    case 'tried':
+      return { edits: state.edits + 1 };
     case 'deleted':
       return { gone: deleted };
   }
