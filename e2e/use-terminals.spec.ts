@@ -47,6 +47,7 @@ test('edit a file in a full-screen editor, reload in the middle, and use the res
     const before = await rowsOf(crystal);
     await page.reload();
     await expect.poll(() => rowsOf(crystal)).toEqual(before);
+    await expect(drawer.getByRole('textbox')).toBeFocused();
     await crystal.button('New session').click();
     await crystal.row('Terminal').click();
     await expect.poll(() => rowsOf(crystal)).toEqual(before);

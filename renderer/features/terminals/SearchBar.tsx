@@ -6,9 +6,10 @@ import type { Emulator } from './emulator.ts';
 
 /** xterm.js takes only plain colours here, so these suit both themes. */
 const decorations = {
-  matchBackground: '#8a7440',
-  matchOverviewRuler: '#8a7440',
+  matchBackground: '#e0c68e',
+  matchOverviewRuler: '#e0c68e',
   activeMatchBackground: '#f0b454',
+  activeMatchBorder: '#d9730d',
   activeMatchColorOverviewRuler: '#f0b454',
 };
 

@@ -72,9 +72,8 @@ export function TabStrip({ tabs, selected, labelOf, onSelect, onClose, onRename 
 export function NameField({ name, onDone }: { name: string; onDone(name?: string | null): void }): ReactNode {
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {
-    // After a menu that asked for it has given the focus back.
-    const timer = setTimeout(() => field.current?.select());
-    return () => clearTimeout(timer);
+    field.current?.focus();
+    field.current?.select();
   }, []);
   const keep = (): void => onDone(field.current?.value === name ? undefined : field.current?.value.trim() || null);
   return (

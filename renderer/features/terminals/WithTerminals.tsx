@@ -1,3 +1,4 @@
+import { Terminal } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Split } from '../../app/panes.tsx';
 import { shortcutLabel } from '../../app/shortcuts.ts';
@@ -17,10 +18,11 @@ export function TerminalButton({ terminals: { open, toggle } }: { terminals: Ses
     <Button
       aria-expanded={open}
       title={`Terminal (${shortcutLabel('toggle-terminal')})`}
-      className="aria-expanded:bg-raise"
+      className="@max-xl:px-1.5! aria-expanded:bg-raise"
       onClick={toggle}
     >
-      Terminal
+      <Terminal className="@xl:hidden" />
+      <span className="@max-xl:sr-only">Terminal</span>
     </Button>
   );
 }
