@@ -75,7 +75,6 @@ function changesFor(state: OpenState, event: SessionEvent): Partial<OpenState> {
     case 'turn':
       return { ...withTurns(state, [event.turn]), edits: state.edits + Number(event.turn.outcome !== null) };
     case 'rewound':
-      return { turns: new Map(), turnCount: 0, edits: state.edits + 1 };
     case 'tried':
       return { edits: state.edits + 1 };
     case 'deleted':
@@ -110,6 +109,19 @@ export function openSession(computer: Computer, id: string): OpenSession {
     store.setState((state) => withTurns(state, turns));
   }
 
+  async function startOver(): Promise<void> {
+    store.setState({ turns: new Map(), turnCount: 0 });
+    await Promise.all([transcript.startOver(), loadTurns()]);
+  }
+
+  /** The session may have been rewound while this page was disconnected. */
+  async function catchUp(): Promise<void> {
+    const { last } = transcript.store.getState();
+    await Promise.all([transcript.catchUp(), loadTurns()]);
+    const { items } = transcript.store.getState();
+    if (last !== null && items.some(({ kind, outputId }) => kind === 'rewound' && outputId > last)) await startOver();
+  }
+
   return {
     id,
     store,
@@ -126,13 +138,12 @@ export function openSession(computer: Computer, id: string): OpenSession {
         {
           state(state) {
             store.setState({ ...state, gone: null, liveStored: false });
-            void transcript.catchUp();
-            void loadTurns();
+            void catchUp();
           },
           event(event) {
             if (event.type === 'items') transcript.append(event.items, event.last);
             store.setState((state) => changesFor(state, event));
-            if (event.type === 'rewound') void Promise.all([transcript.startOver(), loadTurns()]);
+            if (event.type === 'rewound') void startOver();
           },
           refused: (refusal) => store.setState({ gone: toFailure(refusal) }),
         },
