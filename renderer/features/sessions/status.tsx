@@ -31,10 +31,17 @@ const states = {
   unread: { label: 'Unread', icon: unreadDot, word: null },
   stopped: { label: 'Stopped', icon: <Square className="scale-75 text-dim" />, word: 'stopped' },
   terminal: { label: 'Terminal only', icon: <Terminal className="text-dim" />, word: 'terminal' },
+  merged: { label: 'Merged', icon: <Check className="text-ok" />, word: 'merged' },
   completed: { label: 'Done', icon: <Check className="text-ok" />, word: null },
 };
 
-function stateOf({ attention, status, terminalOnly }: Session): keyof typeof states {
+/** Nothing is left to do or to read. */
+export const isDoneWith = (session: Session): boolean =>
+  session.merged && session.attention === null && !isWorking(session);
+
+function stateOf(session: Session): keyof typeof states {
+  const { attention, status, terminalOnly } = session;
+  if (isDoneWith(session)) return 'merged';
   if (terminalOnly && attention === null && status !== 'pending') return 'terminal';
   if (attention !== 'unread') return attention ?? status;
   return status === 'completed' ? 'unread' : status;
@@ -55,5 +62,6 @@ export const StatusIcon = ({ session }: { session: Session }): ReactNode => <Sta
 export function ShortFact({ session }: { session: Session }): ReactNode {
   const state = stateOf(session);
   if (state === 'running' && session.runStartedAt) return <Elapsed since={session.runStartedAt} />;
+  if (state === 'unread' && session.merged) return states.merged.word;
   return states[state].word ?? <LineCounts additions={session.additions} deletions={session.deletions} />;
 }

@@ -88,6 +88,7 @@ interface FrameProps extends RowProps {
   name: string;
   title?: string;
   bold?: boolean;
+  dim?: boolean;
   /** The one short fact at the right, which gives way to `buttons` under the pointer. */
   children: ReactNode;
   buttons?: ReactNode;
@@ -103,6 +104,7 @@ export function RowFrame({
   name,
   title,
   bold,
+  dim,
   buttons,
   children,
 }: FrameProps): ReactNode {
@@ -134,10 +136,21 @@ export function RowFrame({
           <NameField node={node} name={name} />
         ) : (
           <>
-            <span data-name title={title ?? name} className={clsx('flex-1 truncate', bold && 'font-semibold')}>
+            <span
+              data-name
+              title={title ?? name}
+              className={clsx('flex-1 truncate', bold && 'font-semibold', dim && 'text-dim')}
+            >
               {name}
             </span>
-            <span className="row max-w-[45%] flex-none gap-1.5 text-dim text-small group-hover:hidden">{children}</span>
+            <span
+              className={clsx(
+                'row flex-none gap-1.5 text-dim text-small group-hover:hidden',
+                depth === 0 && 'max-w-[45%]',
+              )}
+            >
+              {children}
+            </span>
             <span className="-mr-1.5 hidden group-hover:flex">
               {node.kind !== 'favourites' && (
                 <IconButton icon={Ellipsis} label="Actions" tabIndex={-1} data-opens-menu />

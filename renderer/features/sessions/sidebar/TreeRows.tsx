@@ -8,7 +8,8 @@ import { showNewSession } from '../../../app/navigation.ts';
 import { IconButton } from '../../../ui/Button.tsx';
 import { count } from '../../../ui/format.ts';
 import { useWindowFocus } from '../../../ui/useWindow.ts';
-import { isWorking, needsUser, ShortFact, StateIcon, StatusIcon } from '../status.tsx';
+import { ConflictMark } from '../../radar/ConflictMark.tsx';
+import { isDoneWith, isWorking, needsUser, ShortFact, StateIcon, StatusIcon } from '../status.tsx';
 import { containerName, isUnread } from './filter.ts';
 import { folderIdOf } from './places.ts';
 import { RowFrame, type RowProps } from './RowFrame.tsx';
@@ -26,10 +27,12 @@ function SessionRow(props: RowProps): ReactNode {
       name={session.name}
       title={project ? `${session.name}, in ${project}` : undefined}
       bold={isUnread(session)}
+      dim={isDoneWith(session)}
     >
       {session.favourite && !inFavourites && (
         <Star role="img" aria-hidden={false} aria-label="Favourite" className="size-3! fill-current" />
       )}
+      <ConflictMark session={session} />
       <ShortFact session={session} />
     </RowFrame>
   );

@@ -54,7 +54,9 @@ async function moveNow(computer: Computer, nodes: TreeNode[], place: Place): Pro
   const [was, order] = [siblingsIn(tree, parent), orderAfter(tree, nodes, place)];
   if (order.every((node, index) => node === was[index])) return;
 
-  const position = `${order.indexOf(nodes[0] as TreeNode) + 1} of ${order.length}`;
+  const position = [order.indexOf(nodes[0] as TreeNode) + 1, order.length]
+    .map((number) => number.toLocaleString('en'))
+    .join(' of ');
   const text = `Moved ${describe(computer, nodes)} to ${parent ? `${nameOf(computer, parent)}, ` : ''}position ${position}.`;
   if (parent) {
     const undo = await computer.call('folders.move', { ...targetOf(parent, before), items: nodes.map(itemOf) });
