@@ -1,75 +1,96 @@
-import type { Changes, changesApi, Range } from '../../shared/api/changes.ts';
+import type { Changes, changesApi } from '../../shared/api/changes.ts';
+import { bytes } from '../../shared/bytes.ts';
 import { limits } from '../../shared/limits.ts';
+import { Refusal } from '../../shared/refusal.ts';
 import type { Handlers } from '../api/handlers.ts';
-import { type Checkout, readCheckout } from '../git/checkout.ts';
-import { type Difference, readDifference, readPatch } from '../git/diff.ts';
+import { readBlob } from '../git/blobs.ts';
+import { readCheckout } from '../git/checkout.ts';
+import { readBlobPatch, readPatch, withoutWhitespace } from '../git/diff.ts';
 import type { Git } from '../git/runner.ts';
-import { headOfSnapshot, readFiles } from '../git/snapshot.ts';
-import { openProject } from '../projects/repository.ts';
-import { readOwnWork } from '../sessions/own-work.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import { Serial } from '../lib/serial.ts';
+import { recordPlace } from '../sessions/record-place.ts';
 import type { Sessions } from '../sessions/sessions.ts';
-import type { SessionRow } from '../sessions/store.ts';
+import { commitPaths, listCommits } from './commits.ts';
+import { describeFiles } from './describe.ts';
+import { repositoryOf, requireCheckout } from './place.ts';
+import { Reverts } from './revert.ts';
+import { compareScope, openSource } from './scopes.ts';
+import { markSeen } from './seen.ts';
+import { markViewed } from './viewed.ts';
 
-const NOTHING: Changes = { range: null, files: [], fileCount: 0, additions: 0, deletions: 0 };
+const NOTHING: Changes = { range: null, whole: null, files: [], fileCount: 0, additions: 0, deletions: 0 };
 
-const toChanges = (range: Range, { files, additions, deletions }: Difference): Changes => ({
-  range,
-  files: files.slice(0, limits.changedFiles),
-  fileCount: files.length,
-  additions,
-  deletions,
-});
-
-export function changeHandlers(sessions: Sessions): Handlers<typeof changesApi> {
-  const { git, projects, store, turns } = sessions.deps;
-
-  /** Snapshots are in the repository, so they can be read with the worktree archived or gone. */
-  const repositoryOf = async (row: SessionRow): Promise<Git> =>
-    (await openProject(git, await projects.get(row.project_id))).git;
-
-  const checkoutOf = async (row: SessionRow): Promise<Checkout | null> =>
-    row.archived || row.setup_step === 'worktree' ? null : readCheckout(git.at(row.worktree_path));
-
-  async function ofTurn(row: SessionRow, number: number): Promise<Changes> {
-    const { startSnapshot: from, endSnapshot, outcome } = await turns.get(row.id, number);
-    const running = outcome === null && (await checkoutOf(row));
-    const to = running ? (await readFiles(running)).tree : endSnapshot;
-    return from && to ? toChanges({ from, to }, await readDifference(await repositoryOf(row), { from, to })) : NOTHING;
-  }
-
-  async function ofSession(row: SessionRow): Promise<Changes> {
-    const checkout = await checkoutOf(row);
-    if (!checkout) {
-      if (!row.last_snapshot) return NOTHING;
-      const repository = await repositoryOf(row);
-      const head = await headOfSnapshot(repository, row.last_snapshot);
-      const { range, difference } = await readOwnWork({ turns }, repository, row, { head, to: row.last_snapshot });
-      return toChanges(range, difference);
-    }
-    const { tree } = await readFiles(checkout);
-    const { range, difference, totals } = await readOwnWork({ turns }, checkout.git, row, {
-      head: checkout.head,
-      to: tree,
-    });
-    // Having looked, keep the sidebar and the header true: the user may have edited, committed or switched by hand.
-    const seen = { ...totals, head_branch: checkout.branch };
-    const now = await store.get(row.id);
-    const outdated = Object.entries(seen).some(([column, value]) => now[column as keyof SessionRow] !== value);
-    if (outdated && now.last_snapshot === row.last_snapshot) await (await sessions.runner(row.id)).report.update(seen);
-    return toChanges(range, difference);
-  }
+export function changeHandlers(sessions: Sessions, jobs: Jobs): Handlers<typeof changesApi> {
+  const { deps } = sessions;
+  const { db, store } = deps;
+  const reverts = new Reverts();
+  const writes = new Serial();
+  const repository = async (sessionId: string): Promise<Git> => repositoryOf(deps, await store.get(sessionId));
 
   return {
-    async list({ sessionId, turn }) {
-      const row = await store.get(sessionId);
-      return turn === undefined ? ofSession(row) : ofTurn(row, turn);
+    async list({ sessionId, scope, ignoreWhitespace }) {
+      const source = await openSource(sessions, sessionId);
+      const compared = await compareScope(sessions, source, scope);
+      if (!compared) return NOTHING;
+      const { range, whole, difference } = compared;
+      const { files, ...totals } = ignoreWhitespace
+        ? await withoutWhitespace(source.git, range, difference)
+        : difference;
+      const described = await describeFiles(db, source, files.slice(0, limits.changedFiles));
+      return { range, whole, files: described, fileCount: files.length, ...totals };
     },
 
-    async patch({ sessionId, range, file, large }) {
-      const paths = file ? [file.path, file.oldPath ?? []].flat() : [];
-      const maxBytes = file && !large ? limits.filePatchBytes : limits.patchBytes;
-      const { path } = await projects.get((await store.get(sessionId)).project_id);
-      return readPatch(git.at(path), range, { paths, maxBytes });
+    patch: async ({ sessionId, range, ignoreWhitespace }) =>
+      readPatch(await repository(sessionId), range, { ignoreWhitespace, maxBytes: limits.patchBytes }),
+
+    async file({ sessionId, before, after, ignoreWhitespace }) {
+      // No file has more lines than bytes, so this much context is all that could be shown.
+      const options = { ignoreWhitespace, maxBytes: limits.patchBytes, context: limits.patchBytes };
+      return readBlobPatch(await repository(sessionId), [before, after], options);
+    },
+
+    async image({ sessionId, id }) {
+      const image = await readBlob(await repository(sessionId), id, limits.shownImageBytes);
+      if (image) return image.toString('base64');
+      throw new Refusal('too_large', `An image over ${bytes(limits.shownImageBytes)} is not shown. Open it elsewhere.`);
+    },
+
+    commits: async ({ sessionId, limit }) => listCommits(await openSource(sessions, sessionId), limit),
+
+    markViewed: async ({ sessionId, file, viewed }) =>
+      markViewed(db, (await store.get(sessionId)).id, file, viewed).then(() => null),
+
+    markSeen: async ({ sessionId, whole }) => markSeen(await repository(sessionId), sessionId, whole).then(() => null),
+
+    revert: ({ sessionId, file, edits }) =>
+      writes.run(async () => {
+        const checkout = await requireCheckout(deps, await store.get(sessionId));
+        return { undoId: await reverts.revert(sessionId, checkout, file, edits) };
+      }),
+
+    undoRevert: ({ sessionId, undoId }) =>
+      writes.run(async () => {
+        await reverts.undo(sessionId, await requireCheckout(deps, await store.get(sessionId)), undoId);
+        return null;
+      }),
+
+    async commit({ sessionId, jobId, message, paths }) {
+      const runner = await sessions.runner(sessionId);
+      // The dialog that asked shows the job's progress and cancels it. The session's own Stop does too.
+      return jobs.run(jobId, 'Committing', (job) =>
+        runner.alone('Committing', async (checkout, session) => {
+          const commit = await commitPaths(checkout, paths, message, {
+            signal: AbortSignal.any([job.signal, session.signal]),
+            onProgress(line) {
+              job.onProgress(line);
+              session.onProgress(line);
+            },
+          });
+          await recordPlace(runner.report, (await readCheckout(checkout.git)) ?? checkout);
+          return { commit };
+        }),
+      );
     },
   };
 }

@@ -1,11 +1,18 @@
+import { stat } from 'node:fs/promises';
+import { relative, resolve, sep } from 'node:path';
 import fuzzysort from 'fuzzysort';
-import type { filesApi } from '../../shared/api/changes.ts';
+import type { filesApi } from '../../shared/api/files.ts';
 import type { Handlers } from '../api/handlers.ts';
+import { requireCheckout } from '../changes/place.ts';
+import type { Checkout } from '../git/checkout.ts';
 import { nullIfRefused } from '../git/errors.ts';
 import { listFiles } from '../git/files.ts';
 import type { Git } from '../git/runner.ts';
+import { isInside } from '../lib/paths.ts';
+import { Serial } from '../lib/serial.ts';
 import type { Projects } from '../projects/store.ts';
 import type { SessionStore } from '../sessions/store.ts';
+import { openFile, saveFile } from './edit.ts';
 
 const MOST_MATCHES = 30;
 /** Long enough to type one name without listing the files at every key. */
@@ -13,6 +20,9 @@ const LISTING_LASTS_MS = 3000;
 
 export function fileHandlers(deps: { git: Git; projects: Projects; store: SessionStore }): Handlers<typeof filesApi> {
   const listings = new Map<string, Promise<string[] | null>>();
+
+  const saves = new Serial();
+  const checkout = async (id: string): Promise<Checkout> => requireCheckout(deps, await deps.store.get(id));
 
   function filesIn(folder: string): Promise<string[] | null> {
     const known = listings.get(folder);
@@ -34,5 +44,20 @@ export function fileHandlers(deps: { git: Git; projects: Projects; store: Sessio
       if (!query) return files.slice(0, MOST_MATCHES);
       return fuzzysort.go(query, files, { limit: MOST_MATCHES, threshold: 0 }).map((match) => match.target);
     },
+
+    async find({ sessionId, path }) {
+      const { worktree_path: root } = await deps.store.get(sessionId);
+      const file = resolve(root, path);
+      if (!isInside(root, file)) return null;
+      const name = relative(root, file).replaceAll(sep, '/');
+      if ((await stat(file).catch(() => null))?.isFile()) return name;
+      const [only, another] = (await filesIn(root))?.filter((each) => each.endsWith(`/${name}`)) ?? [];
+      return another ? null : (only ?? null);
+    },
+
+    read: async ({ sessionId, path }) => openFile(await checkout(sessionId), path),
+
+    save: ({ sessionId, path, text, version }) =>
+      saves.run(async () => ({ version: await saveFile(await checkout(sessionId), path, text, version) })),
   };
 }

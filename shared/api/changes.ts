@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Line, Path, ProjectId, SessionId } from './common.ts';
+import { limits } from '../limits.ts';
+import { Done, Line, LongText, Path, SessionId, Time } from './common.ts';
 
 export const ChangedFile = z.object({
   path: z.string(),
@@ -12,16 +13,52 @@ export const ChangedFile = z.object({
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 
-const ObjectId = z.string().regex(/^[0-9a-f]{40,64}$/);
+export const ObjectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 /** Two fixed states of the files, so that patches match their list even while the agent edits on. */
 export const Range = z.object({ from: ObjectId, to: ObjectId });
 export type Range = z.infer<typeof Range>;
 
+/** A file's content and mode, as git has them. */
+const Version = z.object({ id: ObjectId, mode: z.string().regex(/^\d{6}$/) });
+export type Version = z.infer<typeof Version>;
+
+const SizedVersion = Version.extend({ size: z.int() });
+
+export const ReviewFile = ChangedFile.extend({
+  before: SizedVersion.nullable(),
+  after: SizedVersion.nullable(),
+  generated: z.boolean(),
+  viewed: z.boolean(),
+});
+export type ReviewFile = z.infer<typeof ReviewFile>;
+
+/** A file's change, as the user saw it. */
+const SeenFile = z.object({
+  path: Path,
+  oldPath: Path.nullable(),
+  before: Version.nullable(),
+  after: Version.nullable(),
+});
+export type SeenFile = z.infer<typeof SeenFile>;
+
+export const Scope = z.discriminatedUnion('kind', [
+  /** All of the session's work, committed or not. */
+  z.object({ kind: z.literal('all') }),
+  z.object({ kind: z.literal('uncommitted') }),
+  /** Since `changes.markSeen`. */
+  z.object({ kind: z.literal('unseen') }),
+  z.object({ kind: z.literal('turns'), first: z.int(), last: z.int() }),
+  z.object({ kind: z.literal('commit'), commit: Line.min(1) }),
+]);
+export type Scope = z.infer<typeof Scope>;
+
 export const Changes = z.object({
   /** Null when there is nothing to compare yet. */
   range: Range.nullable(),
-  files: z.array(ChangedFile),
+  /** All of the session's work, for `markSeen`. Null when the scope may leave out something unseen. */
+  whole: Range.nullable(),
+  files: z.array(ReviewFile),
   /** The totals count every file, also those past the limit on `files`. */
   fileCount: z.int(),
   additions: z.int(),
@@ -29,25 +66,68 @@ export const Changes = z.object({
 });
 export type Changes = z.infer<typeof Changes>;
 
+export const Commit = z.object({ id: ObjectId, subject: z.string(), author: z.string(), at: Time, merge: z.boolean() });
+export type Commit = z.infer<typeof Commit>;
+
+/** `count` lines from `start`, which is from 1. With none, the place just before `start`. */
+const Lines = z.object({ start: z.int().min(1), count: z.int().min(0) });
+
+/** Lines of the old file, and those that took their place. */
+const Edit = z.object({ before: Lines, after: Lines });
+export type Edit = z.infer<typeof Edit>;
+
+const inSession = z.object({ sessionId: SessionId });
+const ignoreWhitespace = z.boolean().default(false);
+const Patch = z.object({ patch: z.string(), truncated: z.boolean() });
+
 export const changesApi = {
-  /** One turn's changes, or all of the session's work, committed or not. */
-  list: { input: z.object({ sessionId: SessionId, turn: z.int().optional() }), output: Changes },
-  /** A unified diff of one file, or of all. A file's is cut at `filePatchBytes` unless `large` is set. */
-  patch: {
-    input: z.object({
-      sessionId: SessionId,
-      range: Range,
-      file: z.object({ path: Path, oldPath: Path.nullable() }).optional(),
-      large: z.boolean().default(false),
+  list: { input: inSession.extend({ scope: Scope.default({ kind: 'all' }), ignoreWhitespace }), output: Changes },
+  /** A unified diff of every file, cut at `patchBytes`. */
+  patch: { input: inSession.extend({ range: Range, ignoreWhitespace }), output: Patch },
+  /** Two versions of a file as one hunk that holds every line, cut at `patchBytes`. Empty when no line differs. */
+  file: {
+    input: inSession.extend({ before: ObjectId.nullable(), after: ObjectId.nullable(), ignoreWhitespace }),
+    output: Patch,
+  },
+  /** One version of an image, in base64. */
+  image: { input: inSession.extend({ id: ObjectId }), output: z.string() },
+  /** The session's own commits, newest first. */
+  commits: {
+    input: inSession.extend({ limit: z.int().min(1).max(limits.listedCommits) }),
+    output: z.array(Commit),
+  },
+
+  /** The mark is on this content, so it does not hold for a file that has changed since. */
+  markViewed: { input: inSession.extend({ file: SeenFile, viewed: z.boolean() }), output: Done, userOnly: true },
+  markSeen: { input: inSession.extend({ whole: Range }), output: Done, userOnly: true },
+
+  /** Takes back a file's change, or only these edits of it. Refused unless the file is still `file.after`. */
+  revert: {
+    input: inSession.extend({ file: SeenFile, edits: z.array(Edit).min(1).optional() }),
+    output: z.object({ undoId: z.uuid() }),
+  },
+  undoRevert: { input: inSession.extend({ undoId: z.uuid() }), output: Done },
+  /** Commits these files and no others, with the user's hooks and signing. */
+  commit: {
+    input: inSession.extend({
+      jobId: z.uuid(),
+      message: LongText.trim().min(1, 'must not be empty'),
+      paths: z.array(Path).min(1),
     }),
-    output: z.object({ patch: z.string(), truncated: z.boolean() }),
+    output: z.object({ commit: ObjectId }),
   },
 } as const;
 
-export const filesApi = {
-  /** Paths for @-mentions, best first: from the session's worktree, or else the project's checkout. */
-  search: {
-    input: z.object({ projectId: ProjectId, sessionId: SessionId.optional(), query: Line }),
-    output: z.array(z.string()),
-  },
+/** Tells when a worktree's files, HEAD or index may have changed. */
+export const worktreeTopic = {
+  params: inSession,
+  state: z.null(),
+  event: z.discriminatedUnion('type', [
+    z.object({ type: z.literal('changed'), onlyIgnored: z.boolean() }),
+    /** Watching has begun, or `problem` says why it cannot. */
+    z.object({ type: z.literal('watching'), problem: z.string().nullable() }),
+  ]),
 } as const;
+export type WorktreeEvent = z.infer<typeof worktreeTopic.event>;
+
+export { filesApi } from './files.ts';

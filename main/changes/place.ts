@@ -1,0 +1,20 @@
+import { Refusal } from '../../shared/refusal.ts';
+import { type Checkout, readCheckout } from '../git/checkout.ts';
+import type { Git } from '../git/runner.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import type { SessionRow } from '../sessions/store.ts';
+
+/** Snapshots are in the repository, so they can be read with the worktree archived or gone. */
+export const repositoryOf = async ({ git, projects }: SessionDeps, row: SessionRow): Promise<Git> =>
+  git.at((await projects.get(row.project_id)).path);
+
+export const checkoutOf = async ({ git }: Pick<SessionDeps, 'git'>, row: SessionRow): Promise<Checkout | null> =>
+  row.archived || row.setup_step === 'worktree' ? null : readCheckout(git.at(row.worktree_path));
+
+export async function requireCheckout(deps: Pick<SessionDeps, 'git'>, row: SessionRow): Promise<Checkout> {
+  const checkout = await checkoutOf(deps, row);
+  if (checkout) return checkout;
+  throw row.archived
+    ? new Refusal('session_archived', 'This session is archived, so it has no files on disk. Restore it first.')
+    : new Refusal('no_worktree', 'This session has no worktree just now. Its next prompt will make one.');
+}

@@ -1,0 +1,90 @@
+import type { Range, Scope } from '../../shared/api/changes.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { emptyTree } from '../git/blobs.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { type Difference, readDifference } from '../git/diff.ts';
+import { resolveCommit } from '../git/refs.ts';
+import type { Git } from '../git/runner.ts';
+import { headOfSnapshot, readFiles } from '../git/snapshot.ts';
+import { openProject } from '../projects/repository.ts';
+import { type OwnWork, readOwnWork } from '../sessions/own-work.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import type { SessionRow } from '../sessions/store.ts';
+import { checkoutOf } from './place.ts';
+import { lastSeen } from './seen.ts';
+
+/** Where a session's history is read: its worktree, or without one its project's repository. */
+export interface Source {
+  row: SessionRow;
+  git: Git;
+  checkout: Checkout | null;
+}
+
+export interface Compared {
+  range: Range;
+  difference: Difference;
+  whole: Range | null;
+}
+
+export async function openSource({ deps }: Sessions, sessionId: string): Promise<Source> {
+  const row = await deps.store.get(sessionId);
+  const checkout = await checkoutOf(deps, row);
+  const git = checkout?.git ?? (await openProject(deps.git, await deps.projects.get(row.project_id))).git;
+  return { row, git, checkout };
+}
+
+export async function headOf({ row, git, checkout }: Source): Promise<string | null> {
+  if (checkout) return checkout.head;
+  return row.last_snapshot && headOfSnapshot(git, row.last_snapshot);
+}
+
+/** The files as they are now, or as they last were. */
+export const presentFiles = async ({ row, checkout }: Source): Promise<string | null> =>
+  checkout ? (await readFiles(checkout)).tree : row.last_snapshot;
+
+async function wholeWork(sessions: Sessions, source: Source): Promise<OwnWork | null> {
+  const { row, git, checkout } = source;
+  const to = await presentFiles(source);
+  if (!to) return null;
+  const work = await readOwnWork(sessions.deps, git, row, { head: await headOf(source), to });
+  if (!checkout) return work;
+  // Having looked, keep the sidebar and the header true: the user may have edited, committed or switched by hand.
+  const seen = { ...work.totals, head_branch: checkout.branch };
+  const now = await sessions.deps.store.get(row.id);
+  const outdated = Object.entries(seen).some(([column, value]) => now[column as keyof SessionRow] !== value);
+  if (outdated && now.last_snapshot === row.last_snapshot) await (await sessions.runner(row.id)).report.update(seen);
+  return work;
+}
+
+async function ofTurns(sessions: Sessions, source: Source, first: number, last: number): Promise<Range | null> {
+  const { turns } = sessions.deps;
+  const [start, end] = [await turns.get(source.row.id, first), await turns.get(source.row.id, last)];
+  if (first > last) throw new Refusal('invalid_input', `Give the earlier turn first: ${last} to ${first}.`);
+  const to = end.outcome === null && source.checkout ? await presentFiles(source) : end.endSnapshot;
+  return start.startSnapshot && to ? { from: start.startSnapshot, to } : null;
+}
+
+/** A merge is compared with its first parent. */
+async function ofCommit({ git }: Source, name: string): Promise<Range> {
+  const to = await resolveCommit(git, name);
+  if (!to) throw new Refusal('unknown_commit', `There is no commit "${name}". Choose one from the session's commits.`);
+  return { from: (await resolveCommit(git, `${to}^`)) ?? (await emptyTree(git)), to };
+}
+
+/** Null when there is nothing to compare yet. */
+export async function compareScope(sessions: Sessions, source: Source, scope: Scope): Promise<Compared | null> {
+  const { git, row } = source;
+  const compare = async (range: Range | null, whole: Range | null = null): Promise<Compared | null> =>
+    range && { range, whole, difference: await readDifference(git, range) };
+
+  if (scope.kind === 'turns') return compare(await ofTurns(sessions, source, scope.first, scope.last));
+  if (scope.kind === 'commit') return compare(await ofCommit(source, scope.commit));
+  const work = await wholeWork(sessions, source);
+  if (!work) return null;
+  const { range, difference } = work;
+  if (scope.kind === 'uncommitted') {
+    return compare({ from: (await headOf(source)) ?? (await emptyTree(git)), to: range.to });
+  }
+  const seen = scope.kind === 'unseen' && (await lastSeen(git, row.id, range.from));
+  return seen ? compare({ from: seen, to: range.to }, range) : { range, difference, whole: range };
+}

@@ -1,0 +1,98 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Scope } from '../../../../shared/api/changes.ts';
+import { limits } from '../../../../shared/limits.ts';
+import { plural } from '../../plural.ts';
+import { wholeNumber } from '../arguments.ts';
+import type { Context } from '../context.ts';
+import { lineCounts, paint, shortTime, table } from '../layout.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+
+interface DiffOptions {
+  turn?: number;
+  turns?: { first: number; last: number };
+  commit?: string;
+  uncommitted?: boolean;
+  unseen?: boolean;
+  markSeen?: boolean;
+  ignoreWhitespace?: boolean;
+  raw?: boolean;
+}
+
+function turnRange(text: string): DiffOptions['turns'] {
+  const [, first = 0, last = 0] = /^(\d{1,9})(?:-|\.\.)(\d{1,9})$/.exec(text)?.map(Number) ?? [];
+  if (first >= 1 && last >= first) return { first, last };
+  throw new InvalidArgumentError('Give the first turn and the last, such as 2-4.');
+}
+
+function scopeOf({ turn, turns, commit, uncommitted, unseen }: DiffOptions): Scope {
+  if (turn !== undefined) return { kind: 'turns', first: turn, last: turn };
+  if (turns) return { kind: 'turns', ...turns };
+  if (commit !== undefined) return { kind: 'commit', commit };
+  return { kind: uncommitted ? 'uncommitted' : unseen ? 'unseen' : 'all' };
+}
+
+function patchLine(line: string): string {
+  if (/^(diff |index |--- |\+\+\+ )/.test(line)) return paint('bold', line);
+  if (line.startsWith('@@')) return paint('cyan', line);
+  if (line.startsWith('+')) return paint('green', line);
+  return line.startsWith('-') ? paint('red', line) : safeText(line);
+}
+
+async function diff(context: Context, sessionId: string, options: DiffOptions): Promise<void> {
+  const { output } = context;
+  const { raw, ignoreWhitespace } = options;
+  const changes = await context.call('changes.list', { sessionId, scope: scopeOf(options), ignoreWhitespace });
+  const { range, whole, files: described, ...totals } = changes;
+  const files = described.map(({ before, after, generated, viewed, ...file }) => file);
+  const { patch, truncated: cut } =
+    range && totals.fileCount > 0
+      ? await context.call('changes.patch', { sessionId, range, ignoreWhitespace })
+      : { patch: '', truncated: false };
+  if (options.markSeen && whole) await context.call('changes.markSeen', { sessionId, whole });
+
+  output.result({ files, patch, ...totals, truncated: cut || files.length < totals.fileCount }, () =>
+    // Line ends stay as they are, so that the patch of a CRLF file still applies.
+    (raw ? patch : patch.replace(/[^\r\n]+|\r(?!\n)/g, patchLine)).replace(/\n$/, ''),
+  );
+  output.note(`${plural(totals.fileCount, 'file')} changed ${lineCounts(totals)}`.trimEnd());
+  if (!raw && safeText(patch) !== patch) output.note('Control characters are shown as symbols. --raw leaves them in.');
+  if (cut && range) {
+    const command = `git diff ${range.from} ${range.to}`;
+    output.warn(`The patch is cut at ${limits.patchBytes / 2 ** 20} MB. In the project, "${command}" gives it all.`);
+  }
+}
+
+export function addDiffCommands(program: Command, context: Context): void {
+  const scopes = [
+    new Option('--turn <n>', "only this turn's").argParser(wholeNumber(1)),
+    new Option('--turns <first-last>', "only these turns'").argParser(turnRange),
+    new Option('--commit <commit>', "only this commit's"),
+    new Option('--uncommitted', 'only what is not committed'),
+    new Option('--unseen', 'only what has changed since you last looked'),
+  ];
+  const names = scopes.map((scope) => scope.attributeName());
+  const command = program
+    .command('diff <session>')
+    .description("print all the session's work as a patch, committed or not");
+  for (const scope of scopes)
+    command.addOption(scope.conflicts(names.filter((name) => name !== scope.attributeName())));
+  command
+    .addOption(
+      new Option('--mark-seen', 'count this as having looked').conflicts(names.filter((name) => name !== 'unseen')),
+    )
+    .option('-w, --ignore-whitespace', 'leave out lines that differ only in whitespace')
+    .option('--raw', 'leave control characters in the patch')
+    .action(async (ref: string, options: DiffOptions) => diff(context, (await context.session(ref)).id, options));
+
+  program
+    .command('commits <session>')
+    .description("list the session's own commits, newest first")
+    .action(async (ref: string) => {
+      const sessionId = (await context.session(ref)).id;
+      const commits = await context.call('changes.commits', { sessionId, limit: limits.listedCommits });
+      const rows = commits.map(({ id, at, subject }) => [id.slice(0, 7), shortTime(at), safeLine(subject, 80)]);
+      context.output.result(commits, () =>
+        rows.length > 0 ? table(['COMMIT', 'MADE', 'SUBJECT'], rows) : 'It has made no commit.',
+      );
+    });
+}

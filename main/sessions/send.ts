@@ -1,0 +1,28 @@
+import type { Session } from '../../shared/api/sessions.ts';
+import type { Transaction } from '../db/database.ts';
+import { hasTerminalName, nameFor } from './naming.ts';
+import { enqueue, type Prompt, sessionOfPrompt } from './queue.ts';
+import type { Runner } from './runner.ts';
+import { updateSession } from './store.ts';
+
+interface SendOptions {
+  end?: 'front';
+  /** Stored with the prompt, or not at all. */
+  also?(tx: Transaction): void;
+}
+
+/** Queues a prompt, unless one with its id has been sent before. Call it inside `runner.command`. */
+export async function sendPrompt(runner: Runner, prompt: Prompt, { end, also }: SendOptions = {}): Promise<Session> {
+  const { report } = runner;
+  const { db, attachments } = report.deps;
+  if (await db.read((reader) => sessionOfPrompt(reader, prompt.id))) return report.session();
+  runner.checkOpen();
+  await attachments.keep(prompt.attachments, report.id);
+  const { terminal_only: isFirst, name } = await report.row();
+  const naming = { initial_prompt: prompt.text, name: hasTerminalName(name) ? nameFor(prompt.text) : name };
+  return runner.resume((tx) => {
+    enqueue(tx, report.id, prompt, end);
+    if (isFirst) updateSession(tx, report.id, naming);
+    also?.(tx);
+  });
+}

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { ObjectId, Range } from './changes.ts';
+import { Done, LongText, Path, SessionId } from './common.ts';
+
+const Side = z.enum(['before', 'after']);
+export type Side = z.infer<typeof Side>;
+
+/** Lines of a file, from 1, with both ends included. */
+const Place = z.object({ path: Path, start: z.int().min(1), end: z.int().min(1) });
+export type Place = z.infer<typeof Place>;
+
+export const Comment = Place.extend({
+  id: z.uuid(),
+  side: Side,
+  /** Empty while it is first being written. Such a comment follows its lines, and is not sent. */
+  text: z.string(),
+  /** The lines as they were when it was begun. */
+  quote: z.string(),
+  /** Its lines have changed or gone, so its place is where they were. */
+  outdated: z.boolean(),
+});
+export type Comment = z.infer<typeof Comment>;
+
+const one = z.object({ sessionId: SessionId, id: z.uuid() });
+
+export const commentsApi = {
+  /** Those not yet sent, oldest first, each at its place in this range. */
+  list: { input: z.object({ sessionId: SessionId, range: Range.nullable() }), output: z.array(Comment) },
+  /** Begins one. `files` is the end of a range that `place` is counted in. */
+  add: { input: one.extend({ files: ObjectId, side: Side, place: Place }), output: Done, userOnly: true },
+  write: { input: one.extend({ text: LongText }), output: Done, userOnly: true },
+  remove: { input: one, output: Done, userOnly: true },
+  /** Queues them as one prompt, and clears them in the same transaction. Those already sent are passed over. */
+  send: {
+    input: z.object({ sessionId: SessionId, ids: z.array(z.uuid()) }),
+    output: z.object({ sent: z.int() }),
+    userOnly: true,
+  },
+} as const;
