@@ -10,10 +10,12 @@ import { Agents } from './agents/registry.ts';
 import type { Api, Handlers } from './api/handlers.ts';
 import { serve } from './api/serve.ts';
 import { Attachments, attachmentHandlers } from './attachments/store.ts';
+import { commentHandlers } from './changes/comments/handlers.ts';
 import { changeHandlers } from './changes/handlers.ts';
 import { readMigrations } from './db/migrate.ts';
 import { openDatabase } from './db/open.ts';
 import { fileHandlers } from './files/handlers.ts';
+import { worktreeTopicHandler } from './files/worktree-topic.ts';
 import { createFolders } from './folders/folders.ts';
 import { Git } from './git/runner.ts';
 import { type Log, openLog } from './home/log.ts';
@@ -154,7 +156,8 @@ async function buildApi({ env, platform, owner }: AppOptions, features: Features
       agents: agentHandlers(agents, async (id) => (await projects.get(id)).path),
       archive: archiveHandlers(parts),
       attachments: attachmentHandlers(attachments),
-      changes: changeHandlers(sessions),
+      changes: changeHandlers(sessions, jobs),
+      comments: commentHandlers(sessions),
       conflicts: conflictHandlers(radar, parts),
       files: fileHandlers(parts),
       folders: folders.handlers,
@@ -184,6 +187,7 @@ async function buildApi({ env, platform, owner }: AppOptions, features: Features
       visit: visits,
       watching: watchingTopicHandler(notifier),
       workspace: workspaceTopicHandler(sessions, jobs, folders),
+      worktree: worktreeTopicHandler(parts),
     },
   };
 }

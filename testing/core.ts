@@ -134,7 +134,8 @@ export class Core {
   }
 
   async changedPaths({ id: sessionId }: Session, turn?: number): Promise<string[]> {
-    return (await this.call('changes.list', { sessionId, turn })).files.map((file) => file.path);
+    const scope = turn === undefined ? undefined : ({ kind: 'turns', first: turn, last: turn } as const);
+    return (await this.call('changes.list', { sessionId, scope })).files.map((file) => file.path);
   }
 
   /** Reads `sessions.db` as a user's script would. */

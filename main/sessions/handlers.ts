@@ -9,34 +9,21 @@ import { readSetup } from '../projects/setup/setup.ts';
 import { archive, restore } from './archive.ts';
 import { checkCommitMode } from './create.ts';
 import { deleteSession, lossOf } from './delete.ts';
-import { hasTerminalName, nameFor } from './naming.ts';
 import { openInEditor } from './open-in-editor.ts';
-import { editQueued, enqueue, type Prompt, queuedText, sessionOfPrompt, withdraw } from './queue.ts';
+import { editQueued, queuedText, withdraw } from './queue.ts';
 import { type Runner, sessionBusy } from './runner.ts';
+import { sendPrompt } from './send.ts';
 import type { Sessions } from './sessions.ts';
-import { isAtWork, NO_ERROR, updateSession } from './store.ts';
+import { isAtWork, NO_ERROR } from './store.ts';
 import { withCommitSettings } from './view.ts';
 import { waitFor } from './wait.ts';
 
 export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi> {
-  const { agents, attachments, db, projects, store, transcript, turns } = sessions.deps;
+  const { agents, db, projects, store, transcript, turns } = sessions.deps;
 
   async function command<Result>(id: string, task: (runner: Runner) => Promise<Result>): Promise<Result> {
     const runner = await sessions.runner(id);
     return runner.command(() => task(runner));
-  }
-
-  async function send(runner: Runner, prompt: Prompt, end?: 'front'): Promise<Session> {
-    const { report } = runner;
-    if (await db.read((reader) => sessionOfPrompt(reader, prompt.id))) return report.session();
-    runner.checkOpen();
-    await attachments.keep(prompt.attachments, report.id);
-    const { terminal_only: isFirst, name } = await report.row();
-    const naming = { initial_prompt: prompt.text, name: hasTerminalName(name) ? nameFor(prompt.text) : name };
-    return runner.resume((tx) => {
-      enqueue(tx, report.id, prompt, end);
-      if (isFirst) updateSession(tx, report.id, naming);
-    });
   }
 
   const changeQueue = (id: string, change: (tx: Transaction) => void): Promise<null> =>
@@ -96,7 +83,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
         return report.session();
       }),
 
-    send: ({ id, prompt }) => command(id, (runner) => send(runner, prompt)),
+    send: ({ id, prompt }) => command(id, (runner) => sendPrompt(runner, prompt)),
     queuedText: ({ id, promptId }) => db.read((reader) => queuedText(reader, id, promptId)),
     editQueued: ({ id, promptId, text }) => changeQueue(id, (tx) => editQueued(tx, id, promptId, text)),
     withdraw: ({ id, promptId }) => changeQueue(id, (tx) => withdraw(tx, id, promptId)),
@@ -108,7 +95,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
         if (isAtWork(row)) return runner.report.session();
         const last = row.error_in_setup ? null : await turns.lastPrompt(id);
         if (row.terminal_only) runner.setUp();
-        return last ? send(runner, { ...last, id: randomUUID() }, 'front') : runner.resume();
+        return last ? sendPrompt(runner, { ...last, id: randomUUID() }, { end: 'front' }) : runner.resume();
       }),
 
     compact: ({ id }) =>
@@ -116,7 +103,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
         const { label, abilities, compactPrompt } = agents.get((await runner.report.row()).agent);
         if (!abilities.compact)
           throw new Refusal('not_supported', `${label} cannot compact its context. Clear it instead.`);
-        return send(runner, { id: randomUUID(), text: compactPrompt, attachments: [], plan: false });
+        return sendPrompt(runner, { id: randomUUID(), text: compactPrompt, attachments: [], plan: false });
       }),
 
     clearContext: ({ id }) =>

@@ -2,9 +2,11 @@ import type { z } from 'zod';
 import { agentsApi } from './agents.ts';
 import { archiveApi, archiveTopic } from './archive.ts';
 import { attachmentsApi } from './attachments.ts';
-import { changesApi, filesApi } from './changes.ts';
+import { changesApi, worktreeTopic } from './changes.ts';
+import { commentsApi } from './comments.ts';
 import type { CallSchema, TopicSchema } from './common.ts';
 import { conflictsApi, conflictsTopic } from './conflicts.ts';
+import { filesApi } from './files.ts';
 import { foldersApi } from './folders.ts';
 import { notificationsTopic, watchingTopic } from './notifications.ts';
 import { overviewApi, visitTopic } from './overview.ts';
@@ -27,6 +29,7 @@ export const calls = {
   archive: archiveApi,
   attachments: attachmentsApi,
   changes: changesApi,
+  comments: commentsApi,
   conflicts: conflictsApi,
   files: filesApi,
   folders: foldersApi,
@@ -58,6 +61,7 @@ export const topics = {
   visit: visitTopic,
   watching: watchingTopic,
   workspace: workspaceTopic,
+  worktree: worktreeTopic,
 } satisfies Record<string, TopicSchema>;
 
 export type Calls = typeof calls;
