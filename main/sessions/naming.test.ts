@@ -13,21 +13,21 @@ test.each([
   expect([nameFor(prompt), slugFor(nameFor(prompt))]).toEqual([name, slug]);
 });
 
-test('any prompt gives a short, whole name and a safe branch', () => {
+test('any prompt gives a short, whole name and a safe branch', async () => {
   const property = fc.property(fc.string({ unit: 'binary', maxLength: 200, size: 'max' }), (prompt) => {
     const name = nameFor(prompt);
     expect(name).toMatch(/^\P{Cc}{1,60}$/u);
     expect(name.isWellFormed()).toBe(true);
     expect(slugFor(name)).toMatch(/^(?=.{1,40}$)[a-z0-9]+(-[a-z0-9]+)*$/);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test('a free name clashes with no branch, whatever its case, and with no folder of branches', () => {
+test('a free name clashes with no branch, whatever its case, and with no folder of branches', async () => {
   const taken = fc.array(fc.constantFrom('a', 'A', 'a/b', 'a-2', 'A-2/b/c', 'a-3', 'b/a'));
   const property = fc.property(taken, (names) => {
     const { name } = freeNames('a', names).next().value;
     expect(names.filter((each) => `${each.toLowerCase()}/`.startsWith(`${name}/`))).toEqual([]);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });

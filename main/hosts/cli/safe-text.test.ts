@@ -14,9 +14,9 @@ test('shows what a control sequence would have hidden', () => {
   expect(safeText('a\tb\r\n日本語 👩‍💻\n')).toBe('a\tb\r\n日本語 👩‍💻\n');
 });
 
-test('leaves no control in text, a line or JSON, and JSON keeps its value', () => {
+test('leaves no control in text, a line or JSON, and JSON keeps its value', async () => {
   const control = /[\p{Cc}\u202e]/u;
-  fc.assert(
+  await fc.assert(
     fc.property(hostile, (text) => {
       expect(safeText(text).replace(/\r?\n/g, '')).not.toMatch(control);
       expect(safeLine(text, 5)).not.toMatch(control);

@@ -52,10 +52,10 @@ test.each([
   expect(() => parseSetup(text)).toThrow(message);
 });
 
-test('any JSON is read, or refused at a place', () => {
+test('any JSON is read, or refused at a place', async () => {
   const keys = fc.constantFrom(...Object.keys(nothing), 'name', 'command');
   const value = fc.oneof(fc.jsonValue(), fc.array(fc.dictionary(keys, fc.jsonValue({ maxDepth: 1 }))));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.dictionary(keys, value, { maxKeys: 2 }), (json) => {
       let read: unknown;
       try {
