@@ -1,14 +1,20 @@
 /** A long list of like objects: the first whole, and a column of values for each field in which they differ. */
-export type Packed<Row> = { length: number; first: Row | null; columns: { [Field in keyof Row]?: Row[Field][] } };
+export type Packed<Row> = { length: number; first: Row; columns: { [Field in keyof Row]?: Row[Field][] } };
 
 /** The rows must have the same fields in the same order, as those made by one function do. */
-export function pack<Row extends object>(rows: Row[]): Packed<Row> {
-  const [first = null] = rows;
+export function pack<Row extends object, Field extends keyof Row = never>(
+  rows: Row[],
+  leftOut: readonly Field[] = [],
+): Packed<Omit<Row, Field>> {
+  const kept = Object.entries(rows[0] ?? {}).flatMap(([field, value], at) =>
+    leftOut.includes(field as Field) ? [] : { field, value, at },
+  );
   // Quicker than reading each field by its name.
   const table = rows.map(Object.values);
-  const columns = Object.entries(first ?? {}).flatMap(([field, value], at) =>
+  const columns = kept.flatMap(({ field, value, at }) =>
     table.every((values) => values[at] === value) ? [] : [[field, table.map((values) => values[at])]],
   );
+  const first = Object.fromEntries(kept.map(({ field, value }) => [field, value])) as Row;
   return { length: rows.length, first, columns: Object.fromEntries(columns) };
 }
 

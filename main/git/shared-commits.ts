@@ -1,7 +1,7 @@
 import type { Git } from './runner.ts';
 
-/** Subjects of the commits that two or more of `branches` reach, and no other branch, remote or tag. */
-export async function commitsSharedOnlyBy(git: Git, branches: string[]): Promise<string[]> {
+/** Subjects of the commits that two or more of `branches` reach, and no other branch, remote or tag, nor one of `merged`. */
+export async function commitsSharedOnlyBy(git: Git, branches: string[], merged: string[] = []): Promise<string[]> {
   const named = new Set(branches.map((branch) => `refs/heads/${branch}`));
   const listed = ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/remotes', 'refs/tags'];
   /** For each commit, the one branch that reaches it, or null once a second does. */
@@ -16,6 +16,7 @@ export async function commitsSharedOnlyBy(git: Git, branches: string[]): Promise
     return named.has(ref) ? commit : `^${commit}`;
   });
   if (reachedBy.size === 0) return [];
+  revisions.push(...merged.map((commit) => `^${commit}`));
 
   const log = ['log', '-z', '--no-show-signature', '--topo-order', '--format=%H %P%n%s', '--stdin'];
   return (await git.fields(log, { input: `${revisions.join('\n')}\n` })).flatMap((entry) => {

@@ -14,6 +14,10 @@ export const jobsApi = {
   cancel: { input: z.object({ id: z.uuid() }), output: Done },
 } as const;
 
+/** No list shows these, and they are a third of a session's size. Its own topic has them. */
+export const UNLISTED = ['worktreePath', 'nativeSessionId', 'costUsd', 'context'] as const;
+export type ListedSession = Omit<Session, (typeof UNLISTED)[number]>;
+
 export const WorkspaceState = z.object({
   projects: z.array(Project),
   folders: z.array(Folder),

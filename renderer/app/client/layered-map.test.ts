@@ -5,9 +5,9 @@ import { LayeredMap } from './layered-map.ts';
 const numbered = (size) => new Map(Array.from({ length: size }, (_, at) => [String(at), at]));
 const isEven = (value) => value % 2 === 0;
 
-test('every version reads like the plain map that it stands for', () => {
+test('every version reads like the plain map that it stands for', async () => {
   const changes = fc.array(fc.tuple(fc.nat(201).map(String), fc.nat()), { maxLength: 200, size: 'max' });
-  fc.assert(
+  await fc.assert(
     fc.property(changes, (list) => {
       const versions = [[new LayeredMap(numbered(200)), numbered(200)]];
       for (const [key, value] of list) {

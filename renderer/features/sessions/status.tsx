@@ -1,18 +1,18 @@
 import { Check, CircleAlert, Clock, Square, Terminal, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Session } from '../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { useWorkspace } from '../../app/client/computer.ts';
 import { Elapsed } from '../../ui/Elapsed.tsx';
 import { LineCounts } from '../../ui/LineCounts.tsx';
 import { Spinner } from '../../ui/Spinner.tsx';
 
-export const isWorking = ({ status }: Session): boolean => status === 'running' || status === 'pending';
+export const isWorking = ({ status }: ListedSession): boolean => status === 'running' || status === 'pending';
 
-export const needsUser = ({ attention }: Session): boolean =>
+export const needsUser = ({ attention }: ListedSession): boolean =>
   attention === 'approval' || attention === 'question' || attention === 'failed';
 
 /** Give the same function each time, and only the sessions that change are counted again. */
-export const useSessionCount = (counts: (session: Session) => boolean): number =>
+export const useSessionCount = (counts: (session: ListedSession) => boolean): number =>
   useWorkspace(({ sessions }) => sessions.keysWhere(counts).length);
 
 const unreadDot = (
@@ -36,10 +36,10 @@ const states = {
 };
 
 /** Nothing is left to do or to read. */
-export const isDoneWith = (session: Session): boolean =>
+export const isDoneWith = (session: ListedSession): boolean =>
   session.merged && session.attention === null && !isWorking(session);
 
-function stateOf(session: Session): keyof typeof states {
+function stateOf(session: ListedSession): keyof typeof states {
   const { attention, status, terminalOnly } = session;
   if (isDoneWith(session)) return 'merged';
   if (terminalOnly && attention === null && status !== 'pending') return 'terminal';
@@ -56,10 +56,12 @@ export function StateIcon({ state }: { state: keyof typeof states }): ReactNode 
   );
 }
 
-export const StatusIcon = ({ session }: { session: Session }): ReactNode => <StateIcon state={stateOf(session)} />;
+export const StatusIcon = ({ session }: { session: ListedSession }): ReactNode => (
+  <StateIcon state={stateOf(session)} />
+);
 
 /** The one thing most worth knowing about a session. */
-export function ShortFact({ session }: { session: Session }): ReactNode {
+export function ShortFact({ session }: { session: ListedSession }): ReactNode {
   const state = stateOf(session);
   if (state === 'running' && session.runStartedAt) return <Elapsed since={session.runStartedAt} />;
   if (state === 'unread' && session.merged) return states.merged.word;

@@ -69,10 +69,10 @@ test('a drop that the core would refuse says why', () => {
   expect(fault('G', tree.projects[0])).toBeNull();
 });
 
-test('whatever is stored and collapsed, each session has one place, and keys and drops stay within the tree', () => {
+test('whatever is stored and collapsed, each session has one place, and keys and drops stay within the tree', async () => {
   const name = fc.constantFrom(...'ABCDEabcdefg');
   const stored = fc.uniqueArray(fc.tuple(name, fc.option(name), fc.constantFrom(1, 1, 2)), { selector: ([id]) => id });
-  fc.assert(
+  await fc.assert(
     fc.property(stored, fc.array(name), (list, closed) => {
       const made = make(list);
       expect(
