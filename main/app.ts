@@ -18,6 +18,7 @@ import { fileHandlers } from './files/handlers.ts';
 import { worktreeTopicHandler } from './files/worktree-topic.ts';
 import { createFolders } from './folders/folders.ts';
 import { Git } from './git/runner.ts';
+import { githubHandlers } from './github/handlers.ts';
 import { type Log, openLog } from './home/log.ts';
 import type { Home } from './home/paths.ts';
 import { Jobs } from './jobs/jobs.ts';
@@ -150,6 +151,7 @@ async function buildApi({ env, platform, owner }: AppOptions, features: Features
   const parts = sessions.deps;
   const { agents, attachments, db, projects, settings, store } = parts;
   const folders = createFolders(db);
+  const sessionCalls = sessionHandlers(sessions);
   const firstRun = !(await wasEverOpened(db));
   return {
     calls: {
@@ -161,6 +163,7 @@ async function buildApi({ env, platform, owner }: AppOptions, features: Features
       conflicts: conflictHandlers(radar, parts),
       files: fileHandlers(parts),
       folders: folders.handlers,
+      github: githubHandlers(parts, jobs, sessionCalls.create),
       jobs: { cancel: ({ id }) => jobs.cancel(id).then(() => null) },
       overview: overviewHandlers(parts),
       owner,
@@ -168,7 +171,7 @@ async function buildApi({ env, platform, owner }: AppOptions, features: Features
       projects: projectHandlers({ ...parts, jobs, sessions }),
       rewind: rewindHandlers(sessions),
       runs: runHandlers(runs),
-      sessions: sessionHandlers(sessions),
+      sessions: sessionCalls,
       settings: settingsHandlers(settings),
       system: systemHandlers({ ...parts, platform, firstRun, banner: env.CRYSTAL_BANNER || null }),
       terminals: terminals.calls,

@@ -40,6 +40,19 @@ export const limits = {
   failureOutputChars: 16_000,
   /** The most recently active of a project's sessions, among which conflicts are looked for. */
   radarSessions: 100,
+  /** What is read of one answer from gh. Of a longer log, the end is kept. */
+  ghOutputChars: 16 * 1024 * 1024,
+  /** Of issues, and again of pull requests, for one search. */
+  listedIssues: 30,
+  listedChecks: 500,
+  sentCheckLogs: 5,
+  /** What a prompt quotes of an issue or a pull request, of one comment, and of a whole review. */
+  quotedChars: 40_000,
+  quotedCommentChars: 6000,
+  reviewChars: 200_000,
+  /** GitHub's own. */
+  pullRequestTitleChars: 256,
+  pullRequestBodyChars: 65_536,
   folderDepth: 10,
   foldersPerProject: 1000,
   movedRows: 10_000,

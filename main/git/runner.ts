@@ -26,6 +26,8 @@ export interface RunOptions extends Partial<Watch> {
   cutAtBytes?: number;
   /** `latin1` gives one character for each byte, for output that is not text. */
   encoding?: 'latin1';
+  /** Git leaves a pre-push hook's stdout as its own, so that is progress too. */
+  progressFromStdout?: boolean;
 }
 
 export interface Output {
@@ -110,7 +112,7 @@ export class Git {
 
   async #spawn(
     args: string[],
-    { config = {}, env, input, signal, onProgress, cutAtBytes, encoding }: RunOptions,
+    { config = {}, env, input, signal, onProgress, cutAtBytes, encoding, progressFromStdout }: RunOptions,
   ): Promise<Output> {
     const environment = { ...(await this.#environment()), ...QUIET, ...env };
     if (signal?.aborted) throw cancelled();
@@ -131,15 +133,19 @@ export class Git {
     const chunks: Buffer[] = [];
     let bytes = 0;
     let stderr = '';
+    const showProgress = (text: string): void => {
+      const latest = text.split(/[\r\n]/).findLast((line) => line.trim());
+      if (latest) onProgress?.(headline(latest, 120));
+    };
     child.stdout.on('data', (chunk: Buffer) => {
+      if (progressFromStdout) showProgress(chunk.toString());
       chunks.push(chunk);
       bytes += chunk.length;
       if (bytes > limit) child.stdout.destroy();
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr = (stderr + text).slice(-KEPT_STDERR_CHARS);
-      const latest = text.split(/[\r\n]/).findLast((line) => line.trim());
-      if (latest) onProgress?.(headline(latest, 120));
+      showProgress(text);
     });
     // Git may exit before it has read its input; the exit code says why.
     child.stdin.on('error', () => {}).end(input);

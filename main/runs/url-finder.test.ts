@@ -19,8 +19,8 @@ const cases = [
   ['http://localhost.example.invalid:1/ http://192.0.2.1:20010/ http://localhost:99999\n', null],
 ];
 
-test.each(cases)('%j, wherever its chunks end', (output, url) => {
-  fc.assert(
+test.each(cases)('%j, wherever its chunks end', async (output, url) => {
+  await fc.assert(
     fc.property(fc.array(fc.nat(output.length)), (cuts) => {
       const finder = new UrlFinder(['20010', '20011']);
       const edges = [0, ...cuts.toSorted((a, b) => a - b)];

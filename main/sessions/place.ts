@@ -65,7 +65,7 @@ export async function placeSession(
   const { git, head, branch: current } = checkout;
   const sessions = await deps.store.list({ all: true });
   const siblings = sessions.filter((row) => row.project_id === project.id);
-  const base = place.kind === 'new-branch' ? place.base : undefined;
+  const base = place.kind === 'main-checkout' ? undefined : place.base;
   const baseCommit = base ? await commitOf(checkout, base) : head;
   if (!baseCommit) {
     const message = `${project.name} is on a branch with no commits, and a session starts from one. Make a first commit.`;

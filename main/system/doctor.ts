@@ -5,6 +5,7 @@ import type { Agents } from '../agents/registry.ts';
 import type { Database } from '../db/database.ts';
 import { gitVersion } from '../git/repository.ts';
 import type { Git } from '../git/runner.ts';
+import { checkGh } from '../github/login.ts';
 import type { Env } from '../processes/environment.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
 import type { SettingsStore } from '../settings/store.ts';
@@ -74,6 +75,7 @@ export async function examine(deps: DoctorDeps): Promise<{ ok: boolean; checks: 
     check('secrets', checkSecrets(settings)),
     check('shell', checkShell(deps)),
     check('tmux', checkTmux(deps)),
+    check('gh', checkGh(deps)),
   ]);
   return { ok: checks.every((each) => each.ok), checks };
 }

@@ -1,6 +1,6 @@
 import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Session } from '../../shared/api/sessions.ts';
+import type { ListedSession } from '../../shared/api/workspace.ts';
 import { AllowNotifications } from '../features/notifications/NotificationSettings.tsx';
 import { isWorking, needsUser, useSessionCount } from '../features/sessions/status.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -24,7 +24,7 @@ export function DisconnectedBar(): ReactNode {
   );
 }
 
-const isRunning = (session: Session): boolean => isWorking(session) && !needsUser(session);
+const isRunning = (session: ListedSession): boolean => isWorking(session) && !needsUser(session);
 
 export function StatusBar(): ReactNode {
   const { banner } = useComputer().info;

@@ -8,6 +8,7 @@ import type { CallSchema, TopicSchema } from './common.ts';
 import { conflictsApi, conflictsTopic } from './conflicts.ts';
 import { filesApi } from './files.ts';
 import { foldersApi } from './folders.ts';
+import { githubApi } from './github.ts';
 import { notificationsTopic, watchingTopic } from './notifications.ts';
 import { overviewApi, visitTopic } from './overview.ts';
 import { ownerApi } from './owner.ts';
@@ -33,6 +34,7 @@ export const calls = {
   conflicts: conflictsApi,
   files: filesApi,
   folders: foldersApi,
+  github: githubApi,
   jobs: jobsApi,
   overview: overviewApi,
   owner: ownerApi,

@@ -117,7 +117,7 @@ export type Queue = z.infer<typeof Queue>;
 export const Place = z.discriminatedUnion('kind', [
   /** A new branch. The default base is what the main checkout is on. */
   z.object({ kind: z.literal('new-branch'), base: Path.optional() }),
-  z.object({ kind: z.literal('existing-branch'), branch: Path }),
+  z.object({ kind: z.literal('existing-branch'), branch: Path, base: Path.optional() }),
   /** The user's own folder. A project has at most one such session, which never commits by itself. */
   z.object({ kind: z.literal('main-checkout') }),
 ]);

@@ -11,10 +11,10 @@ test.each([
   ['[[shout a]] [[say never closed', []],
 ])('%j', (prompt, texts) => expect(directivesOf(prompt).map(({ rest }) => rest)).toEqual(texts));
 
-test('JSON of any shape survives', () => {
+test('JSON of any shape survives', async () => {
   const json = fc.jsonValue().map((value) => JSON.stringify(value, (_, v) => (typeof v === 'string' ? 'text' : v)));
   const withPlainKeys = json.filter((text) => !/"[^"]*[[\]][^"]*":/.test(text));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(withPlainKeys), (values) => {
       const prompt = values.map((value) => `[[call ${value}]]`).join(' ');
       expect(directivesOf(prompt).map(({ rest }) => rest)).toEqual(values);

@@ -23,7 +23,7 @@ test('an edit shows its path within the worktree, and only the lines it changes 
   expect(describeTool('Read', { file_path: '/work-other/a' }, '/work').subject).toBe('/work-other/a');
 });
 
-test("an edit's lines give back both of its sides", () => {
+test("an edit's lines give back both of its sides", async () => {
   const lines = fc.array(fc.constantFrom('a', 'b', '+c', '-d', ' '), { minLength: 1 }).map((each) => each.join('\n'));
   const property = fc.property(lines, lines, (before, after) => {
     const { detail } = describeTool('Edit', { old_string: before, new_string: after }, '/work');
@@ -34,7 +34,7 @@ test("an edit's lines give back both of its sides", () => {
         .join('\n');
     expect([side('+'), side('-')]).toEqual([before, after]);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
 test('a tool that Crystal does not know shows all of its input', () => {
@@ -58,7 +58,7 @@ test('bookkeeping says nothing, and an unknown message is not passed over', () =
   ]);
 });
 
-test('no message, however wrong its fields, throws or gives an entry outside the contract', () => {
+test('no message, however wrong its fields, throws or gives an entry outside the contract', async () => {
   const or = (likely) =>
     fc.oneof({ arbitrary: likely, weight: 4 }, { arbitrary: fc.jsonValue({ maxDepth: 2 }), weight: 1 });
   const some = (fields) => or(fc.record(fields, { requiredKeys: [] }));
@@ -91,6 +91,19 @@ test('no message, however wrong its fields, throws or gives an entry outside the
   const property = fc.property(message, (stored) => {
     for (const entry of entries(stored) ?? []) read += Number(Entry.parse(entry).kind === entry.kind);
   });
-  fc.assert(property, { numRuns: 1000 });
+  await fc.assert(property, { numRuns: 1000 });
   expect(read).toBeGreaterThan(50);
+});
+
+test("a line of Claude's own log shows what the user typed there, and none of its tagged bookkeeping", () => {
+  const typed = (content) =>
+    entries({ type: 'user', parentUuid: null, message: { content } }).map(({ kind, text }) => [kind, text]);
+  expect(typed('<b>Fix it')).toEqual([['user', '<b>Fix it']]);
+  expect(typed([{ type: 'image' }, { type: 'text', text: 'See' }])).toEqual([['user', 'See']]);
+  expect(typed('<command-name>/clear</command-name>\n<command-args></command-args>')).toEqual([
+    ['notice', 'You ran /clear.'],
+  ]);
+  expect(typed('<bash-input>ls</bash-input>')).toEqual([['user', '! ls']]);
+  expect(typed('<local-command-stdout>Bye!</local-command-stdout>')).toEqual([]);
+  expect(entries({ type: 'user', message: { content: 'Sent by Crystal' } })).toEqual([]);
 });

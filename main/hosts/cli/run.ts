@@ -4,6 +4,7 @@ import { locateInstallation } from '../installation.ts';
 import { addConfigCommands } from './commands/config.ts';
 import { addConflictsCommand } from './commands/conflicts.ts';
 import { addFolderCommands } from './commands/folders.ts';
+import { addGitHubCommands } from './commands/github.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addOverviewCommands } from './commands/overview.ts';
 import { addOwnerCommands } from './commands/owner.ts';
@@ -63,6 +64,7 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
   addRewindCommands(program, context);
   addConflictsCommand(program, context);
   addOverviewCommands(program, context);
+  addGitHubCommands(program, context);
 
   try {
     await program.parseAsync(args, { from: 'user' });

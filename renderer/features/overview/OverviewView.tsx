@@ -1,6 +1,6 @@
 import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef } from 'react';
 import type { Finished } from '../../../shared/api/overview.ts';
-import type { Session } from '../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { useWorkspace } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { usePassing } from '../../app/navigation.ts';
@@ -16,17 +16,17 @@ import { sortOut } from './sorting.ts';
 import { Waiting } from './Waiting.tsx';
 
 /** Until a turn has output of its own, the preview is the last turn's. */
-function doingNow({ status, preview, lastActivity, runStartedAt }: Session): string {
+function doingNow({ status, preview, lastActivity, runStartedAt }: ListedSession): string {
   if (status === 'pending') return 'Getting ready…';
   return preview && lastActivity && runStartedAt && lastActivity > runStartedAt ? preview : 'Thinking…';
 }
 
-function WhileAway({ sessions }: { sessions: ReadonlyMap<string, Session> }): ReactNode {
+function WhileAway({ sessions }: { sessions: ReadonlyMap<string, ListedSession> }): ReactNode {
   const absence = useAbsence();
   const finished = useCall('overview.finished', absence).data?.filter(({ sessionId }) => sessions.has(sessionId));
   if (!absence) return null;
   const line = ({ sessionId, turns, outcome, at }: Finished): ReactNode => {
-    const session = sessions.get(sessionId) as Session;
+    const session = sessions.get(sessionId) as ListedSession;
     const detail = facts(turns > 1 && count(turns, 'turn'), outcome !== 'completed' && outcome, session.preview);
     return (
       <SessionLine key={sessionId} session={session} detail={detail}>

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 import type { Standing } from '../../../shared/api/overview.ts';
 import type { Project } from '../../../shared/api/projects.ts';
-import type { Session } from '../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { bytes } from '../../../shared/bytes.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
@@ -26,7 +26,7 @@ function useRefresh(sign: string, reload: () => void): void {
   useWindowFocus(reload);
 }
 
-const signOf = (session: Session): string =>
+const signOf = (session: ListedSession): string =>
   `${session.id} ${isWorking(session) ? session.status : session.lastActivity}`;
 
 function describeCommits({ commits, branch }: Standing, base: string | null): string {
@@ -36,7 +36,7 @@ function describeCommits({ commits, branch }: Standing, base: string | null): st
   return behind === 0 ? `${ahead} ahead of ${base}` : `${ahead} ahead, ${behind} behind ${base}`;
 }
 
-function BranchRow({ session, size, seen }: { session: Session; size?: number; seen: boolean }): ReactNode {
+function BranchRow({ session, size, seen }: { session: ListedSession; size?: number; seen: boolean }): ReactNode {
   const computer = useComputer();
   const { data, failure, reload } = useCall('overview.standing', seen ? { sessionId: session.id } : null);
   useRefresh(signOf(session), reload);
@@ -67,7 +67,7 @@ function BranchRow({ session, size, seen }: { session: Session; size?: number; s
   );
 }
 
-export function ProjectCard({ project, sessions }: { project: Project; sessions: Session[] }): ReactNode {
+export function ProjectCard({ project, sessions }: { project: Project; sessions: ListedSession[] }): ReactNode {
   const computer = useComputer();
   const card = useRef<HTMLElement>(null);
   const seen = useSeen(card);
@@ -79,7 +79,8 @@ export function ProjectCard({ project, sessions }: { project: Project; sessions:
     disk.reload();
   });
   // A working session's time moves with each output, so those keep their place at the top.
-  const recency = (session: Session): number => (isWorking(session) ? Number.MAX_SAFE_INTEGER : lastActive(session));
+  const recency = (session: ListedSession): number =>
+    isWorking(session) ? Number.MAX_SAFE_INTEGER : lastActive(session);
   const [shown, more] = useFirst(
     sessions.toSorted((a, b) => recency(b) - recency(a)),
     5,

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { Session } from '../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { Ago } from '../../ui/Elapsed.tsx';
 import { Notice } from '../../ui/Notice.tsx';
@@ -8,7 +8,7 @@ import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
 import { RequestCard } from '../sessions/requests/RequestCard.tsx';
 import { SessionLine } from './parts.tsx';
 
-function Needs({ session }: { session: Session }): ReactNode {
+function Needs({ session }: { session: ListedSession }): ReactNode {
   const requests = useSessionState((state) => state.requests);
   // With several sessions' cards in view, no shortcut may guess which is meant.
   if (requests.length > 0) return requests.map((request) => <RequestCard key={request.id} request={request} />);
@@ -22,7 +22,7 @@ function Needs({ session }: { session: Session }): ReactNode {
 }
 
 /** A session that needs the user, with what it needs ready to answer. */
-export function Waiting({ session }: { session: Session }): ReactNode {
+export function Waiting({ session }: { session: ListedSession }): ReactNode {
   const computer = useComputer();
   const [open] = useState(() => openSession(computer, session.id));
   useEffect(() => open.watch(), [open]);

@@ -1,6 +1,6 @@
 import { clsx } from 'clsx';
 import { type ReactNode, useId, useState } from 'react';
-import type { Session } from '../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { useComputer, useProject } from '../../app/client/computer.ts';
 import { showSession } from '../../app/navigation.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -48,7 +48,7 @@ export function List<Item>({ title, note, items, empty, children }: ListProps<It
 }
 
 interface SessionLineProps {
-  session: Session;
+  session: ListedSession;
   detail?: string | null;
   /** At the end of the line. */
   children?: ReactNode;

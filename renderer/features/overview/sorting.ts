@@ -1,22 +1,23 @@
-import type { Session } from '../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { isWorking, needsUser } from '../sessions/status.tsx';
 
-export const lastActive = (session: Session): number => Date.parse(session.lastActivity ?? session.createdAt);
+export const lastActive = (session: ListedSession): number => Date.parse(session.lastActivity ?? session.createdAt);
 
-const hasWork = ({ additions, deletions, ahead, merged }: Session): boolean =>
+const hasWork = ({ additions, deletions, ahead, merged }: ListedSession): boolean =>
   !merged && additions + deletions + ahead > 0;
 
-function placeOf(session: Session): 'waiting' | 'running' | 'review' | 'quiet' {
+function placeOf(session: ListedSession): 'waiting' | 'running' | 'review' | 'quiet' {
   if (needsUser(session)) return 'waiting';
   if (isWorking(session)) return 'running';
   return session.attention === 'unread' || hasWork(session) ? 'review' : 'quiet';
 }
 
-const firstIf = (test: (session: Session) => boolean) => (a: Session, b: Session) => Number(test(b)) - Number(test(a));
-const byStart = (a: Session, b: Session): number => Date.parse(a.createdAt) - Date.parse(b.createdAt);
+const firstIf = (test: (session: ListedSession) => boolean) => (a: ListedSession, b: ListedSession) =>
+  Number(test(b)) - Number(test(a));
+const byStart = (a: ListedSession, b: ListedSession): number => Date.parse(a.createdAt) - Date.parse(b.createdAt);
 
 /** Each session is in one list at most. Whoever has waited longest comes first, so a new card moves no other. */
-export function sortOut(sessions: Iterable<Session>): Record<'waiting' | 'running' | 'review', Session[]> {
+export function sortOut(sessions: Iterable<ListedSession>): Record<'waiting' | 'running' | 'review', ListedSession[]> {
   const { waiting = [], running = [], review = [] } = Object.groupBy(sessions, placeOf);
   return {
     waiting: waiting.sort(

@@ -1,6 +1,6 @@
 import type { Archived } from '../../../shared/api/archive.ts';
 import type { Project } from '../../../shared/api/projects.ts';
-import type { Session } from '../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../shared/api/workspace.ts';
 import type { Computer } from '../../app/client/computer.ts';
 import type { Action } from '../../app/commands.ts';
 import { showDialog, showNewSession, showSession } from '../../app/navigation.ts';
@@ -10,14 +10,14 @@ import type { Searchable } from './rank.ts';
 
 export interface Entry extends Action, Searchable {
   key: string;
-  session?: Session;
+  session?: ListedSession;
 }
 
 type Projects = ReadonlyMap<number, Project>;
 
 const entryOf = (
   computer: Computer,
-  { id, name, projectId, branch }: Session | Archived,
+  { id, name, projectId, branch }: ListedSession | Archived,
   projects: Projects,
 ): Entry => ({
   key: `session ${id}`,
@@ -27,7 +27,7 @@ const entryOf = (
 });
 
 /** The most recently active first. */
-export const sessionEntries = (computer: Computer, sessions: Session[], projects: Projects): Entry[] =>
+export const sessionEntries = (computer: Computer, sessions: ListedSession[], projects: Projects): Entry[] =>
   sessions
     .toSorted((a, b) => lastActive(b) - lastActive(a))
     .map((session) => ({ ...entryOf(computer, session, projects), session }));

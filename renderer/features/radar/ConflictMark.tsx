@@ -1,10 +1,10 @@
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Session } from '../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { count } from '../../ui/format.ts';
 import { useConflicts } from './store.ts';
 
-export function ConflictMark({ session: { id, baseBranch } }: { session: Session }): ReactNode {
+export function ConflictMark({ session: { id, baseBranch } }: { session: ListedSession }): ReactNode {
   const conflicts = useConflicts(id);
   if (!conflicts) return null;
   const others = conflicts.filter(({ sessions }) => sessions.length > 1).length;

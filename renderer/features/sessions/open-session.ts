@@ -83,8 +83,10 @@ function changesFor(state: OpenState, event: SessionEvent): Partial<OpenState> {
 }
 
 export function openSession(computer: Computer, id: string): OpenSession {
+  const listed = computer.workspace.getState().sessions.get(id);
   const store = createStore<OpenState>(() => ({
-    session: computer.workspace.getState().sessions.get(id) ?? null,
+    // What the lists know is enough to draw it, in the moment before its own state comes.
+    session: listed ? { worktreePath: '', nativeSessionId: null, costUsd: 0, context: null, ...listed } : null,
     queue: { prompts: [], paused: false },
     requests: [],
     live: null,

@@ -3,9 +3,9 @@ import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Output } from '../../../../shared/api/index.ts';
 import type { Project } from '../../../../shared/api/projects.ts';
-import type { Job } from '../../../../shared/api/workspace.ts';
 import { plural } from '../../plural.ts';
 import type { Context } from '../context.ts';
+import { asJob } from '../job.ts';
 import { table } from '../layout.ts';
 import { parseProjectSetting, projectKeys } from '../project-settings.ts';
 import { confirmLoss } from '../questions.ts';
@@ -20,18 +20,11 @@ function showAdded({ output }: Context, { project, warnings }: Output<'projects.
 }
 
 async function clone(context: Context, url: string, parent: string): Promise<void> {
-  const jobId = crypto.randomUUID();
-  const client = await context.client();
-  const show = (jobs: Job[]): void => context.output.progress(jobs.find(({ id }) => id === jobId)?.progress ?? null);
-  client.subscribe(
-    'workspace',
-    {},
-    { state: ({ jobs }) => show(jobs), event: (event) => event.type === 'jobs' && show(event.jobs) },
-  );
-  // If the clone has just ended there is nothing to cancel, and its own answer follows.
-  process.once('SIGINT', () => client.call('jobs.cancel', { id: jobId }).catch(() => {}));
   const source = existsSync(url) ? resolve(url) : url;
-  showAdded(context, await context.call('projects.clone', { url: source, parent: resolve(parent), jobId }));
+  showAdded(
+    context,
+    await asJob(context, (jobId) => context.call('projects.clone', { url: source, parent: resolve(parent), jobId })),
+  );
 }
 
 async function removalLoss(context: Context, { id, name }: Project): Promise<string> {

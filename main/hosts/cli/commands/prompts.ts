@@ -5,6 +5,7 @@ import type { Session } from '../../../../shared/api/sessions.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
 import { repeated, seconds, wholeNumber } from '../arguments.ts';
 import type { Context } from '../context.ts';
+import { defaultPrompt, type OriginOptions, starterFor, withOriginOptions } from '../origin.ts';
 import { type PromptOptions, readPrompt } from '../prompt.ts';
 import { sessionLine } from '../session-text.ts';
 import { refuseUnmade, settledText, waitFor } from '../waiting.ts';
@@ -15,7 +16,7 @@ interface SendOptions extends PromptOptions {
   wait?: boolean;
 }
 
-interface NewOptions extends SendOptions {
+interface NewOptions extends SendOptions, OriginOptions {
   project?: string;
   agent?: string;
   model?: string;
@@ -46,7 +47,7 @@ async function createSessions(context: Context, text: string | undefined, option
   if ((text === undefined) !== (options.terminal ?? false)) {
     throw new Refusal('usage', 'Give either a prompt, or --terminal for a session with none.');
   }
-  const { agent, model, effort, name, permission: permissionMode, commitMode, count } = options;
+  const { agent, model, effort, permission: permissionMode, commitMode, count } = options;
   const makePrompt = text === undefined ? null : await readPrompt(context, text, options);
   const { id: projectId } = await context.project(options.project);
   const folderId = options.folder === undefined ? null : (await findFolder(context, options.folder, projectId)).id;
@@ -58,11 +59,13 @@ async function createSessions(context: Context, text: string | undefined, option
     );
   }
 
+  const starter = await starterFor(context, projectId, options);
+  const name = options.name ?? starter.name;
   const created: Session[] = [];
   for (let number = 1; number <= (count ?? 1); number++) {
     // Numbered, so that each can still be named in a command.
     const numbered = name && count && count > 1 ? `${name} ${number}` : name;
-    created.push(await context.call('sessions.create', { ...settings, name: numbered, prompt: await makePrompt?.() }));
+    created.push(await starter.create({ ...settings, name: numbered, prompt: await makePrompt?.() }));
   }
   let sessions = await Promise.all(created.map(({ id }) => waitFor(context, id, 'ready')));
   refuseUnmade(sessions);
@@ -94,7 +97,7 @@ const withPromptOptions = (command: Command): Command =>
 
 export function addPromptCommands(program: Command, context: Context): void {
   program.commandsGroup('Sessions:');
-  withPromptOptions(program.command('new [prompt]'))
+  withOriginOptions(withPromptOptions(program.command('new [prompt]')))
     .description('start a session in a new worktree')
     .option('--project <project>', 'default: the one around the working folder')
     .option('--folder <folder>', 'put it in this folder of the sidebar')
@@ -109,7 +112,9 @@ export function addPromptCommands(program: Command, context: Context): void {
     .addOption(new Option('--permission <mode>', 'whether the agent asks first').choices(['approve', 'ignore']))
     .addOption(new Option('--commit-mode <mode>', 'who commits').choices(['checkpoint', 'structured', 'disabled']))
     .option('--count <n>', 'start this many sessions with the same prompt', wholeNumber(1, maxCount))
-    .action((text: string | undefined, options: NewOptions) => createSessions(context, text, options));
+    .action((text: string | undefined, options: NewOptions) =>
+      createSessions(context, text ?? defaultPrompt(options), options),
+    );
 
   withPromptOptions(program.command('send <session> <prompt>'))
     .description('send a follow-up; during a turn it is queued')
