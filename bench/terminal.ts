@@ -30,10 +30,10 @@ function writeLog(path: string): void {
 /** Until a viewer at the other end of the socket has drawn it all. */
 async function print(shell: Viewer, file: string, times: number): Promise<void> {
   const mark = crypto.randomUUID();
-  const before = shell.received.chars;
+  const before = shell.received.bytes;
   await shell.type(`for _ in $(seq ${times}); do cat '${file}'; done; printf '\\n%s done\\n' ${mark}\r`);
   await shell.shows(new RegExp(`^${mark} done`, 'm'), { withinMs: 600_000, rows: 3 });
-  const share = (shell.received.chars - before) / (times * FILE_MB * 1e6);
+  const share = (shell.received.bytes - before) / (times * FILE_MB * 1e6);
   if (share < 0.95)
     throw new Error(`The viewer was left behind, and got only ${Math.round(share * 100)}% of the output.`);
 }

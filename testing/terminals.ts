@@ -8,8 +8,8 @@ import { emulation, ignoreHugeCounts } from '../shared/terminal/emulation.ts';
 export class Viewer {
   readonly id: string;
   readonly emulator: Terminal = new xterm.Terminal(emulation);
-  /** How many whole screens it was sent, and how many characters of output. */
-  readonly received = { screens: 0, chars: 0 };
+  /** How many whole screens it was sent, and how many bytes of output. */
+  readonly received = { screens: 0, bytes: 0 };
   readonly leave: () => void;
   readonly #client: Client;
   readonly #viewer = randomUUID();
@@ -71,7 +71,7 @@ export class Viewer {
 
   #acknowledge(): void {
     if (this.#stalled || this.#unacknowledged === 0) return;
-    const progress = { id: this.id, viewer: this.#viewer, chars: this.#unacknowledged };
+    const progress = { id: this.id, viewer: this.#viewer, bytes: this.#unacknowledged };
     this.#client.call('terminals.acknowledge', progress).catch(() => {});
     this.#unacknowledged = 0;
   }
@@ -79,9 +79,10 @@ export class Viewer {
   #draw(event: ScreenEvent): void {
     if (event.type !== 'output') this.emulator.write('', () => this.#prepare(event));
     if (event.type === 'screen') this.received.screens++;
-    if (event.type === 'output') this.received.chars += event.text.length;
-    this.emulator.write('text' in event ? event.text : '', () => {
-      if (event.type === 'output') this.#unacknowledged += event.text.length;
+    const output = Buffer.from(event.type === 'output' ? event.base64 : '', 'base64');
+    this.received.bytes += output.length;
+    this.emulator.write(event.type === 'screen' ? event.text : output, () => {
+      this.#unacknowledged += output.length;
       this.#acknowledge();
       for (const listener of this.#listeners) listener();
     });

@@ -14,8 +14,8 @@ const tables = fc.array(fc.tuple(fc.nat(), fc.boolean(), fc.boolean()), { minLen
   return table;
 });
 
-test('a tree holds all that is marked and all below it, and never this process or its ancestors', () => {
-  fc.assert(
+test('a tree holds all that is marked and all below it, and never this process or its ancestors', async () => {
+  await fc.assert(
     fc.property(tables, fc.nat(), (table, choice) => {
       const lineOf = (entry) => (entry ? [entry, ...lineOf(table[entry.parent - 1])] : []);
       const self = table[choice % table.length];

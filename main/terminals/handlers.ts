@@ -37,8 +37,8 @@ export const terminalHandlers = (
     return null;
   },
 
-  async acknowledge({ id, viewer, chars }) {
-    terminals.byId(id)?.viewers.acknowledge(viewer, chars);
+  async acknowledge({ id, viewer, bytes }) {
+    terminals.byId(id)?.viewers.acknowledge(viewer, bytes);
     return null;
   },
 

@@ -15,7 +15,7 @@ export interface Program {
 }
 
 export interface ProgramListener {
-  output(text: string): void;
+  output(bytes: Buffer): void;
   resized(size: TerminalSize): void;
   /** After the last output. Only the first call counts. */
   exited(exit: Omit<TerminalExit, 'stopped'>): void;

@@ -1,6 +1,5 @@
 /** What node-pty gets wrong on Linux and macOS. This reaches inside it, which is why its version is pinned. */
 import { readSync, writeSync } from 'node:fs';
-import { StringDecoder } from 'node:string_decoder';
 import type { ReadStream } from 'node:tty';
 import type { IPty } from 'node-pty';
 import { limits } from '../../shared/limits.ts';
@@ -54,14 +53,13 @@ function writerTo(fd: number, isOpen: () => boolean): PtyStream['write'] {
   };
 }
 
-export function unixStream(pty: IPty, closeOnExec: (fd: number) => void, output: (text: string) => void): PtyStream {
+export function unixStream(pty: IPty, closeOnExec: (fd: number) => void, output: (bytes: Buffer) => void): PtyStream {
   const { fd, _socket: socket } = pty as IPty & { fd: number; _socket: ReadStream };
   closeOnExec(fd);
 
-  // Decoded here, so that what is read at the end continues a character that the socket began.
-  const decoder = new StringDecoder();
+  // Bytes are wanted, but a pty that is opened for bytes erases only half of an "é" on Backspace.
   socket.setEncoding('latin1');
-  pty.onData((bytes) => output(decoder.write(Buffer.from(bytes, 'latin1'))));
+  pty.onData((bytes) => output(Buffer.from(bytes, 'latin1')));
 
   // node-pty closes the socket soon after the exit, and would drop what flow control has held back until then.
   const destroy = socket.destroy.bind(socket);
@@ -72,7 +70,7 @@ export function unixStream(pty: IPty, closeOnExec: (fd: number) => void, output:
     try {
       for (let reads = 0, length = 1; reads < LAST_READS && length > 0; reads++) {
         length = readSync(fd, buffer);
-        output(decoder.write(buffer.subarray(0, length)));
+        output(Buffer.copyBytesFrom(buffer, 0, length));
       }
     } catch {
       // A pty that has no more to give fails, with EIO or EAGAIN.

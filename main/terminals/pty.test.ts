@@ -11,10 +11,10 @@ async function runOnPty(script) {
   onTestFinished(() => supervisor.close());
   const { promise: exited, resolve } = Promise.withResolvers();
   const heard = [];
-  const listener = { output: (text) => heard.push(text), resized: () => {}, exited: resolve };
+  const listener = { output: (bytes) => heard.push(bytes), resized: () => {}, exited: resolve };
   const launch = { command: '/bin/sh', args: ['-c', script], cwd, env: { PATH: '/usr/bin:/bin' } };
   const program = (await loadPty(supervisor))(launch, { cols: 80, rows: 24 }, listener);
-  return { program, exited, output: () => heard.join('') };
+  return { program, exited, output: () => Buffer.concat(heard).toString() };
 }
 
 // On macOS a process does not finish exiting until its output has been read.

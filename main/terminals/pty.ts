@@ -26,9 +26,9 @@ const windows = process.platform === 'win32';
 const signalName = (signal: number): string =>
   Object.entries(constants.signals).find(([, number]) => number === signal)?.[0] ?? `signal ${signal}`;
 
-function windowsStream(pty: IPty, output: (text: string) => void): PtyStream {
+function windowsStream(pty: IPty, output: ProgramListener['output']): PtyStream {
   let open = true;
-  pty.onData(output);
+  pty.onData((text) => output(Buffer.from(text)));
   pty.onExit(() => {
     open = false;
   });

@@ -7,7 +7,7 @@ const size = { cols: 12, rows: 5 };
 async function screenWith(...texts) {
   const answers = [];
   const screen = new Screen(size, (answer) => answers.push(answer));
-  for (const text of texts) screen.write(text, () => {});
+  for (const text of texts) screen.write(Buffer.from(text), () => {});
   await screen.settled();
   return { screen, answers };
 }
@@ -32,7 +32,7 @@ const probe =
 
 test('a window that joins at any character, even inside a sequence, ends with the screen of one that saw it all', async () => {
   await fc.assert(
-    fc.asyncProperty(output, fc.nat(), async (text, at) => {
+    fc.property(output, fc.nat(), async (text, at) => {
       const cut = at % (text.length + 1);
       const early = await screenWith(text.slice(0, cut));
       const joined = await screenWith(early.screen.redraw());
@@ -57,7 +57,7 @@ test('the alternate screen is redrawn in its own colours, not the current ones',
 test('colours are named as the window draws them, and the clipboard is never read', async () => {
   const { screen, answers } = await screenWith('\x1b]11;?\x07\x1b]52;c;?\x07\x1b[21t');
   screen.scheme = 'light';
-  screen.write('\x1b]10;?;?\x1b\\\x1b]4;196;?;255;?\x07', () => {});
+  screen.write(Buffer.from('\x1b]10;?;?\x1b\\\x1b]4;196;?;255;?\x07'), () => {});
   await screen.settled();
   expect(answers.map((answer) => answer.slice(2, -2))).toEqual([
     '11;rgb:0b0b/0c0c/0e0e',

@@ -7,10 +7,17 @@ import { emulation, ignoreHugeCounts } from '../../shared/terminal/emulation.ts'
 import { isMidSequence, redraw } from './redraw.ts';
 
 /** A sequence longer than this, such as an image, is not one that the screen shows. */
-const UNFINISHED_CHARS = 4096;
+const UNFINISHED_BYTES = 4096;
+const ESCAPE = 0x1b;
+const NOTHING = Buffer.alloc(0);
 
 /** A full reset, which by itself leaves a hidden cursor hidden. */
 export const CLEAR = '\x1bc\x1b[?25h';
+
+function lastSequence(before: Buffer, bytes: Buffer): Buffer {
+  const start = bytes.lastIndexOf(ESCAPE);
+  return (start < 0 ? Buffer.concat([before, bytes]) : bytes.subarray(start)).subarray(0, UNFINISHED_BYTES);
+}
 
 /** A terminal with no window: what a program has drawn, and the one place where its queries are answered. */
 export class Screen {
@@ -18,7 +25,7 @@ export class Screen {
   readonly #emulator: Emulator;
   readonly #serializer = new SerializeAddon();
   /** The start of an escape sequence whose end has not come yet. */
-  #unfinished = '';
+  #unfinished: Buffer = NOTHING;
 
   constructor(size: TerminalSize, answer: (text: string) => void) {
     this.#emulator = new xterm.Terminal({ ...emulation, ...size });
@@ -34,12 +41,10 @@ export class Screen {
     return { cols: this.#emulator.cols, rows: this.#emulator.rows };
   }
 
-  /** `done` is called as soon as the text is on the screen, before any that was written later. */
-  write(text: string, done: () => void): void {
-    this.#emulator.write(text, () => {
-      const sofar = isMidSequence(this.#emulator) ? this.#unfinished + text : '';
-      const start = Math.max(sofar.lastIndexOf('\x1b'), 0);
-      this.#unfinished = sofar.slice(start, start + UNFINISHED_CHARS);
+  /** `done` is called as soon as the output is on the screen, before any that was written later. */
+  write(bytes: Buffer, done: () => void): void {
+    this.#emulator.write(bytes, () => {
+      this.#unfinished = isMidSequence(this.#emulator) ? lastSequence(this.#unfinished, bytes) : NOTHING;
       done();
     });
   }
@@ -63,7 +68,7 @@ export class Screen {
 
   /** Text that brings a new terminal of this size to the same state. It holds no query. */
   redraw(): string {
-    return redraw(this.#emulator, this.#serializer) + this.#unfinished;
+    return redraw(this.#emulator, this.#serializer) + this.#unfinished.toString();
   }
 
   /** The last lines of the normal screen with their colours, and none of its modes. */

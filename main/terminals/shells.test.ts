@@ -98,7 +98,7 @@ describe.each([
     hung.stall(true);
     await shell.type("seq 300000; echo fini''shed\r");
     await shell.shows(/299999\n300000\nfinished/);
-    expect(hung.received.chars).toBeLessThan(800_000);
+    expect(hung.received.bytes).toBeLessThan(800_000);
     hung.stall(false);
     await hung.shows(/299999\n300000\nfinished/);
     expect(hung.received.screens).toBe(2);

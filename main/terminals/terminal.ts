@@ -5,10 +5,11 @@ import { headline } from '../lib/text.ts';
 import type { Program, ProgramListener } from './program.ts';
 import { Screen } from './screen.ts';
 import { Viewers } from './viewers.ts';
+import { wholeCharacters } from './whole-characters.ts';
 
 /** Of output that the screen has yet to take in. Ctrl-C shows only after it has. */
-const HOLD_ABOVE = 256 * 1024;
-const RELEASE_BELOW = 64 * 1024;
+const HOLD_ABOVE = 64 * 1024;
+const RELEASE_BELOW = 32 * 1024;
 /** How soon after output a shell's tab is named after what runs in it. */
 const LOOK_MS = 250;
 
@@ -26,8 +27,8 @@ export class Terminal {
   readonly viewers: Viewers;
   /** Tells when `tab` may have changed. */
   readonly changed = new Emitter<void>();
-  /** What the program writes, escape sequences and all. */
-  readonly output = new Emitter<string>();
+  /** What the program writes, escape sequences and all, in whole characters. */
+  readonly output = new Emitter<Buffer>();
   readonly identity: Required<Identity>;
   wasTypedIn = false;
   #run: { program: Program; exited: Promise<TerminalExit>; stopped: boolean } | null = null;
@@ -68,8 +69,9 @@ export class Terminal {
   /** Throws if it cannot start. Resolves once its output is on the screen and nothing of its tree is left. */
   start(begin: (listener: ProgramListener) => Program): Promise<TerminalExit> {
     const own = Promise.withResolvers<Omit<TerminalExit, 'stopped'>>();
+    const whole = wholeCharacters();
     const program = begin({
-      output: (text) => this.#hear(text),
+      output: (bytes) => this.#hear(whole(bytes)),
       resized: (size) => this.#follow(size),
       exited: own.resolve,
     });
@@ -89,11 +91,12 @@ export class Terminal {
   }
 
   /** Puts text on the screen as if the program had. */
-  print(text: string): void {
-    this.#unparsed += text.length;
-    this.screen.write(text, () => {
-      this.#unparsed -= text.length;
-      this.viewers.output(text);
+  print(text: string | Buffer): void {
+    const bytes = typeof text === 'string' ? Buffer.from(text) : text;
+    this.#unparsed += bytes.length;
+    this.screen.write(bytes, () => {
+      this.#unparsed -= bytes.length;
+      this.viewers.output(bytes);
       if (this.#screenHolds && this.#unparsed < RELEASE_BELOW) this.#adjustFlow(false);
     });
     if (!this.#screenHolds && this.#unparsed > HOLD_ABOVE) this.#adjustFlow(true);
@@ -133,9 +136,9 @@ export class Terminal {
     await run.exited;
   }
 
-  #hear(text: string): void {
-    this.print(text);
-    this.output.emit(text);
+  #hear(bytes: Buffer): void {
+    this.print(bytes);
+    this.output.emit(bytes);
     this.#lookSoon();
   }
 

@@ -127,7 +127,7 @@ export class Terminals {
       const launch = { command, args, env, cwd: place.cwd };
       const exited = terminal.start((listener) => pty(launch, terminal.screen.size, listener));
       this.add(terminal);
-      const stopListening = onOutput && terminal.output.on(onOutput);
+      const stopListening = onOutput && terminal.output.on((bytes) => onOutput(bytes.toString()));
       return { terminalId: terminal.tab.id, exited: exited.finally(stopListening) };
     });
   }

@@ -1,9 +1,9 @@
 import type { ScreenEvent } from '../../shared/api/terminals.ts';
-import { ACKNOWLEDGE_CHARS } from '../../shared/terminal/emulation.ts';
+import { ACKNOWLEDGE_BYTES } from '../../shared/terminal/emulation.ts';
 
 interface Viewer {
   send(event: ScreenEvent): void;
-  /** Characters that it was sent, and has not drawn yet. */
+  /** Bytes that it was sent, and has not drawn yet. */
   owed: number;
   /** Set while the program waits for it. */
   patience: NodeJS.Timeout | null;
@@ -11,8 +11,8 @@ interface Viewer {
   leftBehind: boolean;
 }
 
-const HOLD_ABOVE = 16 * ACKNOWLEDGE_CHARS;
-const RELEASE_BELOW = 8 * ACKNOWLEDGE_CHARS;
+const HOLD_ABOVE = 8 * ACKNOWLEDGE_BYTES;
+const RELEASE_BELOW = 6 * ACKNOWLEDGE_BYTES;
 const PATIENCE_MS = 1000;
 
 /** The windows that show one terminal. A slow one slows the program; one that has stalled is left behind. */
@@ -20,7 +20,7 @@ export class Viewers {
   readonly #viewers = new Map<string, Viewer>();
   readonly #screen: () => ScreenEvent;
   readonly #onHoldChange: () => void;
-  #batch = '';
+  readonly #batch: Buffer[] = [];
 
   constructor(screen: () => ScreenEvent, onHoldChange: () => void) {
     this.#screen = screen;
@@ -43,11 +43,10 @@ export class Viewers {
     };
   }
 
-  /** For text that is on the core's screen already. */
-  output(text: string): void {
-    if (this.#viewers.size === 0 || !text) return;
-    if (!this.#batch) queueMicrotask(() => this.#flush());
-    this.#batch += text;
+  /** For output that is on the core's screen already. */
+  output(bytes: Buffer): void {
+    if (this.#viewers.size === 0) return;
+    if (this.#batch.push(bytes) === 1) queueMicrotask(() => this.#flush());
   }
 
   tell(event: ScreenEvent): void {
@@ -55,10 +54,10 @@ export class Viewers {
     for (const viewer of this.#viewers.values()) if (!viewer.leftBehind) viewer.send(event);
   }
 
-  acknowledge(id: string, chars: number): void {
+  acknowledge(id: string, bytes: number): void {
     const viewer = this.#viewers.get(id);
     if (!viewer) return;
-    viewer.owed = Math.max(0, viewer.owed - chars);
+    viewer.owed = Math.max(0, viewer.owed - bytes);
     if (viewer.owed >= RELEASE_BELOW) return;
     this.#release(viewer);
     if (!viewer.leftBehind) return;
@@ -68,12 +67,12 @@ export class Viewers {
   }
 
   #flush(): void {
-    const text = this.#batch;
-    this.#batch = '';
+    const bytes = Buffer.concat(this.#batch.splice(0));
+    const base64 = bytes.toString('base64');
     for (const viewer of this.#viewers.values()) {
-      if (!text || viewer.leftBehind) continue;
-      viewer.owed += text.length;
-      viewer.send({ type: 'output', text });
+      if (!base64 || viewer.leftBehind) continue;
+      viewer.owed += bytes.length;
+      viewer.send({ type: 'output', base64 });
       if (viewer.owed > HOLD_ABOVE && !viewer.patience) this.#hold(viewer);
     }
   }

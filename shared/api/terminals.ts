@@ -51,8 +51,8 @@ export const terminalsApi = {
     output: Done,
     userOnly: true,
   },
-  /** The viewer has drawn this many more characters of `output`. A program waits for a viewer that is slow to. */
-  acknowledge: { input: ByViewer.extend({ chars: z.int().min(0) }), output: Done },
+  /** The viewer has drawn this many more bytes of `output`. A program waits for a viewer that is slow to. */
+  acknowledge: { input: ByViewer.extend({ bytes: z.int().min(0) }), output: Done },
   /** Forgets the scrollback, and all above the cursor's line. */
   clear: { input: ById, output: Done, userOnly: true },
   /** Null names a shell after what runs in it. */
@@ -78,7 +78,8 @@ export const terminalTabsTopic = {
 export const ScreenEvent = z.discriminatedUnion('type', [
   /** Draws everything on a terminal that was just reset. It comes first, and again after the viewer fell behind. */
   z.object({ type: z.literal('screen'), size: TerminalSize, text: z.string() }),
-  z.object({ type: z.literal('output'), text: z.string() }),
+  /** Bytes, because decoding them and escaping them for JSON would slow a flood. */
+  z.object({ type: z.literal('output'), base64: z.string() }),
   z.object({ type: z.literal('size'), size: TerminalSize }),
   z.object({ type: z.literal('clear') }),
 ]);

@@ -8,8 +8,8 @@ export const emulation = {
   logLevel: 'off',
 } as const;
 
-/** A viewer reports its progress in steps of this many characters. */
-export const ACKNOWLEDGE_CHARS = 16 * 1024;
+/** A viewer reports its progress in steps of this many bytes. */
+export const ACKNOWLEDGE_BYTES = 16 * 1024;
 
 interface Parser {
   registerCsiHandler(id: { final: string }, handle: (params: (number | number[])[]) => boolean): unknown;

@@ -2,9 +2,9 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { splitLines } from './lines.ts';
 
-test('lines come out whole wherever the chunks are cut, even inside a character', () => {
+test('lines come out whole wherever the chunks are cut, even inside a character', async () => {
   const line = fc.string({ unit: 'binary' }).filter((text) => !text.includes('\n'));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(line), fc.array(fc.nat(12)), (lines, sizes) => {
       const heard = [];
       const feed = splitLines(1000, (text) => heard.push(text));

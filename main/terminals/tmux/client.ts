@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { StringDecoder } from 'node:string_decoder';
 import { exitOf } from '../../lib/child.ts';
 import { endTree } from '../../processes/end-tree.ts';
 import type { ProcessTree } from '../../processes/supervisor.ts';
@@ -13,8 +12,8 @@ interface Pane {
   /** In `PANE_FORMAT`. */
   identity: string;
   listener: ProgramListener;
-  /** Null until the pane has been captured, since the capture holds all its earlier output. */
-  decoder: StringDecoder | null;
+  /** Until then its output is dropped, since the capture will hold it. */
+  captured: boolean;
   held: boolean;
 }
 
@@ -61,7 +60,7 @@ export class TmuxClient {
 
   program(identity: string, terminalId: string, listener: ProgramListener): Program {
     const [id = '', pid] = identity.split(' ');
-    const pane: Pane = { identity, listener, decoder: null, held: false };
+    const pane: Pane = { identity, listener, captured: false, held: false };
     this.#panes.set(id, pane);
     this.#capture(id, pane, '');
     const marker = { variable: 'CRYSTAL_TERMINAL', matches: (value: string) => value === terminalId };
@@ -101,7 +100,7 @@ export class TmuxClient {
     const control = new Control((text) => tree.child.stdin.write(text), {
       output: (id, bytes) => {
         const pane = this.#panes.get(id);
-        if (pane?.decoder) pane.listener.output(pane.decoder.write(bytes));
+        if (pane?.captured) pane.listener.output(bytes);
       },
       news: (name, rest) => this.#hear(name, rest),
     });
@@ -120,13 +119,13 @@ export class TmuxClient {
 
   #capture(id: string, pane: Pane, before: string): void {
     const divider = randomUUID();
-    pane.decoder = null;
+    pane.captured = false;
     this.#link?.control.send(captureCommands(id, divider), (lines) => {
       if (!lines) return;
       const { size, text } = readCapture(lines, divider);
       pane.listener.resized(size);
-      pane.listener.output(before + text);
-      pane.decoder = new StringDecoder();
+      pane.listener.output(Buffer.from(before + text));
+      pane.captured = true;
     });
   }
 

@@ -9,8 +9,8 @@ const escaped = (bytes) =>
     ),
   );
 
-test('output and replies come whole and in order, however the stream is cut and whatever a pane shows', () => {
-  fc.assert(
+test('output and replies come whole and in order, however the stream is cut and whatever a pane shows', async () => {
+  await fc.assert(
     fc.property(fc.uint8Array({ minLength: 1 }), fc.integer({ min: 1, max: 40 }), (bytes, step) => {
       const heard = [];
       const control = new Control(() => {}, {

@@ -1,7 +1,14 @@
 import type { Terminal } from '@xterm/xterm';
 import type { ScreenEvent } from '../../../shared/api/terminals.ts';
-import { ACKNOWLEDGE_CHARS } from '../../../shared/terminal/emulation.ts';
+import { ACKNOWLEDGE_BYTES } from '../../../shared/terminal/emulation.ts';
 import type { Computer } from '../../app/client/computer.ts';
+
+function fromBase64(base64: string): Uint8Array {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
 
 /** Draws what the core's screen does, until the function it returns is called. `onConnect` hears of each connection. */
 export function followScreen(computer: Computer, id: string, xterm: Terminal, onConnect: () => void): () => void {
@@ -10,17 +17,18 @@ export function followScreen(computer: Computer, id: string, xterm: Terminal, on
 
   function acknowledge(): void {
     // A hidden page's timers crawl. Saying nothing has the core go on without it, and send the screen later.
-    if (drawn < ACKNOWLEDGE_CHARS || document.hidden) return;
+    if (drawn < ACKNOWLEDGE_BYTES || document.hidden) return;
     // After a lost connection the screen is sent again.
-    computer.call('terminals.acknowledge', { id, viewer, chars: drawn }).catch(() => {});
+    computer.call('terminals.acknowledge', { id, viewer, bytes: drawn }).catch(() => {});
     drawn = 0;
   }
 
   // xterm.js takes in text a little later, so each other step waits its turn in the same queue.
   function draw(event: ScreenEvent): void {
     if (event.type === 'output') {
-      xterm.write(event.text, () => {
-        drawn += event.text.length;
+      const bytes = fromBase64(event.base64);
+      xterm.write(bytes, () => {
+        drawn += bytes.length;
         acknowledge();
       });
       return;
