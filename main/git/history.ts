@@ -22,6 +22,11 @@ export async function findFork(git: Git, head: string, bases: [string, ...string
   return { point: ahead === 0 ? head : (newest[0] ?? bases[0]), ahead };
 }
 
+/** False also when either commit is gone. */
+export async function contains(git: Git, tip: string, commit: string): Promise<boolean> {
+  return (await git.run(['merge-base', '--is-ancestor', commit, tip], { answers: [1, 128] })).exitCode === 0;
+}
+
 export async function countCommits(git: Git, from: string, to: string): Promise<number> {
   return Number(await git.line(['rev-list', '--count', '--end-of-options', `${from}..${to}`, '--']));
 }
@@ -37,9 +42,20 @@ export async function countAheadAndBehind(
   return ahead === undefined || behind === undefined ? null : { ahead, behind };
 }
 
-/** Subjects of the commits that only `tips` reach once `goingBranch` is gone, newest first. */
-export async function commitsOnlyIn(git: Git, tips: string[], goingBranch: string | null): Promise<string[]> {
+/** Subjects of the commits that only `tips` reach once `goingBranch` is gone, less those of `merged`. Newest first. */
+export async function commitsOnlyIn(
+  git: Git,
+  tips: string[],
+  goingBranch: string | null,
+  merged: string[] = [],
+): Promise<string[]> {
   if (tips.length === 0) return [];
   const others = [...(goingBranch ? [`--exclude=${goingBranch}`] : []), '--branches', '--remotes', '--tags'];
-  return git.fields(['log', '-z', '--no-show-signature', '--format=%s', ...tips, '--not', ...others, '--']);
+  return git.fields(['log', '-z', '--no-show-signature', '--format=%s', ...tips, '--not', ...merged, ...others, '--']);
+}
+
+/** Whether a remote has any of the commits that `head` has and `base` lacks. */
+export async function isPushed(git: Git, head: string, base: string): Promise<boolean> {
+  const unpushed = await git.line(['rev-list', '--count', head, '--not', base, '--remotes', '--']);
+  return Number(unpushed) < (await countCommits(git, base, head));
 }

@@ -33,6 +33,15 @@ export async function listWorktrees(git: Git): Promise<string[]> {
   return (await describeWorktrees(git)).flatMap((field) => field.match(/^worktree (.*)$/s)?.[1] ?? []);
 }
 
+/** Where HEAD is detached or on `branch`. A rebase of the branch is among the first kind. */
+export async function worktreesOnOrOff(git: Git, branch: string): Promise<string[]> {
+  let path = '';
+  return (await describeWorktrees(git)).flatMap((field) => {
+    path = field.match(/^worktree (.*)$/s)?.[1] ?? path;
+    return field === 'detached' || field === `branch refs/heads/${branch}` ? path : [];
+  });
+}
+
 export async function countCheckoutsOf(git: Git, branch: string): Promise<number> {
   return (await describeWorktrees(git)).filter((field) => field === `branch refs/heads/${branch}`).length;
 }

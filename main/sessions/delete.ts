@@ -8,12 +8,13 @@ import { listIgnored, listUncommitted } from '../git/files.ts';
 import { commitsOnlyIn } from '../git/history.ts';
 import { deleteRefs, resolveCommit } from '../git/refs.ts';
 import type { Git } from '../git/runner.ts';
-import { headOfSnapshot } from '../git/snapshot.ts';
+import { headOfSnapshot, readFiles } from '../git/snapshot.ts';
 import { forgetWorktree } from '../git/worktree.ts';
 import { forgetSessionState } from '../ui-state/store.ts';
 import { removeTree } from '../worktrees/remove.ts';
 import { shelfOf } from './archive.ts';
 import { discardAttempt } from './make-worktree.ts';
+import { mergedCommits, withoutMerged } from './merged-work.ts';
 import { refsOf } from './own-work.ts';
 import type { Report } from './report.ts';
 import type { Runner } from './runner.ts';
@@ -36,15 +37,22 @@ async function looseWork(
   if (checkout) {
     return {
       head: checkout.head,
-      files: await listUncommitted(checkout.git),
+      files: await withoutMerged(
+        repository,
+        row,
+        await listUncommitted(checkout.git),
+        async () => (await readFiles(checkout)).tree,
+      ),
       ignored: await listIgnored(checkout.git),
     };
   }
   const manifest = await shelfOf(report, row).manifest();
-  const head = row.last_snapshot && (await headOfSnapshot(repository, row.last_snapshot));
-  const changed =
-    head && row.last_snapshot && (await readDifference(repository, { from: head, to: row.last_snapshot }));
-  return { head, files: changed ? changed.files.map((file) => file.path) : [], ignored: manifest?.keptIgnored ?? [] };
+  const { last_snapshot: snapshot } = row;
+  const head = snapshot && (await headOfSnapshot(repository, snapshot));
+  const ignored = manifest?.keptIgnored ?? [];
+  if (!head || !snapshot) return { head, files: [], ignored };
+  const changed = (await readDifference(repository, { from: head, to: snapshot })).files.map((file) => file.path);
+  return { head, files: await withoutMerged(repository, row, changed, async () => snapshot), ignored };
 }
 
 export async function lossOf(report: Report): Promise<Loss> {
@@ -60,6 +68,7 @@ export async function lossOf(report: Report): Promise<Loss> {
     repository,
     [head, tip].flatMap((commit) => commit || []),
     going,
+    await mergedCommits(repository, row, head || tip),
   );
   return {
     commits: commits.slice(0, LISTED),

@@ -1,0 +1,44 @@
+import type { Stats } from 'node:fs';
+import { lstat } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Range } from '../../shared/api/changes.ts';
+import { foldersOf } from '../lib/paths.ts';
+import { NO_HOOKS } from './refs.ts';
+import type { Git } from './runner.ts';
+
+/** Each path that differs, with git's letter for how. */
+export async function changedPaths(git: Git, { from, to }: Range): Promise<Map<string, string>> {
+  const fields = await git.fields(['diff-tree', '-r', '-z', '--name-status', '--no-renames', from, to]);
+  return new Map(fields.flatMap((field, at) => (at % 2 ? [[field, String(fields[at - 1])] as const] : [])));
+}
+
+/** What is on disk where `changes` would add a file. Git itself overwrites an ignored file without a word. */
+export async function strangersInTheWay(git: Git, changes: Map<string, string>): Promise<string[]> {
+  const look = (path: string): Promise<Stats | null> => lstat(join(git.folder, path)).catch(() => null);
+  const going = new Map([...changes].flatMap(([path, how]) => (how === 'D' ? [[path.toLowerCase(), path]] : [])));
+  /** Where case is ignored, the file that goes may be spelled differently. */
+  async function goes(path: string, found: Stats): Promise<boolean> {
+    const spelled = going.get(path.toLowerCase());
+    return spelled !== undefined && (await look(spelled))?.ino === found.ino;
+  }
+
+  const added = [...changes].flatMap(([path, how]) => (how === 'A' ? path : []));
+  const strangers: string[] = [];
+  for (const path of new Set([...added.flatMap(foldersOf), ...added])) {
+    const found = await look(path);
+    if (found && !found.isDirectory() && !(await goes(path, found))) strangers.push(path);
+    if (found?.isDirectory() && changes.get(path) === 'A') {
+      const untracked = await git.fields(['ls-files', '-z', '--others', '--directory', '--', `:(literal)${path}`]);
+      const staged = await git.fields(['ls-files', '-z', '--', `:(literal)${path}/`]);
+      strangers.push(...untracked, ...staged.filter((inside) => !changes.has(inside)));
+    }
+  }
+  return strangers;
+}
+
+/** As switching branch does: all or nothing, and other files keep their bytes and what is staged of them. */
+export async function moveFiles(git: Git, { from, to }: Range): Promise<void> {
+  // It says nothing of a held lock, which the next command names.
+  await git.run(['update-index', '-q', '--ignore-submodules', '--refresh'], { config: NO_HOOKS, answers: [1, 128] });
+  await git.run(['read-tree', '-m', '-u', '--no-recurse-submodules', from, to], { config: NO_HOOKS });
+}

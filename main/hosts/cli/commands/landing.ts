@@ -1,0 +1,209 @@
+import { type Command, Option } from 'commander';
+import { type Outcome, type QueueEntry, Strategy } from '../../../../shared/api/landing.ts';
+import type { Session } from '../../../../shared/api/sessions.ts';
+import { limits } from '../../../../shared/limits.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { plural } from '../../plural.ts';
+import { wholeNumber } from '../arguments.ts';
+import type { Context } from '../context.ts';
+import { fields, indent, lineCounts, paint, table } from '../layout.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+import { sessionLine } from '../session-text.ts';
+
+interface Choices {
+  strategy: Strategy;
+  message?: string;
+  archive?: boolean;
+}
+
+/** The window offers these as buttons. */
+const WAYS_OUT: Record<string, string> = {
+  merge_conflict: '"crystalctl resolve" asks it to.',
+  no_base: '"crystalctl base" sets that.',
+};
+
+/** Shows the session's progress meanwhile. Ctrl+C cancels the work, which a hook or a signer may be holding up. */
+async function following<Result>(context: Context, id: string, work: () => Promise<Result>): Promise<Result> {
+  const { output } = context;
+  const unsubscribe = (await context.client()).subscribe(
+    'session',
+    { id },
+    { state: () => {}, event: (event) => event.type === 'progress' && output.progress(event.progress) },
+  );
+  const cancel = (): void => void context.call('sessions.stop', { id }).catch(() => {});
+  process.once('SIGINT', cancel);
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof Refusal && WAYS_OUT[error.code])) throw error;
+    throw new Refusal(error.code, `${error.message} ${WAYS_OUT[error.code]}`, error);
+  } finally {
+    process.off('SIGINT', cancel);
+    unsubscribe();
+  }
+}
+
+async function preview(context: Context, sessionId: string, strategy: Strategy): Promise<void> {
+  const plan = await context.call('landing.plan', { sessionId });
+  const work = `${plural(plan.commits, 'commit')}${plan.uncommitted ? ' and uncommitted work' : ''}`;
+  const facts = {
+    Into: `${plan.target}${plan.behind > 0 ? `, which has ${plural(plan.behind, 'newer commit')}` : ''}`,
+    Work: `${work}, ${plural(plan.fileCount, 'file')} ${lineCounts(plan)}`,
+    Obstacle: plan.obstacle?.message ?? null,
+  };
+  context.output.result(plan, () => `${fields(facts)}\n\n${indent(safeText(plan.messages[strategy]))}`);
+}
+
+async function merge(context: Context, ref: string, options: Choices & { dryRun?: boolean }): Promise<void> {
+  const { id, name } = await context.session(ref);
+  const { strategy, message, archive, dryRun } = options;
+  if (dryRun) return preview(context, id, strategy);
+  const merged = await following(context, id, async () => {
+    const result = await context.call('landing.merge', { sessionId: id, strategy, message });
+    // The merge stands, so the command has not failed.
+    if (archive) await context.call('sessions.archive', { id }).catch((error) => context.output.warn(error.message));
+    return result;
+  });
+  context.output.result(merged, () =>
+    safeText(`Merged "${name}" into ${merged.branch} as ${merged.commit.slice(0, 7)}.`),
+  );
+}
+
+function outcomeLine({ landed, reason, commit }: Outcome, name: string): string {
+  if (landed) return `${paint('green', 'landed')}   ${safeLine(name)} as ${commit?.slice(0, 7)}`;
+  return `${paint('red', 'skipped')}  ${safeLine(name)}\n${indent(safeText(reason ?? ''))}`;
+}
+
+async function land(
+  context: Context,
+  refs: string[],
+  options: Choices & { fix: number; wait: boolean },
+): Promise<void> {
+  const { output } = context;
+  const sessions = new Map<string, Session>();
+  for (const ref of refs) {
+    const session = await context.session(ref);
+    sessions.set(session.id, session);
+  }
+  const sessionIds = [...sessions.keys()];
+  const { strategy, message, archive, fix: fixes } = options;
+  await context.call('landing.land', { sessionIds, strategy, message, archive, fixes });
+  for (const id of new Set([...sessions.values()].map(({ projectId }) => projectId))) {
+    if ((await context.call('projects.setup', { id })).checkCommand) continue;
+    output.warn('The project has no checkCommand, so nothing is checked. "crystalctl project set" gives it one.');
+  }
+  if (!options.wait) return listQueue(context);
+
+  function show(entries: QueueEntry[]): void {
+    const busy =
+      entries.find(({ state }) => state === 'working') ?? entries.find(({ state }) => state === 'with-agent');
+    // Only a terminal can take a line for each thing that the check prints.
+    const doing = process.stderr.isTTY ? busy?.progress : busy?.progress?.split(':')[0];
+    if (busy && (doing || busy.state === 'with-agent'))
+      output.progress(`${busy.name}: ${doing ?? 'Waiting for its agent'}`);
+  }
+  const unsubscribe = (await context.client()).subscribe('mergeQueue', {}, { state: show, event: show });
+  const outcomes = await context.call('landing.wait', { sessionIds }).finally(unsubscribe);
+  output.result(outcomes, () =>
+    outcomes.map((outcome) => outcomeLine(outcome, sessions.get(outcome.session)?.name ?? '')).join('\n'),
+  );
+}
+
+const styles = { waiting: 'dim', working: 'cyan', 'with-agent': 'yellow', landed: 'green', failed: 'red' } as const;
+
+async function listQueue(context: Context): Promise<void> {
+  const entries = await context.call('landing.queue', {});
+  const rows = entries.map(({ name, state, progress, reason, commit }) => [
+    safeLine(name),
+    paint(styles[state], state),
+    safeLine(progress ?? commit?.slice(0, 7) ?? reason ?? '', 100),
+  ]);
+  context.output.result(entries, () =>
+    rows.length > 0 ? table(['SESSION', 'STATE', ''], rows) : 'The merge queue is empty. "crystalctl land" adds to it.',
+  );
+}
+
+function addQueueCommands(program: Command, context: Context): void {
+  const group = program.command('merge-queue').description('see and change the merge queue');
+  const idOf = async (ref: string): Promise<string> => (await context.session(ref)).id;
+  group
+    .command('list', { isDefault: true })
+    .description('what waits, and what came of the rest')
+    .action(() => listQueue(context));
+  group
+    .command('output <session>')
+    .description("print the end of a session's check")
+    .action(async (ref: string) => {
+      const text = await context.call('landing.output', { sessionId: await idOf(ref) });
+      context.output.result({ text }, () => safeText(text.trimEnd()));
+    });
+  group
+    .command('send <session>')
+    .description('give a failure to the agent, and queue the session again when that turn ends')
+    .action(async (ref: string) => {
+      await context.call('landing.sendBack', { sessionId: await idOf(ref) });
+      await listQueue(context);
+    });
+  group
+    .command('remove <sessions...>')
+    .description('take sessions out, ending a check that is running')
+    .action(async (refs: string[]) => {
+      await context.call('landing.remove', { sessionIds: await Promise.all(refs.map(idOf)) });
+      await listQueue(context);
+    });
+}
+
+const withChoices = (command: Command): Command =>
+  command
+    .addOption(
+      new Option('--strategy <strategy>', 'one commit, or each of its own').choices(Strategy.options).default('squash'),
+    )
+    .option('-m, --message <message>', 'for the squashed commit, or the newest of a rebase')
+    .option('--archive', 'archive the session once it is merged');
+
+export function addLandingCommands(program: Command, context: Context): void {
+  const { output } = context;
+  async function show(id: string): Promise<void> {
+    const session = await context.session(id);
+    output.result(session, () => sessionLine(session));
+  }
+  withChoices(program.command('merge <session>'))
+    .description("merge a session's work, committed or not, into its base, with no check")
+    .option('--dry-run', 'only say what would be merged, and what is in the way')
+    .action((ref: string, options: Choices) => merge(context, ref, options));
+  withChoices(program.command('land <sessions...>'))
+    .description("merge each in turn, if the project's checkCommand passes on the result")
+    .option('--fix <times>', 'give a failure back to its agent, this often', wholeNumber(0, limits.automaticFixes), 0)
+    .option('--no-wait', 'return once they are queued')
+    .action((refs: string[], options: Parameters<typeof land>[2]) => land(context, refs, options));
+  addQueueCommands(program, context);
+  program
+    .command('update <session>')
+    .description("bring the base's new commits into a session")
+    .action(async (ref: string) => {
+      const { id, name } = await context.session(ref);
+      const result = await following(context, id, () => context.call('landing.update', { sessionId: id }));
+      const { base, commits } = result;
+      const text =
+        commits > 0
+          ? `Brought ${plural(commits, 'commit')} of ${base} into "${name}".`
+          : `"${name}" is up to date with ${base}.`;
+      output.result(result, () => safeText(text));
+    });
+  program
+    .command('resolve <session>')
+    .description("ask the agent to resolve a session's conflicts with its base")
+    .action(async (ref: string) => {
+      const { id } = await context.session(ref);
+      await following(context, id, () => context.call('landing.resolve', { sessionId: id }));
+      await show(id);
+    });
+  program
+    .command('base <session> <branch>')
+    .description('choose the branch that a session updates from and merges into')
+    .action(async (ref: string, branch: string) => {
+      const { id } = await context.session(ref);
+      await context.call('landing.setBase', { sessionId: id, branch });
+      await show(id);
+    });
+}

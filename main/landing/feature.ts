@@ -1,0 +1,79 @@
+import type { landingApi, mergeQueueTopic } from '../../shared/api/landing.ts';
+import type { SessionEvent } from '../../shared/api/sessions.ts';
+import type { Handlers, TopicHandler } from '../api/handlers.ts';
+import type { Emitter } from '../lib/emitter.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import { Attempt } from './attempts.ts';
+import { Bases } from './bases.ts';
+import { landingHandlers } from './handlers.ts';
+import { Merger, refreshTotals } from './merger.ts';
+import { MergeQueue } from './queue.ts';
+import { resumeEntries } from './queue-store.ts';
+
+export interface LandingFeature {
+  calls: Handlers<typeof landingApi>;
+  topic: TopicHandler<typeof mergeQueueTopic>;
+  /** A project's id, when one of its sessions' bases has moved. */
+  baseMoved: Emitter<number>;
+  queue: Pick<MergeQueue, 'busyCount' | 'changed'>;
+  close(): Promise<void>;
+}
+
+/** Call it once the sessions have recovered. It settles what a crash left, and lets the queue go on. */
+export async function startLanding(sessions: Sessions): Promise<LandingFeature> {
+  const { db, events, log, projects } = sessions.deps;
+  const merger = new Merger(sessions.deps);
+  const queue = new MergeQueue(sessions, merger);
+  const bases = new Bases(sessions, merger.moving);
+  const logFailure = (error: unknown): void => log.warn({ err: error }, 'the merge queue could not follow a session');
+
+  for (const id of await Attempt.recover(sessions.deps)) {
+    await sessions
+      .runner(id)
+      .then(({ report }) => refreshTotals(report))
+      .catch(logFailure);
+  }
+  await db.write(resumeEntries);
+
+  /** For each open session, what its merged mark and its project's watches depend on. */
+  const seen = new Map<string, { projectId: number; standing: string }>();
+  async function hear(id: string, event: SessionEvent): Promise<void> {
+    if (event.type === 'session') {
+      const { projectId, status, branch, ahead, archived } = event.session;
+      const standing = [status === 'running' || status === 'pending', branch, ahead, archived].join();
+      if (seen.get(id)?.standing !== standing) bases.lookSoon(projectId);
+      seen.set(id, { projectId, standing });
+    } else if (event.type === 'deleted') {
+      const known = seen.get(id);
+      if (known) bases.lookSoon(known.projectId);
+      seen.delete(id);
+      await queue.advance();
+    } else if (event.type === 'turn' && !event.turn.outcome) {
+      // A result is about work that this turn is about to change.
+      const entry = await queue.find(id);
+      if (entry?.state === 'failed') await queue.remove([id]);
+    }
+  }
+  const stops = [
+    events.on(({ sessionId, event }) => void hear(sessionId, event).catch(logFailure)),
+    sessions.busyChanged.on(() => void queue.advance()),
+  ];
+  // It does not wait for the trial to end, since that may be what is archiving the session.
+  sessions.onClosing(async (id) => {
+    const entry = await queue.find(id);
+    if (entry && entry.state !== 'landed') await queue.remove([id]);
+  });
+
+  for (const { id } of await projects.list()) bases.lookSoon(id);
+  await queue.advance();
+  return {
+    calls: landingHandlers({ sessions, merger, queue, bases }),
+    topic: { listen: (_params, send) => queue.changed.on(send), state: () => queue.list() },
+    baseMoved: bases.moved,
+    queue,
+    async close() {
+      for (const stop of stops) stop();
+      await Promise.all([queue.close(), bases.close()]);
+    },
+  };
+}

@@ -1,0 +1,138 @@
+import type { landingApi } from '../../shared/api/landing.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Handlers } from '../api/handlers.ts';
+import { baseIn, readTips } from '../git/base.ts';
+import { openProject } from '../projects/repository.ts';
+import { readSetup } from '../projects/setup/setup.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import { ask, prepareToResolve } from './ask-agent.ts';
+import type { Bases } from './bases.ts';
+import { catchUp, type Merger, refreshTotals } from './merger.ts';
+import { planMerge } from './plan.ts';
+import type { MergeQueue } from './queue.ts';
+import { addEntry, type EntryRow, isFixable, moveToEnd } from './queue-store.ts';
+import { readApprovedSetup, sendBack } from './trial.ts';
+import { update } from './update.ts';
+import { checkMergeable, readWork } from './work.ts';
+
+interface Parts {
+  sessions: Sessions;
+  merger: Merger;
+  queue: MergeQueue;
+  bases: Bases;
+}
+
+export function landingHandlers({ sessions, merger, queue, bases }: Parts): Handlers<typeof landingApi> {
+  const { deps } = sessions;
+  const { git, projects, store } = deps;
+
+  async function failedEntry(sessionId: string): Promise<EntryRow> {
+    const entry = await queue.find(sessionId);
+    if (entry?.state === 'failed') return entry;
+    throw new Refusal('not_failed', `"${(await store.get(sessionId)).name}" has no failure in the merge queue.`);
+  }
+
+  return {
+    plan: ({ sessionId }) => planMerge(deps, sessionId),
+
+    async merge({ sessionId, ...choices }) {
+      const runner = await sessions.runner(sessionId);
+      const { report } = runner;
+      const entry = await queue.find(sessionId);
+      if (entry && entry.state !== 'failed' && entry.state !== 'landed') {
+        throw new Refusal(
+          'already_queued',
+          `"${entry.name}" is in the merge queue. Wait for it, or take it out first.`,
+        );
+      }
+      checkMergeable(await report.row());
+      const merged = await runner.alone('Merging', async (checkout, watch) => {
+        const work = await readWork(await report.row(), checkout);
+        const project = await projects.get(work.row.project_id);
+        const [{ git: repository }, setup] = [await openProject(git, project), await readSetup(projects, project.id)];
+        const progress = { signal: watch.signal, show: (text: string) => report.showProgress(text) };
+        const order = { ...choices, work, repository, setup, check: null, progress };
+        const result = await merger.merge(report, order, { queued: false });
+        await catchUp(report, work, checkout, watch);
+        bases.lookSoon(project.id);
+        return result;
+      });
+      if (entry) await queue.remove([sessionId]);
+      return merged;
+    },
+
+    async update({ sessionId }, caller) {
+      if (caller.sessionId === sessionId) {
+        throw new Refusal('session_busy', 'A session cannot update itself from inside. Use git there instead.');
+      }
+      const runner = await sessions.runner(sessionId);
+      return runner.alone('Updating from the base', (checkout, watch) => update(runner.report, checkout, watch));
+    },
+
+    async resolve({ sessionId }) {
+      const runner = await sessions.runner(sessionId);
+      const text = await prepareToResolve(runner);
+      if (!text) throw new Refusal('no_conflict', 'Nothing conflicts. The session is now up to date with its base.');
+      await ask(runner, text);
+      return null;
+    },
+
+    async setBase({ sessionId, branch }) {
+      const { report } = await sessions.runner(sessionId);
+      const row = await report.row();
+      checkMergeable(row);
+      const repository = await openProject(git, await projects.get(row.project_id));
+      const base = baseIn(await readTips(repository.git), branch);
+      if (!base || base.branch === row.head_branch) {
+        const cause = base ? `${branch} is the session's own branch` : `This repository has no branch "${branch}"`;
+        throw new Refusal('unknown_base', `${cause}. Choose another.`);
+      }
+      await report.update({ base_branch: branch });
+      await refreshTotals(report);
+      await bases.look(row.project_id);
+      bases.moved.emit(row.project_id);
+      return null;
+    },
+
+    async refresh() {
+      for (const { id } of await projects.list()) await bases.look(id);
+      return null;
+    },
+
+    async land({ sessionIds, strategy, message = null, archive, fixes }) {
+      if (message && new Set(sessionIds).size > 1) {
+        throw new Refusal('usage', 'A message is for one session. Leave it out, and each gets its own.');
+      }
+      const rows = await Promise.all(sessionIds.map((id) => store.get(id)));
+      for (const projectId of new Set(rows.map((row) => row.project_id))) await readApprovedSetup(deps, projectId);
+      const choices = { strategy, message, archive: archive ? 1 : 0, fixes_allowed: fixes } as const;
+      await queue.change(sessionIds, (tx, id) => addEntry(tx, id, choices));
+      return null;
+    },
+
+    wait: ({ sessionIds }, { signal }) => queue.wait(sessionIds, signal),
+    queue: () => queue.list(),
+    output: ({ sessionId }) => queue.output(sessionId),
+
+    async sendBack({ sessionId }) {
+      const entry = await failedEntry(sessionId);
+      if (!isFixable(entry.failure_code)) {
+        throw new Refusal('not_fixable', `That is not something the agent can fix. ${entry.reason}`);
+      }
+      await sendBack(await sessions.runner(sessionId), entry);
+      await queue.advance();
+      return null;
+    },
+
+    async retry({ sessionId }) {
+      await failedEntry(sessionId);
+      await queue.change([sessionId], (tx, id) => moveToEnd(tx, id, { fixes_used: 0 }));
+      return null;
+    },
+
+    async remove({ sessionIds }) {
+      await (await queue.remove(sessionIds)).ended;
+      return null;
+    },
+  };
+}

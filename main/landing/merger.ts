@@ -1,0 +1,109 @@
+import { limits } from '../../shared/limits.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { type Checkout, readCheckout } from '../git/checkout.ts';
+import { cancelled, explain, isCancelled } from '../git/errors.ts';
+import { checkMove, moveBranch } from '../git/move-branch.ts';
+import type { Watch } from '../git/runner.ts';
+import { keepSnapshot, readFiles } from '../git/snapshot.ts';
+import { Serial } from '../lib/serial.ts';
+import { headline } from '../lib/text.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import { readOwnWork, refsOf } from '../sessions/own-work.ts';
+import type { Report } from '../sessions/report.ts';
+import { Attempt, type StoredMove } from './attempts.ts';
+import { build, type Order } from './build.ts';
+import { mergedTree } from './result.ts';
+import { watching } from './scratch.ts';
+import { bringUpToDate, mayRewrite } from './update.ts';
+import { readTarget, readWork, type Work } from './work.ts';
+
+export interface Merged {
+  commit: string;
+  branch: string;
+}
+
+/** What lists show of a session, after the start of its own work has moved. */
+export async function refreshTotals(report: Report): Promise<void> {
+  const row = await report.row();
+  const checkout = row.archived ? null : await readCheckout(report.deps.git.at(row.worktree_path));
+  const to = checkout && (await readFiles(checkout)).tree;
+  const own = to && (await readOwnWork(report.deps, checkout.git, row, { head: checkout.head, to }));
+  await report.update(own ? own.totals : {});
+}
+
+/** Moves a merged session's branch onto its base, so that the agent goes on from there. It can do without. */
+export async function catchUp(report: Report, merged: Work, checkout: Checkout, watch: Watch): Promise<void> {
+  try {
+    const row = await report.row();
+    const now = await readWork(row, checkout);
+    const isAsMerged = now.head === merged.head && now.tree === merged.tree;
+    if (!isAsMerged || !(await mayRewrite(checkout.git, now, row.merged_commit ?? now.point))) return;
+    await bringUpToDate(report, checkout, watch);
+  } catch (error) {
+    report.deps.log.warn({ err: error, session: report.id }, 'a merged branch stays where it was');
+  }
+}
+
+async function runPostMergeHook(report: Report, checkouts: Checkout[], { progress }: Order): Promise<void> {
+  for (const { git } of checkouts) {
+    const args = ['hook', 'run', '--ignore-missing', 'post-merge', '--', '0'];
+    await git.run(args, watching(progress, 'Finishing')).catch((error) => {
+      const { reason, detail } = explain(error);
+      const what = isCancelled(error) ? 'was cancelled' : `failed: ${reason}`;
+      report.warn(`The merge is done, but the repository's post-merge hook ${what}.`, detail);
+    });
+  }
+}
+
+/** Builds a merge away from everyone's files, then moves the base only from the tip that it was built on. */
+export class Merger {
+  /** Held while a base moves and its session is told, so that nothing sees one without the other. */
+  readonly moving = new Serial();
+  readonly #deps: SessionDeps;
+
+  constructor(deps: SessionDeps) {
+    this.#deps = deps;
+  }
+
+  async merge(report: Report, order: Order, { queued }: { queued: boolean }): Promise<Merged> {
+    const { repository: git, work, check } = order;
+    const snapshot = await keepSnapshot({ git, head: work.head }, work.tree, `${refsOf(report.id)}merging`);
+    for (let tries = 1; ; tries++) {
+      const target = await readTarget(git, work);
+      const { branch } = target;
+      const from = target.local?.commit ?? null;
+      const tree = await mergedTree(git, work, target);
+      // Now too, rather than only after a long check.
+      await this.moving.run(() => checkMove(git, { branch, from, to: tree }));
+
+      const attempt = await Attempt.begin(this.#deps, work.row);
+      try {
+        const to = await build(this.#deps, order, { onto: target.tip.commit, tree }, attempt.scratch);
+        const checkouts = await this.#move(attempt, order, { branch, from, to, work: snapshot, queued });
+        if (checkouts) {
+          const text = `${check ? 'Passed the check, and merged' : 'Merged'} into ${branch} as ${to.slice(0, 7)}.`;
+          report.note({ kind: 'notice', text });
+          await report.inBackground(refreshTotals(report));
+          await runPostMergeHook(report, checkouts, order);
+          return { commit: to, branch };
+        }
+      } finally {
+        await attempt.end();
+      }
+      if (tries < limits.mergeTries) continue;
+      const message = `${branch} moved during each of ${tries} tries, so nothing was merged. Try again when it is quieter.`;
+      throw new Refusal('base_kept_moving', message);
+    }
+  }
+
+  #move(attempt: Attempt, { repository, work, progress }: Order, move: StoredMove): Promise<Checkout[] | null> {
+    const { signal } = watching(progress, `Moving ${move.branch}`);
+    return this.moving.run(async () => {
+      if (signal.aborted) throw cancelled();
+      await attempt.aboutTo(move);
+      const checkouts = await moveBranch(repository, move, `merge (Crystal): ${headline(work.row.name, 80)}`, signal);
+      if (checkouts) await attempt.landed(move);
+      return checkouts;
+    });
+  }
+}

@@ -1,0 +1,38 @@
+import { existsSync, type FSWatcher, watch } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+
+/** Tells when some refs of a repository may have moved. A ref is a file that git replaces, so its folder is watched. */
+export class RefWatch {
+  readonly #onChange: () => void;
+  #watchers: FSWatcher[] = [];
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  /** Takes the place of those before. Call it after each change, since git makes and removes these folders. */
+  follow(commonDir: string, refs: string[]): void {
+    const names = new Map<string, Set<string>>();
+    const tables = existsSync(join(commonDir, 'reftable'));
+    for (const file of tables ? ['reftable/tables.list'] : ['packed-refs', ...refs]) {
+      let path = join(commonDir, file);
+      while (dirname(path) !== path && !existsSync(dirname(path))) path = dirname(path);
+      names.set(dirname(path), (names.get(dirname(path)) ?? new Set<string>()).add(basename(path)));
+    }
+    const watchers = [...names].flatMap(([folder, wanted]) => {
+      try {
+        const heard = (_: string, name: string | null): unknown => (!name || wanted.has(name)) && this.#onChange();
+        return watch(folder, { persistent: false }, heard).on('error', this.#onChange);
+      } catch {
+        // With no watches left, a return to the window still looks.
+        return [];
+      }
+    });
+    this.close();
+    this.#watchers = watchers;
+  }
+
+  close(): void {
+    for (const watcher of this.#watchers.splice(0)) watcher.close();
+  }
+}

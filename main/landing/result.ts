@@ -1,0 +1,30 @@
+import { Refusal } from '../../shared/refusal.ts';
+import { filesWithMarkers, replay } from '../git/replay.ts';
+import type { Git } from '../git/runner.ts';
+import { someOf } from '../lib/text.ts';
+import type { Target, Work } from './work.ts';
+
+export const conflictWith = ({ row }: Work, { tip }: Target, files: string[]): Refusal =>
+  new Refusal(
+    'merge_conflict',
+    `"${row.name}" conflicts with ${tip.name} in ${someOf(files)}. Nothing was changed. Have the agent resolve it.`,
+    { detail: files.length > 5 ? files.slice(0, 1000).join('\n') : null },
+  );
+
+/** The files of the base with the work in them, as a tree. Refuses unless that is something to commit. */
+export async function mergedTree(git: Git, work: Work, target: Target): Promise<string> {
+  const { name, merged_commit: merged } = work.row;
+  const { commit: onto } = target.tip;
+  const { tree, conflicts } = await replay(git, { from: work.point, to: work.tree, onto });
+  if (conflicts.length > 0) throw conflictWith(work, target, conflicts);
+  if (tree === (await git.line(['rev-parse', `${onto}^{tree}`]))) {
+    const cause = merged ? 'is merged already, and has nothing new' : `has no changes that ${target.tip.name} lacks`;
+    throw new Refusal('nothing_to_merge', `"${name}" ${cause}, so there is nothing to merge.`);
+  }
+  const marked = await filesWithMarkers(git, onto, tree);
+  if (marked.length === 0) return tree;
+  throw new Refusal(
+    'merge_conflict',
+    `"${name}" still has conflict markers in ${someOf(marked)}. Have the agent resolve them.`,
+  );
+}

@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import type { ProjectSetup } from '../../shared/api/setup.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { listIgnored } from '../git/files.ts';
+import type { Git, Watch } from '../git/runner.ts';
+import { fillSubmodules } from '../git/submodules.ts';
+import { forgetWorktree } from '../git/worktree.ts';
+import { exists } from '../lib/paths.ts';
+import type { Env } from '../processes/environment.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import { copyIgnoredFiles } from '../worktrees/copy-files.ts';
+import { removeTree } from '../worktrees/remove.ts';
+import { lastLine, runScript } from '../worktrees/run-script.ts';
+
+/** Says what a merge is doing. */
+export interface Progress {
+  signal: AbortSignal;
+  show(text: string): void;
+  /** What the build script and the check print. */
+  onOutput?(text: string): void;
+}
+
+export function watching({ signal, show }: Progress, title: string): Watch {
+  show(title);
+  return { signal, onProgress: (line) => show(line ? `${title}: ${line}` : title) };
+}
+
+const INSTALLED = /(?:^|\/)(?:node_modules|\.venv|venv|vendor)\/?$/;
+
+/** A worktree of nobody's, in which a merge is committed and checked. */
+export class Scratch {
+  readonly git: Git;
+  readonly #deps: SessionDeps;
+  readonly #project: Git;
+
+  constructor(deps: SessionDeps, repository: string, path: string) {
+    this.#deps = deps;
+    this.#project = deps.git.at(repository);
+    this.git = deps.git.at(path);
+  }
+
+  /** As a session's worktree is. */
+  async setUp({ copyFiles, buildScript }: ProjectSetup, env: Env, progress: Progress): Promise<void> {
+    await fillSubmodules(this.git, this.#project, watching(progress, 'Setting up a scratch worktree'));
+    await copyIgnoredFiles(this.#deps.files, this.#project, this.git, copyFiles);
+    if (buildScript) await this.run('build script', buildScript, env, progress);
+  }
+
+  async run(what: 'build script' | 'check', script: string, env: Env, progress: Progress): Promise<void> {
+    const { signal, onProgress } = watching(progress, `Running the ${what}`);
+    const onOutput = (text: string): void => {
+      progress.onOutput?.(text);
+      onProgress(lastLine(text));
+    };
+    const failure = await runScript(this.#deps.supervisor, { script, cwd: this.git.folder, env, signal, onOutput });
+    if (!failure) return;
+    const message = `On the merged result, the ${what} ${failure.reason}.`;
+    throw new Refusal(what === 'check' ? 'check_failed' : 'build_failed', message, { detail: failure.output });
+  }
+
+  /**
+   * For hooks, in a project with no build script to install what they need. Each entry is linked rather than its
+   * folder, so that a hook which clears the folder takes only links.
+   */
+  async borrowingDependencies(lenders: string[], work: () => Promise<void>): Promise<void> {
+    const { files, git } = this.#deps;
+    const borrowed: string[] = [];
+    for (const lender of lenders) {
+      const ignored = await listIgnored(git.at(lender)).catch(() => []);
+      for (const folder of ignored.filter((path) => INSTALLED.test(path))) {
+        const [source, target] = [join(lender, folder), join(this.git.folder, folder)];
+        if (await exists(target)) continue;
+        await files.mkdir(target, { recursive: true });
+        borrowed.push(target);
+        for (const entry of await files.readdir(source).catch(() => [])) {
+          await files.symlink(join(source, entry), join(target, entry), 'junction');
+        }
+      }
+    }
+    await work();
+    for (const folder of borrowed) await removeTree(files, folder);
+  }
+
+  async remove(): Promise<void> {
+    await removeTree(this.#deps.files, this.git.folder);
+    if (await exists(this.#project.folder)) await forgetWorktree(this.#project, this.git.folder);
+  }
+}

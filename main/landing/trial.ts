@@ -1,0 +1,186 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Failure } from '../../shared/api/common.ts';
+import type { ProjectSetup } from '../../shared/api/setup.ts';
+import { limits } from '../../shared/limits.ts';
+import { messageOf, Refusal, toFailure } from '../../shared/refusal.ts';
+import { awaitsAnswer } from '../../shared/run-commands.ts';
+import { cancelled, isCancelled } from '../git/errors.ts';
+import { openProject } from '../projects/repository.ts';
+import { readSetup, unreadableSetup } from '../projects/setup/setup.ts';
+import { archive } from '../sessions/archive.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import type { Report } from '../sessions/report.ts';
+import type { Runner } from '../sessions/runner.ts';
+import { isAtWork } from '../sessions/store.ts';
+import { ask, prepareToFix, prepareToResolve } from './ask-agent.ts';
+import { catchUp, type Merger } from './merger.ts';
+import { changeEntry, type EntryChanges, type EntryRow, isFixable, moveToEnd, outputOf } from './queue-store.ts';
+import type { Progress } from './scratch.ts';
+import { checkMergeable, readWork } from './work.ts';
+
+/** These leave the user nothing to do. */
+const HARMLESS = ['nothing_to_merge', 'main_checkout', 'session_archived'];
+
+/** A `crystal.json` that waits for an answer must not read as a project with no check. */
+export async function readApprovedSetup({ projects }: SessionDeps, projectId: number): Promise<ProjectSetup> {
+  const setup = await readSetup(projects, projectId);
+  const needed = setup.checkCommand ? (['buildScript', 'copyFiles'] as const) : (['checkCommand'] as const);
+  if (!needed.some((key) => awaitsAnswer(setup, key))) return setup;
+  if (setup.file?.fault) throw unreadableSetup(setup.file.fault);
+  const message = 'The check depends on crystal.json, which is not approved as it is now. Review it first.';
+  throw new Refusal('setup_unapproved', message, { remedy: 'setup-file' });
+}
+
+export async function reportFailure(report: Report, { code, message, detail }: Failure): Promise<void> {
+  await report.deps.db.write((tx) =>
+    changeEntry(tx, report.id, { state: 'failed', failure_code: code, reason: message }),
+  );
+  if (HARMLESS.includes(code)) return;
+  const text = `Not merged. ${message}`;
+  report.warn(text, detail);
+  const { name } = await report.update({ merge_error: text });
+  report.emit({ type: 'tried', name, landed: false, text });
+}
+
+/** Gives an entry's failure to its agent. `changes` are stored with the prompt. */
+export async function sendBack(runner: Runner, entry: EntryRow, changes: EntryChanges = {}): Promise<void> {
+  const { db } = runner.report.deps;
+  const { id, failure_code: code } = entry;
+  const text =
+    code === 'merge_conflict'
+      ? await prepareToResolve(runner)
+      : await prepareToFix(runner, {
+          reason: entry.reason ?? '',
+          check: code === 'check_failed' ? entry.check_command : null,
+          output: await db.read((reader) => outputOf(reader, id)),
+        });
+  if (text) await ask(runner, text, (tx) => changeEntry(tx, id, { ...changes, state: 'with-agent' }));
+  else await db.write((tx) => moveToEnd(tx, id, changes));
+  await runner.report.update({ merge_error: null });
+}
+
+/** One entry's turn at the head of the queue. */
+export class Trial {
+  readonly sessionId: string;
+  progress: string | null = null;
+  #output = '';
+  readonly #abort = new AbortController();
+  readonly #runner: Runner;
+  readonly #merger: Merger;
+  readonly #onChange: () => void;
+  #entry: EntryRow;
+
+  constructor(runner: Runner, merger: Merger, entry: EntryRow, onChange: () => void) {
+    this.sessionId = entry.id;
+    this.#runner = runner;
+    this.#merger = merger;
+    this.#entry = entry;
+    this.#onChange = onChange;
+  }
+
+  get output(): string {
+    return stripVTControlCharacters(this.#output).toWellFormed();
+  }
+
+  /** Whoever cancels says what becomes of the entry. */
+  cancel(): void {
+    this.#abort.abort();
+  }
+
+  async run(): Promise<void> {
+    if (this.#entry.state === 'landed') return this.#archive();
+    await this.#store({ state: 'working', check_command: null });
+    try {
+      await this.#land();
+    } catch (error) {
+      if (!this.#abort.signal.aborted) await this.#fail(error);
+    }
+  }
+
+  async #store(changes: EntryChanges): Promise<void> {
+    this.#entry = { ...this.#entry, ...changes };
+    await this.#runner.report.deps.db.write((tx) => changeEntry(tx, this.sessionId, changes));
+    this.#onChange();
+  }
+
+  /** The session may be waiting for the user, who may rather take it out of the queue. */
+  #unlessCancelled<Result>(work: Promise<Result>): Promise<Result> {
+    const { signal } = this.#abort;
+    return new Promise((resolve, reject) => {
+      if (signal.aborted) reject(cancelled());
+      signal.addEventListener('abort', () => reject(cancelled()));
+      work.then(resolve, reject);
+    });
+  }
+
+  async #land(): Promise<void> {
+    const runner = this.#runner;
+    const { report } = runner;
+    const { deps } = report;
+    const { project_id: projectId, strategy, message, name } = this.#entry;
+    checkMergeable(await report.row());
+    // The session is free again during the check. What lands is its work as it is now.
+    const work = await this.#unlessCancelled(
+      runner.alone('Reading the work to merge', async (checkout) => readWork(await report.row(), checkout)),
+    );
+    const setup = await readApprovedSetup(deps, projectId);
+    const { git: repository } = await openProject(deps.git, await deps.projects.get(projectId));
+    const check = setup.checkCommand;
+    await this.#store({ check_command: check });
+    const progress: Progress = {
+      signal: this.#abort.signal,
+      show: (text) => {
+        this.progress = text;
+        this.#onChange();
+      },
+      onOutput: (text) => {
+        this.#output = (this.#output + text).slice(-limits.checkOutputChars);
+      },
+    };
+    const order = { work, repository, setup, check, strategy, message: message ?? undefined, progress };
+    const { branch } = await this.#merger.merge(report, order, { queued: true });
+
+    await this.#store({ output: this.output });
+    report.emit({ type: 'tried', name, landed: true, text: `Merged into ${branch}` });
+    const catchingUp = runner.alone('Moving onto the merge', (checkout, watch) =>
+      catchUp(report, work, checkout, watch),
+    );
+    // One that has gone back to work keeps its branch where it is.
+    await this.#unlessCancelled(catchingUp).catch(() => {});
+  }
+
+  async #fail(error: unknown): Promise<void> {
+    const { report } = this.#runner;
+    const failure = toFailure(error);
+    const { code, message: reason, detail } = failure;
+    if (!(error instanceof Refusal)) report.deps.log.error({ err: error, session: report.id }, 'a merge failed');
+    if (code === 'session_busy') return this.#store({ state: 'with-agent' });
+    const fromScript = code === 'check_failed' || code === 'build_failed';
+    await this.#store({ failure_code: code, reason, output: fromScript ? this.output : detail });
+
+    const { fixes_used: used, fixes_allowed: allowed } = this.#entry;
+    if (!isFixable(code) || used >= allowed) return reportFailure(report, failure);
+    report.note({ kind: 'notice', text: `Not merged, so it goes back to the agent (${used + 1} of ${allowed}).` });
+    await sendBack(this.#runner, this.#entry, { fixes_used: used + 1 }).catch(async (refused) => {
+      if (this.#abort.signal.aborted) return;
+      if (toFailure(refused).code === 'session_busy') return this.#store({ state: 'with-agent' });
+      if (!isCancelled(refused)) report.warn(`It could not go back to the agent. ${messageOf(refused)}`);
+      return reportFailure(report, failure);
+    });
+  }
+
+  async #archive(): Promise<void> {
+    const runner = this.#runner;
+    const { report } = runner;
+    const row = await report.row();
+    if (!row.is_merged || isAtWork(row))
+      report.warn('It was not archived, because it has gone on since it was merged.');
+    else {
+      await runner
+        .command(() => archive(runner))
+        // The archive script tells of its own failure.
+        .catch((error) => toFailure(error).remedy === null && report.warn(messageOf(error)));
+    }
+    await this.#store({ archive: 0 });
+  }
+}

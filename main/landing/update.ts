@@ -1,0 +1,121 @@
+import { Refusal } from '../../shared/refusal.ts';
+import { type Checkout, readCheckout } from '../git/checkout.ts';
+import { explain } from '../git/errors.ts';
+import { contains, countCommits, isPushed } from '../git/history.ts';
+import { changedPaths, moveFiles, strangersInTheWay } from '../git/move-files.ts';
+import { NO_HOOKS } from '../git/refs.ts';
+import { replay } from '../git/replay.ts';
+import type { Git, Watch } from '../git/runner.ts';
+import { keepSnapshot, readStaged } from '../git/snapshot.ts';
+import { someOf } from '../lib/text.ts';
+import { refsOf } from '../sessions/own-work.ts';
+import { recordPlace } from '../sessions/record-place.ts';
+import type { Report } from '../sessions/report.ts';
+import { writeCommit } from './commit.ts';
+import { conflictWith } from './result.ts';
+import { rebaseSteps } from './steps.ts';
+import { readTarget, readWork, type Target, type Work } from './work.ts';
+
+/** Only a branch that Crystal made, and that nobody else can have, is rewritten. */
+export async function mayRewrite(git: Git, { row, head }: Work, tip: string): Promise<boolean> {
+  const isOwn = row.head_branch === null || (row.owns_branch === 1 && row.head_branch === row.worktree_name);
+  return isOwn && !(await isPushed(git, head, tip));
+}
+
+/** The new HEAD, or null when the session's commits conflict with the base. */
+async function updatedHead(git: Git, work: Work, { tip }: Target, watch: Watch): Promise<string | null> {
+  if (await contains(git, tip.commit, work.head)) return tip.commit;
+  if (await mayRewrite(git, work, tip.commit)) {
+    const { steps, left } = await rebaseSteps(git, work, tip.commit, watch.signal);
+    if (left.length > 0) return null;
+    let head = tip.commit;
+    for (const step of steps) head = await writeCommit(git, step, [head], watch);
+    return head;
+  }
+  const to = work.ahead > 0 ? work.head : work.point;
+  const { tree, conflicts } = await replay(git, { from: work.point, to, onto: tip.commit });
+  if (conflicts.length > 0) return null;
+  const message = `Merge ${tip.name} into ${work.row.head_branch}`;
+  return writeCommit(git, { tree, message }, [work.head, tip.commit], watch);
+}
+
+/** Puts the worktree on `head` with the files `tree`, or leaves it as it was. What was staged stays so where it can. */
+async function moveWorktree(
+  checkout: Checkout,
+  work: Work,
+  to: { head: string; tree: string; tip: string },
+): Promise<void> {
+  const { git } = checkout;
+  const range = { from: work.tree, to: to.tree };
+  const strangers = await strangersInTheWay(git, await changedPaths(git, range));
+  if (strangers.length > 0) {
+    const message = `Updating would overwrite ${someOf(strangers)}, which the worktree ignores. Move that, then update again.`;
+    throw new Refusal('files_in_the_way', message);
+  }
+  const staged = (await readStaged(checkout)) ?? work.head;
+  const restaged = await replay(git, { from: work.head, to: staged, onto: to.head });
+  const stage = (tree: string): Promise<unknown> => git.run(['read-tree', '-m', '-i', tree], { config: NO_HOOKS });
+  await keepSnapshot(checkout, work.tree, `${refsOf(work.row.id)}before-update-${Date.now()}`);
+
+  await stage(work.tree);
+  let moved = false;
+  try {
+    await moveFiles(git, range);
+    moved = true;
+    await git.run(['update-ref', '-m', `rebase (Crystal): onto ${to.tip}`, 'HEAD', to.head, work.head], {
+      config: NO_HOOKS,
+    });
+  } catch (error) {
+    if (moved) await moveFiles(git, { from: range.to, to: range.from });
+    await stage(staged);
+    const { reason, detail } = explain(error);
+    throw new Refusal('update_failed', `The session was not updated, and nothing was changed: ${reason}.`, { detail });
+  }
+  await stage(restaged.conflicts.length > 0 ? to.head : restaged.tree);
+}
+
+export type Update = { work: Work; target: Target; conflicts: string[] } & (
+  | { kind: 'updated'; commits: number }
+  | { kind: 'conflict' }
+);
+
+/**
+ * Brings in the base's new commits, under the session's work. With `markConflicts`, a conflict that is only in
+ * uncommitted work does not stop it, and is left in the files as markers.
+ */
+export async function bringUpToDate(
+  report: Report,
+  checkout: Checkout,
+  watch: Watch,
+  { markConflicts = false } = {},
+): Promise<Update> {
+  const { git } = checkout;
+  const work = await readWork(await report.row(), checkout);
+  const target = await readTarget(git, work);
+  const tip = target.tip.commit;
+  const commits = await countCommits(git, work.head, tip);
+  if (commits === 0) return { kind: 'updated', work, target, commits, conflicts: [] };
+
+  const { tree, conflicts } = await replay(git, { from: work.point, to: work.tree, onto: tip });
+  const head = conflicts.length === 0 || markConflicts ? await updatedHead(git, work, target, watch) : null;
+  if (!head) {
+    const committed = conflicts.length > 0 ? null : await replay(git, { from: work.point, to: work.head, onto: tip });
+    return { kind: 'conflict', work, target, conflicts: committed?.conflicts ?? conflicts };
+  }
+  await moveWorktree(checkout, work, { head, tree, tip });
+  await report.update({ base_commit: tip });
+  await recordPlace(report, (await readCheckout(git)) ?? checkout);
+  return { kind: 'updated', work, target, commits, conflicts };
+}
+
+export async function update(
+  report: Report,
+  checkout: Checkout,
+  watch: Watch,
+): Promise<{ base: string; commits: number }> {
+  const result = await bringUpToDate(report, checkout, watch);
+  if (result.kind === 'conflict') throw conflictWith(result.work, result.target, result.conflicts);
+  const { name: base } = result.target.tip;
+  if (result.commits > 0) report.note({ kind: 'notice', text: `Updated from ${base}.` });
+  return { base, commits: result.commits };
+}

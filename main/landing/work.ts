@@ -1,0 +1,78 @@
+import { Refusal } from '../../shared/refusal.ts';
+import { type Base, baseIn, readTips, type Tip } from '../git/base.ts';
+import { type Checkout, unfinishedOperation } from '../git/checkout.ts';
+import { contains } from '../git/history.ts';
+import type { Git } from '../git/runner.ts';
+import { readFiles } from '../git/snapshot.ts';
+import { builtOn } from '../sessions/merged-work.ts';
+import { findOwnStart } from '../sessions/own-work.ts';
+import type { SessionRow } from '../sessions/store.ts';
+
+/** A session's unmerged work at one moment. */
+export interface Work {
+  row: SessionRow;
+  head: string;
+  /** Its files, committed or not. */
+  tree: string;
+  uncommitted: boolean;
+  /** The commit that it starts from, and how many of its own follow. */
+  point: string;
+  ahead: number;
+}
+
+export interface Target extends Base {
+  /** What to build on. */
+  tip: Tip;
+}
+
+export function checkMergeable({ is_main_repo, name }: SessionRow): void {
+  if (!is_main_repo) return;
+  const message = `"${name}" works in the main checkout, so it has no branch of its own to merge. Commit its changes there.`;
+  throw new Refusal('main_checkout', message);
+}
+
+export async function readWork(row: SessionRow, checkout: Checkout): Promise<Work> {
+  const { git, head, headTree } = checkout;
+  checkMergeable(row);
+  const conflicted = (await git.fields(['ls-files', '--unmerged', '-z'])).length > 0;
+  const operation = (await unfinishedOperation(checkout)) ?? (conflicted ? 'merge' : null);
+  if (operation) {
+    const message = `"${row.name}" is in the middle of a ${operation}. Finish or abort it in the worktree, or ask the agent to.`;
+    throw new Refusal('session_unfinished', message);
+  }
+  if (!head)
+    throw new Refusal('no_commits', `"${row.name}" is on a branch with no commits. Switch it back to its own.`);
+  const [{ tree, leftOut }, start] = await Promise.all([readFiles(checkout), findOwnStart(git, row, head)]);
+  if (leftOut) {
+    const message = `Git cannot read some paths of "${row.name}", so its work would not be whole. Fix or ignore them.`;
+    throw new Refusal('unreadable_files', message, { detail: leftOut });
+  }
+  return { row: { ...row, head_branch: checkout.branch }, head, tree, uncommitted: tree !== headTree, ...start };
+}
+
+/** The local branch, unless it is only behind a remote that the session follows or has work from. */
+async function chooseTip(git: Git, { local, remote, followsRemote }: Base, needed: string): Promise<Tip> {
+  if (!local || !remote) return (local ?? remote) as Tip;
+  const localWillDo = await contains(git, local.commit, needed);
+  const needsRemote = !localWillDo && (await contains(git, remote.commit, needed));
+  if ((followsRemote || needsRemote) && (await contains(git, remote.commit, local.commit))) return remote;
+  if (!needsRemote) return local;
+  throw new Refusal(
+    'base_diverged',
+    `This session builds on commits of ${remote.name} that ${local.name} lacks, and ${local.name} has others. Pull into ${local.name} first.`,
+  );
+}
+
+export async function readTarget(git: Git, { row, point }: Work): Promise<Target> {
+  const { name, base_branch: wanted, head_branch: own } = row;
+  const base = wanted && baseIn(await readTips(git), wanted);
+  if (!base || base.branch === own) {
+    const cause = !wanted
+      ? `"${name}" did not start from a branch`
+      : base
+        ? `"${name}" is on ${own}, which is also its base`
+        : `${wanted}, the base of "${name}", is gone`;
+    throw new Refusal('no_base', `${cause}. Choose the branch that it should go into.`);
+  }
+  return { ...base, tip: await chooseTip(git, base, builtOn(row, point)) };
+}

@@ -1,0 +1,48 @@
+import { baseIn, readTips, tipsOf } from '../git/base.ts';
+import { readDifference } from '../git/diff.ts';
+import { MergeFinder, readHistory } from '../git/find-merged.ts';
+import { commitsOnlyIn } from '../git/history.ts';
+import type { Git } from '../git/runner.ts';
+import { findOwnStart } from './own-work.ts';
+import type { SessionRow } from './store.ts';
+
+/** The base's newest commit whose work a session has, given where its own work starts. */
+export const builtOn = (row: SessionRow, point: string): string =>
+  (point === row.merged_work && row.merged_commit) || point;
+
+/** Null when the session has no commits that its base lacks. */
+export async function finderFor(git: Git, row: SessionRow, head: string): Promise<MergeFinder | null> {
+  const { point, ahead } = await findOwnStart(git, row, head);
+  return ahead === 0 ? null : new MergeFinder(git, { point, head, builtOn: builtOn(row, point) });
+}
+
+/** The session's commits whose work outlives its branch, although they do not. Asked afresh, since deleting is final. */
+export async function mergedCommits(git: Git, row: SessionRow, head: string | null): Promise<string[]> {
+  const { merged_work: work, merged_commit: commit, base_branch: name } = row;
+  if (commit && (await commitsOnlyIn(git, [commit], row.worktree_name)).length > 0) return [];
+  const known = work ? [work] : [];
+  const base = name && baseIn(await readTips(git), name);
+  const finder = head && base && (await finderFor(git, row, head));
+  if (!finder) return known;
+  for (const tip of tipsOf(base)) {
+    const found = await finder.find(await readHistory(git, tip.commit));
+    if (found) known.push(found.work);
+  }
+  return known;
+}
+
+/** Uncommitted `paths`, less those that were merged just as they are in the files `now`. */
+export async function withoutMerged(
+  git: Git,
+  row: SessionRow,
+  paths: string[],
+  now: () => Promise<string>,
+): Promise<string[]> {
+  const { merged_work: work, merged_commit: commit } = row;
+  if (!work || !commit || paths.length === 0) return paths;
+  if ((await commitsOnlyIn(git, [commit], row.worktree_name)).length > 0) return paths;
+  const changed = async (from: string, to: string): Promise<Set<string>> =>
+    new Set((await readDifference(git, { from, to })).files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]));
+  const [merged, since] = await Promise.all([changed(`${work}^`, work), changed(work, await now())]);
+  return paths.filter((path) => !merged.has(path) || since.has(path));
+}
