@@ -1,7 +1,7 @@
 // The import rules of docs/architecture.md. Types count as imports. Tests may reach across layers.
 const TESTS = '\\.test\\.tsx?$';
 const HOSTS = '^main/hosts/';
-const APP = '^main/app\\.ts$';
+const APP = '^main/app(\\.ts$|/)';
 const SERVICES = '^main/(db|git|agents)/';
 const BASE = '^main/((api|lib|home|processes)/|platform\\.ts$)';
 
@@ -34,7 +34,7 @@ export default {
       { path: '^renderer/(features|app)/' },
     ),
     rule('core-not-hosts', 'hosts → app', { path: '^main/', pathNot: [HOSTS] }, { path: HOSTS }),
-    rule('only-hosts-use-app', 'app → features', { path: '^main/', pathNot: [HOSTS] }, { path: APP }),
+    rule('only-hosts-use-app', 'app → features', { path: '^main/', pathNot: [HOSTS, APP] }, { path: APP }),
     rule(
       'services-not-features',
       'features → db, git, agents',

@@ -92,3 +92,18 @@ test('a subscriber hears of a conflict after a turn, and of its going after the 
   await core.call('sessions.delete', { id: a.id });
   await expect.poll(() => heard).toEqual([]);
 });
+
+test('a session that was squashed elsewhere does not conflict with its own landed work', async () => {
+  const { core, repo, session, check, moveBase } = await start();
+  const a = await session('a');
+  await core.followUp(a, '$ echo one > new.txt');
+  repo.git('merge', '--squash', a.branch);
+  repo.commit('Squashed');
+  moveBase({ 5: 'base' });
+  core.client.subscribe('mergeQueue', {}, { state() {}, event() {} });
+  await expect.poll(async () => (await core.state(a)).session.merged).toBe(true);
+  await core.followUp(a, '$ echo two > new.txt');
+  expect(await check()).toEqual([]);
+  writeFileSync(join(a.worktreePath, FILE), text({ 5: 'a' }));
+  expect(await check()).toEqual([`a: ${FILE}`]);
+});

@@ -7,6 +7,7 @@ import { readFiles } from '../git/snapshot.ts';
 import { Emitter } from '../lib/emitter.ts';
 import { Serial } from '../lib/serial.ts';
 import type { SessionDeps } from '../sessions/deps.ts';
+import { findOwnStart } from '../sessions/own-work.ts';
 import type { SessionRow } from '../sessions/store.ts';
 import { Scanner } from './scanner.ts';
 
@@ -71,11 +72,16 @@ export class Radar {
       if (latest?.after === row.last_snapshot) seen.set(row.id, latest);
     }
     known.seen = seen;
-    const subjects = rows.flatMap(({ id, last_snapshot, base_branch: baseBranch, base_commit: baseCommit }) => {
-      const snapshot = seen.get(id)?.snapshot ?? last_snapshot;
-      return snapshot ? { id, snapshot, baseBranch, baseCommit } : [];
+    const repository = git.at((await projects.get(projectId)).path);
+    const subjects = rows.flatMap((row) => {
+      const { id, base_branch: baseBranch, base_commit: baseCommit, merged_work: work } = row;
+      const snapshot = seen.get(id)?.snapshot ?? row.last_snapshot;
+      if (!snapshot) return [];
+      const squashed = async (): Promise<string | null> =>
+        work && (await findOwnStart(repository, row, snapshot)).point === work ? work : null;
+      return { id, snapshot, baseBranch, baseCommit, squashed };
     });
-    return known.scanner.scan(git.at((await projects.get(projectId)).path), subjects, this.#closing.signal);
+    return known.scanner.scan(repository, subjects, this.#closing.signal);
   }
 
   /** Null for a worktree that cannot be read now, which its session will report. */

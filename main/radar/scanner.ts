@@ -1,6 +1,7 @@
 import type { Conflict } from '../../shared/api/conflicts.ts';
 import { changesOfCommits, commitTrees, resolveCommits } from '../git/batches.ts';
 import { previewMerges } from '../git/merge-preview.ts';
+import { replay } from '../git/replay.ts';
 import type { Git } from '../git/runner.ts';
 import { foldersOf } from '../lib/paths.ts';
 
@@ -10,6 +11,8 @@ export interface Subject {
   snapshot: string;
   baseBranch: string | null;
   baseCommit: string;
+  /** Earlier work that the base has as a squash, which history cannot show. Slow to ask. */
+  squashed(): Promise<string | null>;
 }
 
 /** A session's work as it would be on its base's tip. */
@@ -23,10 +26,8 @@ interface Placed {
   shrinks: Set<string>;
 }
 
-interface Located {
-  id: string;
+interface Located extends Subject {
   tip: string;
-  snapshot: string;
   /** The branch that it is bound for, whichever remote's copy it started from. */
   destination: string;
 }
@@ -58,7 +59,7 @@ async function locate(git: Git, subjects: Subject[]): Promise<Located[]> {
     const base = tipsOf(subject).find((revision) => commits.get(revision));
     const [tip, snapshot] = [base && commits.get(base), commits.get(subject.snapshot)];
     if (!base || !tip || !snapshot) return [];
-    return { id: subject.id, tip, snapshot, destination: base.replace(/^refs\/(heads|remotes\/[^/]+)\//, '') };
+    return { ...subject, tip, snapshot, destination: base.replace(/^refs\/(heads|remotes\/[^/]+)\//, '') };
   });
 }
 
@@ -68,6 +69,10 @@ async function place(git: Git, sessions: Located[], signal: AbortSignal): Promis
     sessions.map(({ tip, snapshot }) => [tip, snapshot]),
     signal,
   );
+  for (const [index, { squashed, snapshot, tip }] of sessions.entries()) {
+    const from = await squashed();
+    if (from) merges[index] = await replay(git, { from, to: snapshot, onto: tip });
+  }
   const commits = await commitTrees(
     git,
     merges.map(({ tree }, index) => ({ tree, parent: String(sessions[index]?.tip) })),

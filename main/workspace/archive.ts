@@ -4,6 +4,7 @@ import { isoTime } from '../db/time.ts';
 import { readCheckout } from '../git/checkout.ts';
 import { commitsSharedOnlyBy } from '../git/shared-commits.ts';
 import type { SessionDeps } from '../sessions/deps.ts';
+import { mergedCommits } from '../sessions/merged-work.ts';
 
 const LISTED = 20;
 const SELECT = `SELECT id, name, project_id AS projectId, folder_id AS folderId, head_branch AS branch,
@@ -37,7 +38,9 @@ export const archiveHandlers = ({ store, projects, git }: SessionDeps): Handlers
     for (const [projectId, rows] of Map.groupBy(going, (row) => row.project_id)) {
       const repository = await readCheckout(git.at((await projects.get(projectId)).path));
       const branches = rows.map((row) => row.worktree_name);
-      if (repository) commits = commits.concat(await commitsSharedOnlyBy(repository.git, branches));
+      if (!repository) continue;
+      const merged = await Promise.all(rows.map((row) => mergedCommits(repository.git, row, null)));
+      commits = commits.concat(await commitsSharedOnlyBy(repository.git, branches, merged.flat()));
     }
     return { commits: commits.slice(0, LISTED), commitCount: commits.length };
   },

@@ -9,6 +9,7 @@ import { conflictsApi, conflictsTopic } from './conflicts.ts';
 import { filesApi } from './files.ts';
 import { foldersApi } from './folders.ts';
 import { githubApi } from './github.ts';
+import { landingApi, mergeQueueTopic } from './landing.ts';
 import { notificationsTopic, watchingTopic } from './notifications.ts';
 import { overviewApi, visitTopic } from './overview.ts';
 import { ownerApi } from './owner.ts';
@@ -36,6 +37,7 @@ export const calls = {
   folders: foldersApi,
   github: githubApi,
   jobs: jobsApi,
+  landing: landingApi,
   overview: overviewApi,
   owner: ownerApi,
   preferences: preferencesApi,
@@ -54,6 +56,7 @@ export const calls = {
 export const topics = {
   archive: archiveTopic,
   conflicts: conflictsTopic,
+  mergeQueue: mergeQueueTopic,
   notifications: notificationsTopic,
   runs: runsTopic,
   session: sessionTopic,

@@ -6,6 +6,7 @@ import { addConflictsCommand } from './commands/conflicts.ts';
 import { addFolderCommands } from './commands/folders.ts';
 import { addGitHubCommands } from './commands/github.ts';
 import { addHistoryCommands } from './commands/history.ts';
+import { addLandingCommands } from './commands/landing.ts';
 import { addOverviewCommands } from './commands/overview.ts';
 import { addOwnerCommands } from './commands/owner.ts';
 import { addProjectCommands } from './commands/projects.ts';
@@ -63,6 +64,7 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
   addHistoryCommands(program, context);
   addRewindCommands(program, context);
   addConflictsCommand(program, context);
+  addLandingCommands(program, context);
   addOverviewCommands(program, context);
   addGitHubCommands(program, context);
 

@@ -1,0 +1,78 @@
+import { agentHandlers } from '../agents/handlers.ts';
+import type { Api } from '../api/handlers.ts';
+import { attachmentHandlers } from '../attachments/store.ts';
+import { commentHandlers } from '../changes/comments/handlers.ts';
+import { changeHandlers } from '../changes/handlers.ts';
+import { fileHandlers } from '../files/handlers.ts';
+import { worktreeTopicHandler } from '../files/worktree-topic.ts';
+import { createFolders } from '../folders/folders.ts';
+import { githubHandlers } from '../github/handlers.ts';
+import { notificationsTopicHandler, watchingTopicHandler } from '../notifications/topics.ts';
+import { overviewHandlers } from '../overview/handlers.ts';
+import { projectHandlers } from '../projects/handlers.ts';
+import { conflictHandlers, conflictsTopicHandler } from '../radar/handlers.ts';
+import { rewindHandlers } from '../rewind/handlers.ts';
+import { runHandlers, runsTopicHandler } from '../runs/handlers.ts';
+import { sessionHandlers, sessionTopicHandler } from '../sessions/handlers.ts';
+import { sourceOf } from '../sessions/report.ts';
+import { settingsHandlers, settingsTopicHandler } from '../settings/handlers.ts';
+import { systemHandlers } from '../system/handlers.ts';
+import { wasEverOpened } from '../system/opens.ts';
+import { transcriptHandlers } from '../transcript/handlers.ts';
+import { turnHandlers } from '../turns/handlers.ts';
+import { keyValueHandlers } from '../ui-state/store.ts';
+import { archiveHandlers, archiveTopicHandler } from '../workspace/archive.ts';
+import { workspaceTopicHandler } from '../workspace/topic.ts';
+import type { Features } from './features.ts';
+import type { AppOptions } from './parts.ts';
+
+export async function buildApi({ env, platform, owner }: AppOptions, features: Features): Promise<Api> {
+  const { sessions, jobs, terminals, runs, radar, landing, notifier, visits } = features;
+  const parts = sessions.deps;
+  const { agents, attachments, db, projects, settings, store } = parts;
+  const folders = createFolders(db);
+  const sessionCalls = sessionHandlers(sessions);
+  const firstRun = !(await wasEverOpened(db));
+  return {
+    calls: {
+      agents: agentHandlers(agents, async (id) => (await projects.get(id)).path),
+      archive: archiveHandlers(parts),
+      attachments: attachmentHandlers(attachments),
+      changes: changeHandlers(sessions, jobs),
+      comments: commentHandlers(sessions),
+      conflicts: conflictHandlers(radar, parts),
+      files: fileHandlers(parts),
+      folders: folders.handlers,
+      github: githubHandlers(parts, jobs, sessionCalls.create),
+      jobs: { cancel: ({ id }) => jobs.cancel(id).then(() => null) },
+      landing: landing.calls,
+      overview: overviewHandlers(parts),
+      owner,
+      preferences: keyValueHandlers(db, 'user_preferences'),
+      projects: projectHandlers({ ...parts, jobs, sessions }),
+      rewind: rewindHandlers(sessions),
+      runs: runHandlers(runs),
+      sessions: sessionCalls,
+      settings: settingsHandlers(settings),
+      system: systemHandlers({ ...parts, platform, firstRun, banner: env.CRYSTAL_BANNER || null }),
+      terminals: terminals.calls,
+      transcript: transcriptHandlers({ db, agents, sourceOf: async (id) => sourceOf(await store.get(id)) }),
+      turns: turnHandlers(parts),
+      uiState: keyValueHandlers(db, 'ui_state'),
+    },
+    topics: {
+      archive: archiveTopicHandler(parts),
+      conflicts: conflictsTopicHandler(radar, { ...parts, basesMoved: landing.baseMoved }),
+      mergeQueue: landing.topic,
+      notifications: notificationsTopicHandler(notifier),
+      runs: runsTopicHandler(runs),
+      session: sessionTopicHandler(sessions),
+      settings: settingsTopicHandler(settings),
+      ...terminals.topics,
+      visit: visits,
+      watching: watchingTopicHandler(notifier),
+      workspace: workspaceTopicHandler(sessions, jobs, folders),
+      worktree: worktreeTopicHandler(parts),
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { Jobs } from '../jobs/jobs.ts';
+import { type LandingFeature, startLanding } from '../landing/feature.ts';
+import { Notifier } from '../notifications/notifier.ts';
+import { Visits } from '../overview/visits.ts';
+import { Radar } from '../radar/radar.ts';
+import { recoverRewinds } from '../rewind/rewind.ts';
+import { Runs } from '../runs/runs.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import { recover } from '../sessions/recover.ts';
+import { Sessions } from '../sessions/sessions.ts';
+import { startTerminals, type TerminalFeature } from '../terminals/feature.ts';
+import type { AppOptions } from './parts.ts';
+
+/** The features that keep something in memory. */
+export interface Features {
+  sessions: Sessions;
+  jobs: Jobs;
+  terminals: TerminalFeature;
+  runs: Runs;
+  radar: Radar;
+  landing: LandingFeature;
+  notifier: Notifier;
+  visits: Visits;
+}
+
+export async function startFeatures({ platform }: AppOptions, parts: SessionDeps): Promise<Features> {
+  const sessions = new Sessions(parts);
+  const terminals = await startTerminals(sessions);
+  const runs = new Runs(sessions, terminals.terminals);
+  await recover(sessions);
+  await recoverRewinds(sessions);
+  const notifier = new Notifier({ ...parts, system: platform.notifier ?? null }, await sessions.list({ all: false }));
+  const landing = await startLanding(sessions);
+  return {
+    sessions,
+    landing,
+    jobs: new Jobs(),
+    terminals,
+    runs,
+    radar: new Radar(parts),
+    notifier,
+    visits: new Visits(parts),
+  };
+}
+
+export async function closeFeatures({
+  sessions,
+  jobs,
+  terminals,
+  radar,
+  landing,
+  notifier,
+  visits,
+}: Features): Promise<void> {
+  notifier.close();
+  visits.close();
+  await Promise.all([landing.close(), sessions.close(), jobs.cancelAll(), radar.close(), terminals.close()]);
+}

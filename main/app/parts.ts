@@ -1,0 +1,74 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { ownerApi } from '../../shared/api/owner.ts';
+import { claudeAgent } from '../agents/claude/index.ts';
+import type { ClaudeDeps } from '../agents/claude/installation.ts';
+import { Agents } from '../agents/registry.ts';
+import type { Handlers } from '../api/handlers.ts';
+import { Attachments } from '../attachments/store.ts';
+import { readMigrations } from '../db/migrate.ts';
+import { openDatabase } from '../db/open.ts';
+import { Git } from '../git/runner.ts';
+import type { Log } from '../home/log.ts';
+import type { Home } from '../home/paths.ts';
+import { Emitter } from '../lib/emitter.ts';
+import type { Platform } from '../platform.ts';
+import { childEnvironment } from '../processes/environment.ts';
+import { Supervisor } from '../processes/supervisor.ts';
+import { Projects } from '../projects/store.ts';
+import { Ports } from '../runs/ports.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import { SessionStore } from '../sessions/store.ts';
+import { openSettings } from '../settings/store.ts';
+import { TranscriptWriter } from '../transcript/writer.ts';
+import { Turns } from '../turns/store.ts';
+
+export interface AppOptions {
+  /** Already created and locked by the host. */
+  home: Home;
+  env: NodeJS.ProcessEnv;
+  platform: Platform;
+  owner: Handlers<typeof ownerApi>;
+}
+
+/** What most features are made from. */
+export async function buildParts({ home, env, platform }: AppOptions, log: Log): Promise<SessionDeps> {
+  const environment = childEnvironment(env);
+  const supervisor = new Supervisor({ home: home.root, watchdogScript: platform.watchdogScript, log });
+  const scratch = join(home.root, 'tmp');
+  await Promise.all([supervisor.endLeftovers(), rm(scratch, { recursive: true, force: true })]);
+  await mkdir(scratch);
+
+  const migrations = readMigrations(platform.migrations);
+  const db = await openDatabase({ path: home.database, backups: home.backups, migrations });
+  const settings = await openSettings({ home, env, platform }).catch(async (error) => {
+    await db.close();
+    throw error;
+  });
+  const claudeSettings: ClaudeDeps['settings'] = async () => ({
+    executablePath: settings.get().claudeExecutablePath,
+    apiKey: await settings.secret('anthropicApiKey'),
+  });
+  const agents = new Agents([claudeAgent({ supervisor, environment, settings: claudeSettings })]);
+
+  return {
+    home,
+    userHome: env.HOME || homedir(),
+    log,
+    db,
+    git: new Git(environment, scratch),
+    files: platform.files,
+    supervisor,
+    environment,
+    settings,
+    agents,
+    projects: new Projects(db),
+    ports: new Ports(db),
+    attachments: new Attachments(home.artifacts),
+    turns: new Turns(db),
+    transcript: new TranscriptWriter({ db, agents, log }),
+    store: new SessionStore(db),
+    events: new Emitter(),
+  };
+}
