@@ -1,4 +1,4 @@
-import type { workspaceTopic } from '../../shared/api/workspace.ts';
+import { UNLISTED, type workspaceTopic } from '../../shared/api/workspace.ts';
 import { pack } from '../../shared/packed.ts';
 import type { TopicHandler } from '../api/handlers.ts';
 import { localMidnight, storedTime } from '../db/time.ts';
@@ -48,7 +48,7 @@ export function workspaceTopicHandler(
     state: async () => ({
       projects: await projects.list(),
       folders: await folders.list(),
-      sessions: pack(await sessions.list({ all: false })),
+      sessions: pack(await sessions.list({ all: false }), UNLISTED),
       jobs: jobs.list(),
       costTodayUsd: await costToday(),
     }),

@@ -22,7 +22,7 @@ export const WorkspaceState = z.object({
   projects: z.array(Project),
   folders: z.array(Folder),
   /** Those not archived. */
-  sessions: z.custom<Packed<Session>>(),
+  sessions: z.custom<Packed<ListedSession>>(),
   jobs: z.array(Job),
   costTodayUsd: z.number(),
 });

@@ -1,5 +1,5 @@
 import type { Project } from '../../../shared/api/projects.ts';
-import type { Session } from '../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { byPlace, type FoldersById } from '../../../shared/folder-tree.ts';
 
 export interface TreeNode {
@@ -29,7 +29,7 @@ export function makeNode(kind: TreeNode['kind'], { id, projectId, displayOrder, 
 }
 
 /** The folders must be sound. A session whose folder is not one of its project's is at the top of the project. */
-export function buildTree(projects: Project[], folders: FoldersById, sessions: Iterable<Session>): Tree {
+export function buildTree(projects: Project[], folders: FoldersById, sessions: Iterable<ListedSession>): Tree {
   const roots = new Map(
     projects.map(({ id, displayOrder }) => [
       id,

@@ -1,7 +1,6 @@
 import type { Arrangement } from '../../../shared/api/folders.ts';
 import type { Project } from '../../../shared/api/projects.ts';
-import type { Session } from '../../../shared/api/sessions.ts';
-import type { Job, WorkspaceEvent, WorkspaceState } from '../../../shared/api/workspace.ts';
+import type { Job, ListedSession, WorkspaceEvent, WorkspaceState } from '../../../shared/api/workspace.ts';
 import { type FoldersById, soundFolders } from '../../../shared/folder-tree.ts';
 import { unpack } from '../../../shared/packed.ts';
 import { LayeredMap } from './layered-map.ts';
@@ -11,7 +10,7 @@ export interface Workspace {
   projects: Project[];
   folders: FoldersById;
   /** Those not archived. */
-  sessions: LayeredMap<Session>;
+  sessions: LayeredMap<ListedSession>;
   /** It changes only when a row comes, goes or moves, so lists need not follow every session. */
   tree: Tree;
   jobs: Job[];
@@ -41,10 +40,10 @@ export const toWorkspace = (state: WorkspaceState): Workspace =>
   });
 
 /** As the sidebar lists them with nothing collapsed or filtered out. */
-export const sessionsInOrder = ({ tree, sessions }: Workspace): Session[] =>
+export const sessionsInOrder = ({ tree, sessions }: Workspace): ListedSession[] =>
   sessionsIn(tree.projects).flatMap(({ id }) => sessions.get(id) ?? []);
 
-function withoutSessions(workspace: Workspace, goes: (session: Session) => boolean): Workspace {
+function withoutSessions(workspace: Workspace, goes: (session: ListedSession) => boolean): Workspace {
   const left = [...workspace.sessions.values()].filter((session) => !goes(session));
   return withTree({ ...workspace, sessions: new LayeredMap(byId(left)) });
 }
@@ -52,7 +51,7 @@ function withoutSessions(workspace: Workspace, goes: (session: Session) => boole
 const withoutSession = (workspace: Workspace, id: string): Workspace =>
   workspace.sessions.has(id) ? withoutSessions(workspace, (session) => session.id === id) : workspace;
 
-function withSession(workspace: Workspace, session: Session): Workspace {
+function withSession(workspace: Workspace, session: ListedSession): Workspace {
   const known = workspace.sessions.get(session.id);
   const next = { ...workspace, sessions: workspace.sessions.with(session.id, session) };
   return known?.displayOrder === session.displayOrder && known.folderId === session.folderId ? next : withTree(next);

@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight, Folder, FolderOpen, Plus, Star } from 'lucide-react';
 import { memo, type ReactNode, useMemo } from 'react';
-import type { Session } from '../../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../../shared/api/workspace.ts';
 import { useComputer, useWorkspace } from '../../../app/client/computer.ts';
 import { sessionsIn, type TreeNode } from '../../../app/client/tree.ts';
 import { useCall } from '../../../app/client/useCall.ts';
@@ -45,7 +45,7 @@ function CheckoutBranch({ id }: { id: number }): ReactNode {
   return <span className="truncate">{data?.current}</span>;
 }
 
-const useCountAmong = (ids: ReadonlySet<string>, test: (session: Session) => boolean): number =>
+const useCountAmong = (ids: ReadonlySet<string>, test: (session: ListedSession) => boolean): number =>
   useWorkspace(({ sessions }) => sessions.keysWhere(test).filter((id) => ids.has(id)).length);
 
 /** What a closed row hides, with the most pressing first. */

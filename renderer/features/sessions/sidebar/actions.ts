@@ -1,4 +1,4 @@
-import type { Session } from '../../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../../shared/api/workspace.ts';
 import type { Chord } from '../../../app/chords.ts';
 import type { Computer } from '../../../app/client/computer.ts';
 import { sessionsIn, type TreeNode } from '../../../app/client/tree.ts';
@@ -49,7 +49,7 @@ const stepTitles: Record<Step, string> = {
   out: 'Move out of its folder',
 };
 
-const sessionsOf = (computer: Computer, nodes: TreeNode[]): Session[] =>
+const sessionsOf = (computer: Computer, nodes: TreeNode[]): ListedSession[] =>
   nodes.flatMap(({ kind, id }) => (kind === 'session' && computer.workspace.getState().sessions.get(id)) || []);
 
 function making(computer: Computer, only: TreeNode | undefined): Maybe[] {
@@ -65,7 +65,7 @@ function making(computer: Computer, only: TreeNode | undefined): Maybe[] {
   ];
 }
 
-function marking(computer: Computer, sessions: Session[], inside: Session[]): Maybe[] {
+function marking(computer: Computer, sessions: ListedSession[], inside: ListedSession[]): Maybe[] {
   const unread = inside.filter(isUnread);
   const read = sessions.filter((session) => session.attention === null && !isWorking(session));
   const favourite = !sessions.every(isFavourite);
@@ -105,11 +105,11 @@ function moving(computer: Computer, chosen: TreeNode[]): Maybe[] {
   ];
 }
 
-function removing(computer: Computer, nodes: TreeNode[], sessions: Session[], inside: Session[]): Maybe[] {
+function removing(computer: Computer, nodes: TreeNode[], sessions: ListedSession[], inside: ListedSession[]): Maybe[] {
   const sidebar = sidebarOf(computer);
   const folders = nodes.filter(({ kind }) => kind === 'folder');
   const archived = sessions.length > 0 ? sessions : inside;
-  const several = (some: Session[]): string =>
+  const several = (some: ListedSession[]): string =>
     some === sessions && some.length === 1 ? '' : ` ${count(some.length, 'session')}`;
   async function archive(): Promise<void> {
     const tree = document.activeElement?.closest('[role=tree]');

@@ -1,11 +1,11 @@
-import type { Session } from '../../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../../shared/api/workspace.ts';
 import { ancestorsOf, type TreeNode } from '../../../app/client/tree.ts';
 import type { Workspace } from '../../../app/client/workspace.ts';
 import { wordSearch } from '../../../ui/word-search.ts';
 import { isWorking, needsUser } from '../status.tsx';
 
-export const isFavourite = ({ favourite }: Session): boolean => favourite;
-export const isUnread = (session: Session): boolean => session.attention === 'unread' && !isWorking(session);
+export const isFavourite = ({ favourite }: ListedSession): boolean => favourite;
+export const isUnread = (session: ListedSession): boolean => session.attention === 'unread' && !isWorking(session);
 
 export const statuses = {
   waiting: { label: 'Needs you', test: needsUser },
@@ -15,7 +15,7 @@ export const statuses = {
   failed: { label: 'Failed', test: ({ status }) => status === 'failed' },
   stopped: { label: 'Stopped', test: ({ status }) => status === 'stopped' },
   favourite: { label: 'Favourites', test: isFavourite },
-} satisfies Record<string, { label: string; test(session: Session): boolean }>;
+} satisfies Record<string, { label: string; test(session: ListedSession): boolean }>;
 
 /** Null is any. */
 export interface Filter {
@@ -37,7 +37,7 @@ export function containerName({ projects, folders }: Names, { kind, id, projectI
 export function compileFilter(
   { text, status, agent }: Filter,
   names: Names,
-): { session(session: Session): boolean; container(node: TreeNode): boolean } {
+): { session(session: ListedSession): boolean; container(node: TreeNode): boolean } {
   const holdsWords = wordSearch(text);
   const paths = new Map<TreeNode, string>();
   function pathOf(node: TreeNode): string {

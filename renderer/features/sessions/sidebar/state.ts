@@ -1,5 +1,5 @@
 import { createStore, useStore } from 'zustand';
-import type { Session } from '../../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../../shared/api/workspace.ts';
 import { type Computer, perComputer, useComputer } from '../../../app/client/computer.ts';
 import { ancestorsOf, findNode, type TreeNode } from '../../../app/client/tree.ts';
 import type { Filter } from './filter.ts';
@@ -23,7 +23,7 @@ interface SidebarState {
   renaming: string | null;
   /** Asked of the tree or the filter, which clear it once they have done it. */
   request: 'scroll' | 'focus-tree' | 'focus-filter' | null;
-  dialog: { kind: 'move'; nodes: TreeNode[] } | { kind: 'delete'; sessions: Session[] } | null;
+  dialog: { kind: 'move'; nodes: TreeNode[] } | { kind: 'delete'; sessions: ListedSession[] } | null;
 }
 
 const remembered = ['collapsed', 'picked', 'cursor'] as const;

@@ -1,4 +1,4 @@
-import type { Session } from '../../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../../shared/api/workspace.ts';
 import type { Computer } from '../../../app/client/computer.ts';
 import { ancestorsOf } from '../../../app/client/tree.ts';
 import { sessionsInOrder } from '../../../app/client/workspace.ts';
@@ -13,8 +13,8 @@ import { isFiltering, sidebarOf } from './state.ts';
 function nextSession(
   computer: Computer,
   direction: 1 | -1,
-  wanted: (session: Session) => boolean,
-): Session | undefined {
+  wanted: (session: ListedSession) => boolean,
+): ListedSession | undefined {
   const all = sessionsInOrder(computer.workspace.getState());
   if (direction < 0) all.reverse();
   const from = sessionInView(computer);

@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
-import type { Session } from '../../../../shared/api/sessions.ts';
+import type { ListedSession } from '../../../../shared/api/workspace.ts';
 import { useWorkspace } from '../../../app/client/computer.ts';
 import type { TreeNode } from '../../../app/client/tree.ts';
 import { compileFilter, isFavourite } from './filter.ts';
@@ -8,7 +8,7 @@ import { favouritesGroup, flatten, type Row } from './rows.ts';
 import { isFiltering, useSidebar } from './state.ts';
 
 /** The same set until a session joins or leaves it. */
-const useIdsWhere = (test: (session: Session) => boolean): ReadonlySet<string> =>
+const useIdsWhere = (test: (session: ListedSession) => boolean): ReadonlySet<string> =>
   useWorkspace(useShallow(({ sessions }) => new Set(sessions.keysWhere(test))));
 
 export interface Listing {
