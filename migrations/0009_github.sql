@@ -1,8 +1,9 @@
 -- The issue that a session was started from.
 CREATE TABLE session_issues (
   session_id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE,
-  number INTEGER NOT NULL,
-  url TEXT NOT NULL
+  -- As host/owner/name.
+  repository TEXT NOT NULL,
+  number INTEGER NOT NULL
 );
 
 -- Where a session's branch goes. This is kept here because git would keep it in the config that all worktrees share.

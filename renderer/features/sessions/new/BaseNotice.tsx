@@ -4,8 +4,8 @@ import { useCall } from '../../../app/client/useCall.ts';
 import { useJob } from '../../../app/client/useJob.ts';
 import { Button } from '../../../ui/Button.tsx';
 import { count } from '../../../ui/format.ts';
+import { JobProgress } from '../../../ui/JobProgress.tsx';
 import { FailureNotice, Notice } from '../../../ui/Notice.tsx';
-import { Waiting } from '../../../ui/Spinner.tsx';
 
 interface BaseNoticeProps {
   projectId: number;
@@ -18,14 +18,7 @@ export function BaseNotice({ projectId: id, base, onBase }: BaseNoticeProps): Re
   const computer = useComputer();
   const { data, reload } = useCall('projects.baseStatus', { id, base });
   const job = useJob();
-  if (job.busy) {
-    const cancel = (
-      <Button look="small" onClick={job.cancel}>
-        Cancel
-      </Button>
-    );
-    return <Waiting action={cancel}>{job.progress ?? 'Fetching…'}</Waiting>;
-  }
+  if (job.busy) return <JobProgress job={job}>Fetching…</JobProgress>;
   if (!data?.upstream || (data.behind === 0 && !data.unfetched)) return null;
 
   const { upstream, behind, unfetched } = data;

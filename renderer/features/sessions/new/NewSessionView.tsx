@@ -17,6 +17,7 @@ import { useAction } from '../../../ui/useAction.ts';
 import { useWindowFocus } from '../../../ui/useWindow.ts';
 import { AgentProblem } from '../../agents/AgentState.tsx';
 import { defaultAgent } from '../../agents/store.ts';
+import { useOrigin } from '../../github/useOrigin.tsx';
 import { Composer } from '../composer/Composer.tsx';
 import { draftKeyOf } from '../composer/draft-actions.ts';
 import type { Prompt } from '../composer/useDraft.ts';
@@ -47,6 +48,7 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
     kind: 'new-branch',
     branch: null,
   });
+  const origin = useOrigin(project.id);
   const [name, setName] = useState('');
   const [chosen, setChosen] = useState<Partial<SessionSettings>>({});
 
@@ -58,19 +60,19 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
     ...chosen,
   };
   const choose = (changes: Partial<SessionSettings>): void => setChosen({ ...chosen, ...changes });
-  const isNew = kind === 'new-branch';
-  const inCheckout = kind === 'main-checkout';
+  const isNew = kind === 'new-branch' && !origin.hasBranch;
+  const inCheckout = kind === 'main-checkout' && !origin.hasBranch;
   const shownBranch = branch ?? (isNew ? (branches.data?.current ?? null) : null);
   const names = branches.data?.branches.filter(({ checkedOut }) => isNew || !checkedOut).map((one) => one.name) ?? [];
 
   async function create(prompt?: Prompt): Promise<void> {
-    const { id } = await computer.call('sessions.create', {
+    const { id } = await origin.create({
       ...settings,
       commitMode: inCheckout ? undefined : settings.commitMode,
       projectId: project.id,
       folderId,
-      name: name.trim() || undefined,
-      place: toPlace(kind, branch),
+      name: name.trim() || origin.name,
+      place: origin.hasBranch ? undefined : toPlace(kind, branch),
       prompt,
     });
     showSession(computer, id);
@@ -116,28 +118,30 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
               onChange={(id) => showNewSession(computer, id)}
             />
             <StartingFolderPicker projectId={project.id} />
-            <Picker
-              label="Where"
-              value={kind}
-              choices={places}
-              onChange={(next) => setWhere({ kind: next, branch: null })}
-            />
+            {!origin.hasBranch && (
+              <Picker
+                label="Where"
+                value={kind}
+                choices={places}
+                onChange={(next) => setWhere({ kind: next, branch: null })}
+              />
+            )}
+            {!inCheckout && !origin.hasBranch && (
+              <SearchPicker
+                label={isNew ? 'Base branch' : 'Branch'}
+                value={shownBranch}
+                placeholder={isNew ? 'HEAD' : 'Choose a branch'}
+                names={names}
+                onChange={(next) => setWhere({ kind, branch: next })}
+              />
+            )}
             {!inCheckout && (
-              <>
-                <SearchPicker
-                  label={isNew ? 'Base branch' : 'Branch'}
-                  value={shownBranch}
-                  placeholder={isNew ? 'HEAD' : 'Choose a branch'}
-                  names={names}
-                  onChange={(next) => setWhere({ kind, branch: next })}
-                />
-                <Picker
-                  label="Commit mode"
-                  value={settings.commitMode}
-                  choices={commitModes}
-                  onChange={(commitMode) => choose({ commitMode })}
-                />
-              </>
+              <Picker
+                label="Commit mode"
+                value={settings.commitMode}
+                choices={commitModes}
+                onChange={(commitMode) => choose({ commitMode })}
+              />
             )}
             <input
               aria-label="Session name"
@@ -147,7 +151,9 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
               value={name}
               onChange={({ target }) => setName(target.value)}
             />
+            {origin.button}
           </div>
+          {origin.panel}
           <AgentProblem id={defaultAgent} />
           <FailureNotice failure={withoutPrompt.failure ?? branches.failure} />
           {inCheckout && (

@@ -1,0 +1,150 @@
+import type { Command } from 'commander';
+import type { CheckResult, Publication, PullRequest } from '../../../../shared/api/github.ts';
+import { reviewPrompt } from '../../../../shared/github-prompts.ts';
+import { describeChecks, describeReview } from '../../../../shared/pull-requests.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { plural } from '../../plural.ts';
+import type { Context } from '../context.ts';
+import { asJob } from '../job.ts';
+import { columns, fields, indent, paint, type Style, shortTime } from '../layout.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+import { sessionLine } from '../session-text.ts';
+import { textArgument } from '../stdin.ts';
+
+interface PushOptions {
+  remote?: string;
+  forceWithLease?: boolean;
+}
+
+interface OpenOptions extends PushOptions {
+  title?: string;
+  body?: string;
+  base?: string;
+  draft?: boolean;
+}
+
+const styles: Record<CheckResult['state'], Style> = {
+  failed: 'red',
+  pending: 'yellow',
+  passed: 'green',
+  skipped: 'dim',
+};
+
+function pullRequestText(pullRequest: PullRequest): string {
+  const { number, title, url, state, base, conflicts, checks } = pullRequest;
+  const summary = fields({
+    'Pull request': `#${number} ${title}`,
+    State: `${state}${conflicts ? `, conflicts with ${base}` : ''}`,
+    Base: base,
+    Review: describeReview(pullRequest),
+    Address: url,
+    Checks: describeChecks(pullRequest),
+  });
+  const rows = checks.map((check) => [
+    paint(styles[check.state], check.state),
+    safeLine(check.name),
+    safeLine(check.url ?? '', 400),
+  ]);
+  return [summary, indent(columns(rows))].filter(Boolean).join('\n');
+}
+
+async function publish(context: Context, work: (jobId: string) => Promise<Publication>): Promise<Publication> {
+  const after = await asJob(context, work).catch((error: unknown) => {
+    if (!(error instanceof Refusal && error.code === 'push_rewritten')) throw error;
+    throw new Refusal(error.code, `${error.message} Add --force-with-lease to do that.`, error);
+  });
+  if (after.uncommitted > 0)
+    context.output.warn(`Not committed, and so not pushed: ${plural(after.uncommitted, 'file')}.`);
+  return after;
+}
+
+async function open(context: Context, ref: string, options: OpenOptions): Promise<void> {
+  const { remote, forceWithLease: withLease, draft } = options;
+  const { id: sessionId } = await context.session(ref);
+  const usual = await context.call('github.propose', { sessionId });
+  const { title = usual.title, base = usual.base } = options;
+  const body = options.body === undefined ? usual.body : await textArgument(options.body);
+  if (usual.foreign > 0 && base === usual.base) {
+    context.output.warn(`It will also show ${plural(usual.foreign, 'commit')} of your ${base} that GitHub's lacks.`);
+  }
+  const input = { sessionId, remote, withLease, title, body, base, draft };
+  const after = await publish(context, (jobId) => context.call('github.open', { ...input, jobId }));
+  if (after.pullRequest)
+    context.output.result(after.pullRequest, () => pullRequestText(after.pullRequest as PullRequest));
+  else await show(context, sessionId);
+}
+
+/** What was last known is better than nothing, as long as it says so. */
+async function show(context: Context, sessionId: string): Promise<void> {
+  const { pullRequest } = await context.call('github.refresh', { sessionId }).catch(async (error: unknown) => {
+    const stored = await context.call('github.status', { sessionId });
+    if (!(error instanceof Refusal && stored.pullRequest)) throw error;
+    context.output.warn(`${error.message}\nThis is how it stood at ${shortTime(stored.pullRequest.checkedAt)}.`);
+    return stored;
+  });
+  if (!pullRequest)
+    throw new Refusal('no_pull_request', 'This session has no pull request. "crystalctl pr open" opens one.');
+  context.output.result(pullRequest, () => pullRequestText(pullRequest));
+}
+
+async function commentsPrompt(context: Context, sessionId: string): Promise<string> {
+  const { number, threads, more } = await context.call('github.reviewThreads', { sessionId });
+  if (threads.length === 0)
+    throw new Refusal('no_comments', `Pull request #${number} has no unresolved review comments.`);
+  if (more) context.output.warn('There are more comments than fit in one prompt. Resolve these, then send the rest.');
+  return reviewPrompt(number, threads);
+}
+
+async function deliver(context: Context, id: string, text: string, send: boolean | undefined): Promise<void> {
+  if (!send) return context.output.result({ text }, () => safeText(text));
+  const session = await context.call('sessions.send', { id, prompt: { id: crypto.randomUUID(), text } });
+  context.output.result(session, () => sessionLine(session));
+}
+
+const withPushOptions = (command: Command): Command =>
+  command
+    .option('--remote <remote>', 'default: the last used, or the one that git would take')
+    .option('--force-with-lease', 'after a rebase or a rewind, replace what Crystal last pushed');
+
+export function addGitHubCommands(program: Command, context: Context): void {
+  program.commandsGroup('GitHub:');
+  withPushOptions(program.command('push <session>'))
+    .description("push a session's commits, to GitHub or any other remote")
+    .action(async (ref: string, { remote, forceWithLease: withLease }: PushOptions) => {
+      const { id: sessionId } = await context.session(ref);
+      const after = await publish(context, (jobId) =>
+        context.call('github.push', { sessionId, jobId, remote, withLease }),
+      );
+      context.output.result(after, () => safeLine(`Pushed to ${after.target}.`, 400));
+    });
+
+  const group = program.command('pr').description("open a session's pull request, and follow it");
+  withPushOptions(group.command('open <session>'))
+    .description('push, and open a pull request')
+    .option('--title <title>', "default: the only commit's subject, or the session's name")
+    .option('--body <text>', '- reads stdin; default: the commits, the issue it closes and the template')
+    .option('--base <branch>', "default: the session's base")
+    .option('--draft', 'open it as a draft')
+    .action((ref: string, options: OpenOptions) => open(context, ref, options));
+  group
+    .command('show <session>')
+    .description('show its state, review and checks')
+    .action(async (ref: string) => show(context, (await context.session(ref)).id));
+  group
+    .command('failures <session>')
+    .description("print a prompt with the failed checks' logs")
+    .option('--check <name>', 'only this check')
+    .option('--send', 'send it to the agent instead')
+    .action(async (ref: string, { check: name, send }: { check?: string; send?: boolean }) => {
+      const { id } = await context.session(ref);
+      await deliver(context, id, await context.call('github.checksPrompt', { sessionId: id, name }), send);
+    });
+  group
+    .command('comments <session>')
+    .description('print a prompt with the unresolved review comments')
+    .option('--send', 'send it to the agent instead')
+    .action(async (ref: string, { send }: { send?: boolean }) => {
+      const { id } = await context.session(ref);
+      await deliver(context, id, await commentsPrompt(context, id), send);
+    });
+}

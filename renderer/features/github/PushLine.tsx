@@ -1,0 +1,90 @@
+import { ArrowUpFromLine } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Publication } from '../../../shared/api/github.ts';
+import { isOpen } from '../../../shared/pull-requests.ts';
+import { useComputer } from '../../app/client/computer.ts';
+import { useJob } from '../../app/client/useJob.ts';
+import { useActions } from '../../app/commands.ts';
+import { Button } from '../../ui/Button.tsx';
+import { count, facts } from '../../ui/format.ts';
+import { JobProgress } from '../../ui/JobProgress.tsx';
+import { Menu, MenuItem } from '../../ui/Menu.tsx';
+import { toast } from '../../ui/toasts.tsx';
+import { useSession } from '../sessions/open-session.ts';
+import { OpenDialog } from './OpenDialog.tsx';
+import { PushFailure } from './PushFailure.tsx';
+
+function standing({ target, pushed, unpushed, dropped, behind }: Publication): string {
+  if (dropped > 0) return `Rewritten since the push to ${target}`;
+  if (behind) return `${target} has newer commits`;
+  if (unpushed > 0) return `${count(unpushed, 'commit')} to push`;
+  return pushed ? `Pushed to ${target}` : 'Nothing to push';
+}
+
+/** What the remote lacks, with the ways to send it there. It shows only when there is something to do. */
+export function PushLine({ publication, onPush }: { publication: Publication; onPush(): void }): ReactNode {
+  const computer = useComputer();
+  const { id: sessionId, merged } = useSession();
+  const job = useJob();
+  const [opening, setOpening] = useState(false);
+  const [tried, setTried] = useState<{ remote?: string } | null>(null);
+  const { target, remotes, unpushed, dropped, uncommitted, canOpen, pullRequest } = publication;
+
+  function push(remote?: string, withLease = false): void {
+    setTried({ remote });
+    job.start(async (jobId) => {
+      const after = await computer.call('github.push', { sessionId, jobId, remote, withLease }).finally(onPush);
+      const left =
+        after.uncommitted > 0 ? ` Not committed, and so not pushed: ${count(after.uncommitted, 'file')}.` : '';
+      toast(`Pushed to ${after.target}.${left}`, undefined, { id: 'pushed' });
+    });
+  }
+  const others = remotes.length > 1 && !isOpen(pullRequest) ? remotes : [];
+  useActions('GitHub', [
+    { title: 'Push', hint: target ?? undefined, run: () => push() },
+    ...others.map((remote) => ({ title: `Push to ${remote}`, run: () => push(remote) })),
+    !isOpen(pullRequest) && { title: 'Open a pull request…', run: () => setOpening(true) },
+  ]);
+
+  const canPush = !merged && (unpushed > 0 || dropped > 0);
+  const text = facts(standing(publication), uncommitted > 0 && `${count(uncommitted, 'file')} uncommitted`);
+  const shown = canPush || canOpen || (isOpen(pullRequest) && (uncommitted > 0 || publication.behind));
+  return (
+    <>
+      {shown && !job.busy && (
+        <div className="row min-h-6 gap-x-2 text-dim">
+          <ArrowUpFromLine />
+          <span title={text} className="flex-1 truncate">
+            {text}
+          </span>
+          {canPush && target !== null && (
+            <Button look="link" title={`Push to ${target}`} onClick={() => push()}>
+              Push
+            </Button>
+          )}
+          {canPush && target === null && (
+            <Menu align="end" trigger={<Button look="link">Push to…</Button>}>
+              {remotes.map((remote) => (
+                <MenuItem key={remote} onClick={() => push(remote)}>
+                  {remote}
+                </MenuItem>
+              ))}
+            </Menu>
+          )}
+          {canOpen && (
+            <Button look="link" className="ml-1" onClick={() => setOpening(true)}>
+              Open pull request…
+            </Button>
+          )}
+        </div>
+      )}
+      <JobProgress job={job}>Pushing…</JobProgress>
+      <PushFailure
+        failure={tried && job.failure}
+        onLease={() => push(tried?.remote, true)}
+        onDone={() => setTried(null)}
+      />
+      {opening && <OpenDialog publication={publication} onTried={onPush} onClose={() => setOpening(false)} />}
+    </>
+  );
+}
