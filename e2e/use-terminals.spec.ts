@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, type Locator } from '@playwright/test';
 import Sqlite from 'better-sqlite3';
+import { living } from '../testing/processes.ts';
 import { expectAccessible } from './support/accessible.ts';
 import type { Crystal } from './support/crystal.ts';
 import { test } from './support/fixtures.ts';
@@ -115,17 +116,20 @@ test('edit a file in a full-screen editor, reload in the middle, and use the res
     await expect(screen).toContainText(`${(await rowsOf(crystal)).length} `);
   });
 
-  await test.step('a flood ends with Ctrl+C, and a crash leaves the scrollback', async () => {
+  await test.step('a flood ends with Ctrl+C, and a crash leaves the scrollback but no process', async () => {
     await run(crystal, 'yes flood');
     await expect(screen).toContainText('floodflood');
     await page.keyboard.press('Control+C');
     await expect(screen).toContainText(/[$#]\s*$/);
-    await run(crystal, 'echo remem""bered');
+    await run(crystal, 'nohup sleep 500 & echo $! > pid; echo remem""bered');
     const database = new Sqlite(join(crystal.sandbox.root, 'crystal', 'sessions.db'), { readonly: true });
     const saved = database.prepare(`SELECT id FROM terminals WHERE scrollback LIKE '%remembered%'`);
     await expect.poll(() => saved.all()).toHaveLength(1);
     database.close();
+    const pids = [Number(read('pid'))];
+    expect(await living(pids)).toEqual(pids);
     await crystal.host.kill();
+    await expect.poll(() => living(pids)).toEqual([]);
     await crystal.open();
     await expect(screenOf(crystal)).toContainText(/remembered.*The shell below is new.*[$#]\s*$/);
   });

@@ -19,24 +19,39 @@ const MOUSE_ENCODINGS: Record<string, string> = { SGR: '\x1b[?1006h', SGR_PIXELS
 export const isMidSequence = (emulator: Emulator): boolean =>
   insidesOf(emulator)._inputHandler._parser.currentState !== 0;
 
-function regionAndCursor(emulator: Emulator): string {
+/** Whether the last thing that the text does, but for setting colours and modes, is to move the cursor. */
+const endsInMove = (text: string): boolean => /\[\d+[A-D](.\[[\d;?]*[mhl])*$/.test(text.slice(-200));
+
+function regionAndCursor(emulator: Emulator, drawn: string): string {
   const { scrollTop, scrollBottom } = insidesOf(emulator).buffer;
-  const { cursorX, cursorY } = emulator.buffer.active;
-  const whole = scrollTop === 0 && scrollBottom === emulator.rows - 1;
-  const region = whole ? '' : `\x1b[${scrollTop + 1};${scrollBottom + 1}r`;
-  // Only writing leaves the cursor past the last column, and any move would bring it back.
-  if (cursorX === emulator.cols && whole && !emulator.modes.originMode) return '';
-  return `${region}\x1b[${cursorY + 1 - (emulator.modes.originMode ? scrollTop : 0)};${cursorX + 1}H`;
+  const { cols, rows, modes, buffer } = emulator;
+  const { cursorX, cursorY, baseY } = buffer.active;
+  const region = scrollTop === 0 && scrollBottom === rows - 1 ? '' : `\x1b[${scrollTop + 1};${scrollBottom + 1}r`;
+  const moveTo = (x: number): string => `${region}\x1b[${cursorY + 1 - (modes.originMode ? scrollTop : 0)};${x + 1}H`;
+  if (cursorX < cols) return moveTo(cursorX);
+
+  // Only writing leaves the cursor past the last column, so after a move the last character is written again.
+  if (!region && !modes.originMode && !endsInMove(drawn)) return '';
+  const line = buffer.active.getLine(baseY + cursorY);
+  const last = line?.getCell(cols - 1)?.getWidth() === 0 ? cols - 2 : cols - 1;
+  return moveTo(last) + (line?.getCell(last)?.getChars() || ' ');
+}
+
+function cells(serializer: SerializeAddon): string {
+  // The addon would draw the alternate screen in whatever colours are current.
+  const text = serializer.serialize().replace(ALTERNATE, `\x1b[0m${ALTERNATE}`);
+  // It also asks to move by no columns, which a terminal takes for one.
+  return text.replaceAll('\x1b[0C', '').replaceAll('\x1b[0D', '');
 }
 
 export function redraw(emulator: Emulator, serializer: SerializeAddon): string {
   const { coreService, coreMouseService, _charsetService } = insidesOf(emulator);
   const { cursorStyle = '', cursorBlink } = coreService.decPrivateModes;
   const style = CURSOR_STYLES[cursorStyle];
+  const drawn = cells(serializer);
   return [
-    // The addon would draw the alternate screen in whatever colours are current.
-    serializer.serialize().replace(ALTERNATE, `\x1b[0m${ALTERNATE}`),
-    regionAndCursor(emulator),
+    drawn,
+    regionAndCursor(emulator, drawn),
     coreService.isCursorHidden ? '\x1b[?25l' : '\x1b[?25h',
     style ? `\x1b[${cursorBlink ? style - 1 : style} q` : '',
     MOUSE_ENCODINGS[coreMouseService.activeEncoding] ?? '',

@@ -16,7 +16,7 @@ const csi = (...endings) => fc.constantFrom(...endings.map((ending) => `\x1b[${e
 const output = fc
   .array(
     fc.oneof(
-      fc.constantFrom('ab', 'hello', 'é', '日本', '\r\n', '\r\n\r\n'),
+      fc.constantFrom('ab', 'hello', 'a whole row.', 'é', '日本', '\r\n', '\r\n\r\n'),
       csi('0m', '1m', '7m', '31m', '38;2;1;2;3m', '44m'),
       csi('H', '3;4H', '5;1H', 'A', '2C', 'K', '2;4r', 'r'),
       csi('?1049h', '?1049l', '?25l', '?25h', '?1h', '?2004h', '?1002h', '?1006h', '5 q', '6n'),
@@ -52,6 +52,11 @@ test('the alternate screen is redrawn in its own colours, not the current ones',
   const { screen } = await screenWith('\x1b[?1049hplain\x1b[31m');
   const { screen: joined } = await screenWith(screen.redraw());
   expect(joined.redraw()).toContain('\x1b[?1049h\x1b[Hplain\x1b[31m');
+});
+
+test('a line that wraps from an empty row is redrawn with nothing added', async () => {
+  const { screen } = await screenWith('123456789012\x1b[?1049hé');
+  expect((await screenWith(screen.redraw())).screen.text(5)).toBe('é');
 });
 
 test('colours are named as the window draws them, and the clipboard is never read', async () => {
