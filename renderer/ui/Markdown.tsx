@@ -1,13 +1,15 @@
-import { memo, type ReactNode } from 'react';
+import { Children, type ComponentType, createContext, memo, type ReactNode, use } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { Boundary } from './Boundary.tsx';
 import { CodeBlock } from './code/CodeBlock.tsx';
 import { isCheapToParse } from './markdown-cost.ts';
 
+const isOutside = (href: string): boolean => /^(https?:\/\/|mailto:)/i.test(href);
+
 /** Only web and mail addresses are links. The title shows where one really leads. */
 function OutsideLink({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode {
-  if (!href || !/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
+  if (!href || !isOutside(href)) return <span title={href}>{children}</span>;
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer">
       {children}
@@ -15,8 +17,70 @@ function OutsideLink({ href, children }: { href: string | undefined; children: R
   );
 }
 
+export interface MentionProps {
+  text: string;
+  children: ReactNode;
+}
+
+/** Shows text that may name a file. A feature that can open files provides it. */
+export const MentionContext = createContext<ComponentType<MentionProps> | null>(null);
+
+function Mention({ text, children }: MentionProps): ReactNode {
+  const Shown = use(MentionContext);
+  return Shown ? <Shown text={text}>{children}</Shown> : children;
+}
+
+/** In plain words, only what has a folder or a line is taken for a file: `src/a.ts`, `a.ts:12`. */
+const pathInProse = /((?<![\w./@-])(?:[\w.@-]*\/[\w./@-]*\w(?::\d+)?|[\w-]+\.[\w.]+:\d+))/;
+
+const withMentions = (children: ReactNode): ReactNode =>
+  Children.map(children, (child) =>
+    typeof child === 'string'
+      ? child.split(pathInProse).map((part, at) =>
+          at % 2 && part.includes('.') ? (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a part's place is its identity
+            <Mention key={at} text={part}>
+              {part}
+            </Mention>
+          ) : (
+            part
+          ),
+        )
+      : child,
+  );
+
+/** The parser escapes an address, which in a path must be undone. */
+function unescaped(href: string): string {
+  try {
+    return decodeURIComponent(href);
+  } catch {
+    return href;
+  }
+}
+
+/** A link holds no second one. */
+const Link: Components['a'] = ({ href = '', children }) => {
+  const link = (
+    <MentionContext value={null}>
+      <OutsideLink href={href}>{children}</OutsideLink>
+    </MentionContext>
+  );
+  return isOutside(href) ? link : <Mention text={unescaped(href)}>{link}</Mention>;
+};
+
 const components: Components = {
-  a: ({ href, children }) => <OutsideLink href={href}>{children}</OutsideLink>,
+  a: Link,
+  code: ({ children }) => (
+    <Mention text={String(children)}>
+      <code>{children}</code>
+    </Mention>
+  ),
+  p: ({ children }) => <p>{withMentions(children)}</p>,
+  li: ({ children, className, id }) => (
+    <li id={id} className={className}>
+      {withMentions(children)}
+    </li>
+  ),
   // Loading an image would tell its server whatever the agent was led to put in the address.
   img: ({ src, alt }) => <OutsideLink href={src}>Image: {alt || src}</OutsideLink>,
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />,
@@ -30,6 +94,8 @@ const components: Components = {
 };
 
 const plugins = [remarkGfm];
+/** The library would drop `a.ts:12` as an unknown scheme. `OutsideLink` decides what becomes a link. */
+const keepAddress = (address: string): string => address;
 
 /** For text that cannot be trusted: HTML in it stays text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
@@ -38,7 +104,7 @@ export const Markdown = memo(function Markdown({ text }: { text: string }): Reac
   return (
     <Boundary what="This text" fallback={plain}>
       <div className="prose">
-        <ReactMarkdown remarkPlugins={plugins} components={components}>
+        <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={keepAddress}>
           {text}
         </ReactMarkdown>
       </div>

@@ -129,5 +129,3 @@ export const worktreeTopic = {
   ]),
 } as const;
 export type WorktreeEvent = z.infer<typeof worktreeTopic.event>;
-
-export { filesApi } from './files.ts';

@@ -21,15 +21,18 @@ export const Comment = Place.extend({
 });
 export type Comment = z.infer<typeof Comment>;
 
+/** What a comment is on. `files` is the end of a range that `place` is counted in. */
+const Subject = z.object({ files: ObjectId, side: Side, place: Place });
+
 const one = z.object({ sessionId: SessionId, id: z.uuid() });
 
 export const commentsApi = {
   /** Those not yet sent, oldest first, each at its place in this range. */
   list: { input: z.object({ sessionId: SessionId, range: Range.nullable() }), output: z.array(Comment) },
-  /** Begins one. `files` is the end of a range that `place` is counted in. */
-  add: { input: one.extend({ files: ObjectId, side: Side, place: Place }), output: Done, userOnly: true },
+  add: { input: one.extend(Subject.shape), output: Done, userOnly: true },
   write: { input: one.extend({ text: LongText }), output: Done, userOnly: true },
-  remove: { input: one, output: Done, userOnly: true },
+  /** Gives what `add` needs to bring it back. */
+  remove: { input: one, output: Subject.nullable(), userOnly: true },
   /** Queues them as one prompt, and clears them in the same transaction. Those already sent are passed over. */
   send: {
     input: z.object({ sessionId: SessionId, ids: z.array(z.uuid()) }),

@@ -91,9 +91,12 @@ export function commentHandlers(sessions: Sessions): Handlers<typeof commentsApi
 
     remove: ({ sessionId, id }) =>
       changes.run(async () => {
+        const stored = (await read(sessionId)).find((comment) => comment.id === id);
+        if (!stored) return null;
         await db.write((tx) => tx.run(DELETE, sessionId, id));
         await deleteRefs(await repository(sessionId), refOf(sessionId, id));
-        return null;
+        const { snapshot: files, side, path, start, end } = stored;
+        return { files, side, place: { path, start, end } };
       }),
 
     send: ({ sessionId, ids }) =>

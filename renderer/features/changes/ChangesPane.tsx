@@ -1,148 +1,92 @@
-import { X } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { VList, type VListHandle } from 'virtua';
-import type { ChangedFile, Range } from '../../../shared/api/changes.ts';
-import { useCall } from '../../app/client/useCall.ts';
+import { Tabs } from '@base-ui/react/tabs';
+import { Maximize2, Minimize2, X } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { usePane } from '../../app/navigation.ts';
-import { Button, IconButton } from '../../ui/Button.tsx';
-import { Empty } from '../../ui/Empty.tsx';
-import { count } from '../../ui/format.ts';
-import { LineCounts } from '../../ui/LineCounts.tsx';
-import { type Choice, Picker } from '../../ui/Menu.tsx';
-import { FailureNotice } from '../../ui/Notice.tsx';
-import { Spinner } from '../../ui/Spinner.tsx';
-import { useWindowFocus } from '../../ui/useWindow.ts';
-import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
-import { FileDiff, type FileMemory } from './FileDiff.tsx';
-import { FileList } from './FileList.tsx';
+import { shortcutLabel } from '../../app/shortcuts.ts';
+import { IconButton } from '../../ui/Button.tsx';
+import { Notice } from '../../ui/Notice.tsx';
+import { useOpenPath, useUnsavedPaths } from '../editor/buffers.ts';
+import { EditorTab } from '../editor/EditorTab.tsx';
+import { Conflicts } from '../radar/Conflicts.tsx';
+import { ChangesTab } from './ChangesTab.tsx';
+import { CommitsTab } from './commits/CommitsTab.tsx';
+import { useReviewState } from './state.ts';
+import { useTab } from './tabs.ts';
+import { useWidening } from './useWidening.ts';
 
-interface ChangesProps {
-  /** Null is all turns. */
-  turn: number | null;
-  onTurn(turn: number | null): void;
-}
+const tabLook =
+  'h-7 flex-none rounded-md px-1.5 text-dim hover:text-text aria-selected:font-semibold aria-selected:text-text';
+const panelLook = 'flex min-h-0 flex-1 flex-col outline-none';
 
-const leastGap = 700;
-
-/** Calls back when the agent may have changed files: at once, and then at most once in `leastGap`. */
-function useEdits(onEdit: () => void): void {
-  const { store } = useOpenSession();
-  useEffect(() => {
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let lastAt = -leastGap;
-    const fire = (): void => {
-      timer = undefined;
-      lastAt = performance.now();
-      onEdit();
-    };
-    const stop = store.subscribe((now, before) => {
-      if (now.edits !== before.edits) timer ??= setTimeout(fire, lastAt + leastGap - performance.now());
-    });
-    return () => {
-      stop();
-      clearTimeout(timer);
-    };
-  }, [store, onEdit]);
-}
-
-function TurnPicker({ turn, onTurn }: ChangesProps): ReactNode {
-  const turns = useSessionState((state) => state.turns);
-  const choices: Choice<number | null>[] = [...turns.values()]
-    .filter(({ number, fileCount, outcome }) => fileCount > 0 || outcome === null || number === turn)
-    .sort((a, b) => b.number - a.number)
-    .map(({ number, title }) => ({ value: number, label: `Turn ${number}`, description: title }));
-  return (
-    <Picker
-      label="Turns shown"
-      text={turn === null ? 'All turns' : `Turn ${turn}`}
-      value={turn}
-      choices={[{ value: null, label: 'All turns' }, ...choices]}
-      onChange={onTurn}
-    />
-  );
-}
-
-function Files({ files, range }: { files: ChangedFile[]; range: Range }): ReactNode {
-  const diffs = useRef<VListHandle>(null);
-  const [memories] = useState(() => new Map<string, FileMemory>());
-  const [current, setCurrent] = useState(0);
-  // The last files may be too short to reach the top, so a chosen one stays current until that scroll is over.
-  const choosing = useRef(false);
-
-  function memoryOf(path: string): FileMemory {
-    const memory = memories.get(path) ?? {};
-    memories.set(path, memory);
-    return memory;
-  }
-
-  function choose(index: number): void {
-    choosing.current = true;
-    setCurrent(index);
-    diffs.current?.scrollToIndex(index);
-  }
-
-  return (
-    <>
-      <FileList files={files} current={Math.min(current, files.length - 1)} onChoose={choose} />
-      <VList
-        ref={diffs}
-        role="group"
-        aria-label="Diffs"
-        tabIndex={0}
-        className="min-h-0 flex-1"
-        data={files}
-        onScroll={(offset) => !choosing.current && setCurrent(diffs.current?.findItemIndex(offset + 1) ?? 0)}
-        onScrollEnd={() => {
-          choosing.current = false;
-        }}
-      >
-        {(file) => <FileDiff key={file.path} file={file} range={range} memory={memoryOf(file.path)} />}
-      </VList>
-    </>
-  );
-}
-
-export function ChangesPane({ turn, onTurn }: ChangesProps): ReactNode {
-  const { id: sessionId } = useOpenSession();
+export function ChangesPane(): ReactNode {
   const pane = usePane('changes');
-  const { data, failure, reload } = useCall('changes.list', { sessionId, turn: turn ?? undefined });
-  useEdits(reload);
-  useWindowFocus(reload);
+  const { widened, possible, set: widen } = useWidening();
+  const [chosen, setTab] = useTab();
+  const [path] = useOpenPath();
+  const unsaved = useUnsavedPaths();
+  const watchProblem = useReviewState((state) => state.watchProblem);
+  const edited = path || unsaved[0];
+  const tab = chosen === 'editor' && !edited ? 'changes' : chosen;
 
-  const retry = (
-    <Button look="small" onClick={reload}>
-      Try again
-    </Button>
-  );
   return (
-    <aside aria-label="Changes" className="flex h-full flex-col">
-      <div className="row h-11.5 flex-none border-b pr-3 pl-4">
-        <h2 className="flex-1 font-semibold">Changes</h2>
-        <IconButton icon={X} label="Hide changes" onClick={() => pane.setOpen(false)} />
+    <Tabs.Root
+      value={tab}
+      onValueChange={setTab}
+      render={<aside aria-label="Changes" data-review />}
+      className="@container flex h-full flex-col"
+    >
+      <div className="row min-h-11.5 flex-none flex-wrap gap-x-1 gap-y-0 border-b py-2 pr-3 pl-2.5">
+        <Tabs.List aria-label="Review" activateOnFocus className="flex flex-1 gap-1">
+          <Tabs.Tab value="changes" className={tabLook}>
+            Changes
+          </Tabs.Tab>
+          <Tabs.Tab value="commits" className={tabLook}>
+            Commits
+          </Tabs.Tab>
+          {edited && (
+            <Tabs.Tab value="editor" className={tabLook}>
+              Editor
+              {unsaved.length > 0 && (
+                <span
+                  role="img"
+                  aria-label=", with unsaved text"
+                  className="mb-0.5 ml-1 inline-block size-1.5 rounded-full bg-accent"
+                />
+              )}
+            </Tabs.Tab>
+          )}
+        </Tabs.List>
+        <div className="row ml-auto gap-1">
+          {possible && (
+            <IconButton
+              icon={widened ? Minimize2 : Maximize2}
+              label={widened ? 'Back to the conversation' : 'Use the whole window'}
+              shortcut={shortcutLabel('widen-changes')}
+              onClick={() => widen(!widened)}
+            />
+          )}
+          {!widened && <IconButton icon={X} label="Hide changes" onClick={() => pane.setOpen(false)} />}
+        </div>
       </div>
-      <div className="row h-9 flex-none pr-4 pl-2.5 text-dim text-small">
-        <TurnPicker turn={turn} onTurn={onTurn} />
-        <span className="flex-1" />
-        {!data && !failure && <Spinner />}
-        {data && data.fileCount > 0 && (
-          <>
-            <span className="truncate">
-              {data.files.length < data.fileCount && `${data.files.length.toLocaleString('en')} of `}
-              {count(data.fileCount, 'file')}
-            </span>
-            <LineCounts additions={data.additions} deletions={data.deletions} />
-          </>
-        )}
-      </div>
-      <div className="px-3 empty:hidden">
-        <FailureNotice failure={failure} actions={retry} />
-      </div>
-      {data?.range && data.files.length > 0 && <Files key={turn} files={data.files} range={data.range} />}
-      {data?.files.length === 0 && (
-        <Empty title={turn === null ? 'No changes yet' : 'No changes in this turn'}>
-          What the agent edits appears here as it works.
-        </Empty>
+      {tab !== 'editor' && (
+        <div className="flex max-h-[45%] flex-none flex-col gap-2 overflow-y-auto px-3 pt-3 *:flex-none empty:hidden">
+          <Conflicts />
+          {watchProblem && (
+            <Notice tone="warning">
+              {`Files are not being watched: ${watchProblem}. This still updates after the agent's steps, and when you return to the window.`}
+            </Notice>
+          )}
+        </div>
       )}
-    </aside>
+      <Tabs.Panel value="changes" tabIndex={-1} className={panelLook}>
+        <ChangesTab />
+      </Tabs.Panel>
+      <Tabs.Panel value="commits" tabIndex={-1} className={panelLook}>
+        <CommitsTab />
+      </Tabs.Panel>
+      <Tabs.Panel value="editor" tabIndex={-1} className={panelLook}>
+        {edited && <EditorTab key={edited} path={edited} />}
+      </Tabs.Panel>
+    </Tabs.Root>
   );
 }

@@ -8,6 +8,8 @@ import { Boundary } from '../../ui/Boundary.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/Empty.tsx';
 import { ChangesPane } from '../changes/ChangesPane.tsx';
+import { Reviewing } from '../changes/Reviewing.tsx';
+import { useShowTurn } from '../changes/tabs.ts';
 import { WithPreview } from '../preview/WithPreview.tsx';
 import { useRunTabs } from '../runs/useRunTabs.tsx';
 import { useTerminals } from '../terminals/useTerminals.ts';
@@ -24,18 +26,12 @@ function Panes(): ReactNode {
   const terminals = useTerminals();
   const runTabs = useRunTabs();
   const [raw, setRaw] = useState(false);
-  /** Null is all turns. */
-  const [turn, setTurn] = useState<number | null>(null);
+  const showTurn = useShowTurn();
   useCommand('toggle-changes', () => changes.setOpen(!changes.open));
-
-  function showChanges(number: number): void {
-    setTurn(number);
-    changes.setOpen(true);
-  }
 
   const pane = (
     <Boundary what="The changes">
-      <ChangesPane turn={turn} onTurn={setTurn} />
+      <ChangesPane />
     </Boundary>
   );
   return (
@@ -47,7 +43,7 @@ function Panes(): ReactNode {
         <WithTerminals terminals={terminals} extension={runTabs}>
           <WithPreview>
             <div className="@container flex h-full flex-col">
-              {raw ? <RawView onClose={() => setRaw(false)} /> : <Transcript onChanges={showChanges} />}
+              {raw ? <RawView onClose={() => setRaw(false)} /> : <Transcript onChanges={showTurn} />}
               <SessionComposer />
             </div>
           </WithPreview>
@@ -68,7 +64,9 @@ export function SessionView({ id }: { id: string }): ReactNode {
     return (
       <OpenSessionContext value={open}>
         <MarkViewed session={session} />
-        <Panes />
+        <Reviewing>
+          <Panes />
+        </Reviewing>
       </OpenSessionContext>
     );
   }

@@ -7,7 +7,7 @@ import { Spinner } from '../../ui/Spinner.tsx';
 import { useSessionState } from '../sessions/open-session.ts';
 import { Disclosure } from './Disclosure.tsx';
 import type { Call } from './rows.ts';
-import { changesFile, ToolInput, ToolSubject, toolWords } from './tools.tsx';
+import { changesFile, OpenSubject, ToolInput, ToolSubject, toolWords } from './tools.tsx';
 import { Whole } from './Whole.tsx';
 
 function Outcome({ call: { item, result, answer, startedAt } }: { call: Call }): ReactNode {
@@ -46,16 +46,19 @@ export function CallRow({ call, children }: { call: Call; children?: ReactNode }
     </>
   );
   return (
-    <Disclosure id={item.id} summary={summary}>
-      <Whole item={item}>{(whole) => <ToolInput tool={whole.tool} />}</Whole>
-      {answer?.kind === 'allow' && <p className="text-dim text-small">You allowed this.</p>}
-      {call.children.length > 0 && <div>{children}</div>}
-      {telling && (
-        <Whole item={result}>
-          {({ text }) => (tool.action === 'subagent' ? <Markdown text={text} /> : <Output text={text} />)}
-        </Whole>
-      )}
-    </Disclosure>
+    <div className="group/call relative">
+      <Disclosure id={item.id} summary={summary}>
+        <Whole item={item}>{(whole) => <ToolInput tool={whole.tool} />}</Whole>
+        {answer?.kind === 'allow' && <p className="text-dim text-small">You allowed this.</p>}
+        {call.children.length > 0 && <div>{children}</div>}
+        {telling && (
+          <Whole item={result}>
+            {({ text }) => (tool.action === 'subagent' ? <Markdown text={text} /> : <Output text={text} />)}
+          </Whole>
+        )}
+      </Disclosure>
+      {happened && <OpenSubject tool={tool} />}
+    </div>
   );
 }
 

@@ -1,9 +1,12 @@
+import { FileText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ToolCall } from '../../../shared/api/requests.ts';
+import { IconButton } from '../../ui/Button.tsx';
 import { languageOf } from '../../ui/code/highlight.tsx';
 import { Output } from '../../ui/code/Output.tsx';
-import { DiffLines } from '../changes/DiffLines.tsx';
-import { parseExcerpt } from '../changes/patch.ts';
+import { Excerpt } from '../changes/diff/Excerpt.tsx';
+import { useOpenFile } from '../editor/buffers.ts';
+import { FileMention } from '../editor/FileMention.tsx';
 import { useSessionState } from '../sessions/open-session.ts';
 
 interface ToolWords {
@@ -29,6 +32,8 @@ export const toolWords = ({ action, name }: ToolCall): ToolWords =>
 
 export const changesFile = ({ action }: ToolCall): boolean => action === 'edit' || action === 'create';
 
+const namesFile = (tool: ToolCall): boolean => changesFile(tool) || tool.action === 'read';
+
 /** A path inside the worktree is shown from there. */
 function useSubject(tool: ToolCall): string {
   const root = useSessionState(({ session }) => session?.worktreePath ?? '');
@@ -47,16 +52,35 @@ export function ToolSubject({ tool }: { tool: ToolCall }): ReactNode {
   );
 }
 
+/** For a call on a file of the worktree. It lies over the end of the call's row, which is a button itself. */
+export function OpenSubject({ tool }: { tool: ToolCall }): ReactNode {
+  const subject = useSubject(tool);
+  const openFile = useOpenFile();
+  if (!namesFile(tool) || subject === '' || /^(?:[\\/]|\w:|\.\.)/.test(subject)) return null;
+  return (
+    <IconButton
+      icon={FileText}
+      label={`Open ${subject}`}
+      className="absolute top-px right-0 bg-bg opacity-0 focus-visible:opacity-100 group-hover/call:opacity-100"
+      onClick={() => openFile(subject, null)}
+    />
+  );
+}
+
 /** All that a call was given. */
 export function ToolInput({ tool }: { tool: ToolCall }): ReactNode {
   const subject = useSubject(tool);
   return (
     <>
-      {subject && <pre className="verbatim text-code">{subject}</pre>}
+      {subject && (
+        <pre className="verbatim text-code">
+          {namesFile(tool) ? <FileMention text={subject}>{subject}</FileMention> : subject}
+        </pre>
+      )}
       {tool.detail && changesFile(tool) && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         <div tabIndex={0} className="max-h-72 overflow-y-auto rounded-lg border">
-          <DiffLines lines={parseExcerpt(tool.detail)} language={languageOf(subject)} />
+          <Excerpt text={tool.detail} language={languageOf(subject)} />
         </div>
       )}
       {tool.detail && tool.action === 'run' && <p className="verbatim text-dim text-small">{tool.detail}</p>}

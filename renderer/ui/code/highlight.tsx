@@ -1,8 +1,10 @@
 import { createBirpc } from 'birpc';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { Highlighter, Token } from './highlight.worker.ts';
 
 const longestCode = 200_000;
+const longestRemembered = 10_000;
+const mostRemembered = 200;
 let highlighter: Highlighter | undefined;
 
 /** Grammars are large and some are slow, so they load on demand and run off the window's thread. */
@@ -18,18 +20,28 @@ function startHighlighter(): Highlighter {
   );
 }
 
+/** One request at a time, so that code that has scrolled away by its turn is never sent. */
+let queue = Promise.resolve();
+/** The latest answers, so that code that scrolls back into view is coloured at once. */
+const recent = new Map<string, Token[][] | null>();
+
+async function highlight(code: string, language: string): Promise<Token[][] | null> {
+  highlighter ??= startHighlighter();
+  // Code that cannot be coloured is still shown.
+  const tokens = await highlighter.highlight(code, language).catch(() => null);
+  if (code.length <= longestRemembered) recent.set(`${language} ${code}`, tokens);
+  for (const key of [...recent.keys()].slice(0, -mostRemembered)) recent.delete(key);
+  return tokens;
+}
+
 /** The tokens of each line, once they are known. While code streams in they may be those of an earlier version. */
 export function useTokens(code: string, language: string | null): Token[][] | null {
-  const [tokens, setTokens] = useState<Token[][] | null>(null);
-  const queue = useRef(Promise.resolve());
+  const [tokens, setTokens] = useState(() => recent.get(`${language} ${code}`) ?? null);
   useEffect(() => {
     if (!language || !code || code.length > longestCode) return;
     let superseded = false;
-    queue.current = queue.current.then(async () => {
-      if (superseded) return;
-      highlighter ??= startHighlighter();
-      // Code that cannot be coloured is still shown.
-      setTokens(await highlighter.highlight(code, language).catch(() => null));
+    queue = queue.then(async () => {
+      if (!superseded) setTokens(recent.get(`${language} ${code}`) ?? (await highlight(code, language)));
     });
     return () => {
       superseded = true;

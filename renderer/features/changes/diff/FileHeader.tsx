@@ -1,0 +1,69 @@
+import { ChevronDown, ChevronRight, Pencil, Undo2 } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import type { ReviewFile } from '../../../../shared/api/changes.ts';
+import { IconButton } from '../../../ui/Button.tsx';
+import { splitPath } from '../../../ui/format.ts';
+import { useOpenFile } from '../../editor/buffers.ts';
+import { useSessionState } from '../../sessions/open-session.ts';
+import { changeView, revert, setViewed } from '../actions.ts';
+import { isFolded, useReview, useReviewState } from '../state.ts';
+import { focusPane } from '../useWidening.ts';
+import { canOpen } from './file-kinds.ts';
+
+function Controls({ file }: { file: ReviewFile }): ReactNode {
+  const review = useReview();
+  const { path, oldPath, viewed } = file;
+  const folded = useReviewState(({ views }) => isFolded(file, views.get(path)));
+  const archived = useSessionState(({ session }) => session?.archived);
+  const openFile = useOpenFile();
+  const { name } = splitPath(path);
+  const title = oldPath ? `${oldPath} → ${path}` : path;
+
+  function revertFile(): void {
+    revert(review, file);
+    focusPane();
+  }
+  const firstChange = (): number | null =>
+    review.store.getState().diffs.get(path)?.parsed?.hunks[0]?.edits[0]?.after.start ?? null;
+
+  return (
+    <>
+      <button
+        type="button"
+        aria-expanded={!folded}
+        title={title}
+        className="row h-full flex-1 text-left"
+        onClick={() => changeView(review, path, { folded: !folded })}
+      >
+        {folded ? <ChevronRight className="text-dim" /> : <ChevronDown className="text-dim" />}
+        <span className="flex min-w-0">
+          <span className="truncate whitespace-pre">{title.slice(0, -name.length)}</span>
+          <span className="max-w-full flex-none truncate">{name}</span>
+        </span>
+      </button>
+      {!archived && canOpen(file) && (
+        <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => openFile(path, firstChange())} />
+      )}
+      {!archived && <IconButton icon={Undo2} label={`Revert ${name}`} onClick={revertFile} />}
+      <label className="row h-full flex-none cursor-pointer gap-1.5 pl-1.5 text-dim text-small">
+        <input type="checkbox" checked={viewed} onChange={() => setViewed(review, file, !viewed)} />
+        Viewed
+      </label>
+    </>
+  );
+}
+
+/** Without a file, it heads the comments on files that are not among these changes. */
+export const FileHeader = memo(function FileHeader({
+  file,
+  atTop,
+}: {
+  file: ReviewFile | undefined;
+  atTop: boolean;
+}): ReactNode {
+  return (
+    <div data-top={atTop || undefined} className="row sticky top-0 z-1 h-8 gap-0.5 border-y bg-raise px-4">
+      {file ? <Controls file={file} /> : <span className="text-dim">Comments on other files</span>}
+    </div>
+  );
+});

@@ -1,0 +1,44 @@
+import type { KeyboardEvent } from 'react';
+import { useActions } from '../../app/commands.ts';
+import { useOpenFile } from '../editor/buffers.ts';
+import { useSessionState } from '../sessions/open-session.ts';
+import { changeView, revert, stepFile, toggleViewed } from './actions.ts';
+import { canOpen } from './diff/file-kinds.ts';
+import { isKey, isPlainKey, reviewKeys } from './keys.ts';
+import { currentFile, isFolded, useReview, useReviewState } from './state.ts';
+
+/** What can be done to the current file: in the palette, and by the keys of the handler that this gives. */
+export function useFileKeys(): (event: KeyboardEvent) => void {
+  const review = useReview();
+  const file = useReviewState(currentFile);
+  const archived = useSessionState(({ session }) => session?.archived);
+  const openFile = useOpenFile();
+
+  const actions: [keyof typeof reviewKeys, () => void][] = [];
+  if (file) {
+    const { path } = file;
+    actions.push(
+      ['next', () => stepFile(review, 1)],
+      ['previous', () => stepFile(review, -1)],
+      ['viewed', () => toggleViewed(review, file)],
+      ['fold', () => changeView(review, path, { folded: !isFolded(file, review.store.getState().views.get(path)) })],
+    );
+    const edit = (): void => {
+      const { selection } = review.store.getState();
+      openFile(path, selection?.path === path && selection.side === 'after' ? selection.head : null);
+    };
+    if (canOpen(file) && !archived) actions.push(['edit', edit]);
+  }
+  useActions('Changes', [
+    ...actions.map(([name, run]) => ({ title: reviewKeys[name][1], shortcut: reviewKeys[name][0], run })),
+    file && !archived && { title: 'Revert the file', hint: file.path, run: () => revert(review, file) },
+  ]);
+
+  return (event) => {
+    const [name, run] = (isPlainKey(event) && actions.find(([each]) => isKey(event, each))) || [];
+    if (!run) return;
+    event.preventDefault();
+    // A held key must not mark one unread file after another.
+    if (!event.repeat || name === 'next' || name === 'previous') run();
+  };
+}

@@ -1,0 +1,28 @@
+import { flushSync } from 'react-dom';
+import { useComputer } from '../../app/client/computer.ts';
+import { usePane, usePassing, widenChanges } from '../../app/navigation.ts';
+
+interface Widening {
+  widened: boolean;
+  /** In a narrow window the pane has all the room already. */
+  possible: boolean;
+  set(widened: boolean): void;
+}
+
+export const focusPane = (): void =>
+  document.querySelector<HTMLElement>('[data-review] :is([data-diffs], .cm-content)')?.focus();
+
+export function useWidening(): Widening {
+  const computer = useComputer();
+  const pane = usePane('changes');
+  const widened = usePassing((passing) => passing.widened);
+  return {
+    widened,
+    possible: widened || !pane.narrow,
+    set(wanted) {
+      // The pane is made anew in its other place, and would lose the focus.
+      flushSync(() => widenChanges(computer, wanted));
+      focusPane();
+    },
+  };
+}
