@@ -4,7 +4,7 @@ import { fenced } from './fenced.ts';
 const UNSEEN = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
 
 /** An agent reads the file that `@path` names without asking, even inside a fence. */
-const MENTION = /(?<=^|[\s\u3000-\u303f\uff00-\uffef])@(?=[^\s@])/g;
+const MENTION = /(?<=^|[\s\u3000-\u303f\uff00-\uffef])@(?=\S)(?!@(?:\s|$))/g;
 
 export const plainText = (text: string): string => text.replace(/\r\n?/g, '\n').replace(UNSEEN, '');
 

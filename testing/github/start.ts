@@ -1,0 +1,32 @@
+import { randomUUID } from 'node:crypto';
+import type { Publication } from '../../shared/api/github.ts';
+import type { Input } from '../../shared/api/index.ts';
+import type { Session } from '../../shared/api/sessions.ts';
+import { startQuick } from '../quick-agent.ts';
+import { Hub } from './hub.ts';
+
+type Started = Awaited<ReturnType<typeof startQuick>> & {
+  hub: Hub;
+  status(session: Session): Promise<Publication>;
+  refresh(session: Session): Promise<Publication>;
+  push(session: Session, more?: Partial<Input<'github.push'>>): Promise<Publication>;
+  /** With what Crystal proposes, unless told otherwise. */
+  open(session: Session, more?: Partial<Input<'github.open'>>): Promise<Publication>;
+};
+
+/** A running core with the quick agent, and a project that has no remote yet. */
+export async function startWithHub(...options: Parameters<typeof startQuick>): Promise<Started> {
+  const started = await startQuick(...options);
+  const { call, sandbox } = started.core;
+  return {
+    ...started,
+    hub: new Hub(sandbox),
+    status: ({ id }) => call('github.status', { sessionId: id }),
+    refresh: ({ id }) => call('github.refresh', { sessionId: id }),
+    push: ({ id }, more) => call('github.push', { sessionId: id, jobId: randomUUID(), ...more }),
+    async open({ id: sessionId }, more) {
+      const proposal = await call('github.propose', { sessionId });
+      return call('github.open', { sessionId, jobId: randomUUID(), ...proposal, ...more });
+    },
+  };
+}
