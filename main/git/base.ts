@@ -7,12 +7,13 @@ export interface Tip {
   commit: string;
 }
 
-/** A base branch here and on its remote. At least one of the two exists. */
+/** A base branch here and on remotes. It exists in at least one place. */
 export interface Base {
   /** The local branch, which is the one that a merge moves. */
   branch: string;
   local: Tip | null;
-  remote: Tip | null;
+  /** Its upstream comes first. */
+  remotes: Tip[];
   /** It was named by its remote-tracking branch. */
   followsRemote: boolean;
 }
@@ -32,16 +33,15 @@ export async function readTips(git: Git): Promise<Tips> {
 }
 
 export function baseIn(tips: Tips, name: string): Base | null {
-  const local = tips.get(`refs/heads/${name}`);
-  if (local) {
-    const remote = (local.upstream.startsWith('refs/remotes/') && tips.get(local.upstream)) || null;
-    return { branch: name, local, remote, followsRemote: false };
-  }
-  const remote = tips.get(`refs/remotes/${name}`);
-  if (!remote) return null;
+  const followsRemote = !tips.has(`refs/heads/${name}`);
+  if (followsRemote && !tips.has(`refs/remotes/${name}`)) return null;
   // By name: any branch that was started from `origin/main` may have it as its upstream.
-  const branch = name.slice(name.indexOf('/') + 1);
-  return { branch, local: tips.get(`refs/heads/${branch}`) ?? null, remote, followsRemote: true };
+  const branch = followsRemote ? name.slice(name.indexOf('/') + 1) : name;
+  const local = tips.get(`refs/heads/${branch}`) ?? null;
+  // In a fork, pull requests are merged in the remote that is called `upstream`. Other remotes may be only for trying.
+  const refs = new Set([followsRemote ? `refs/remotes/${name}` : local?.upstream, `refs/remotes/upstream/${branch}`]);
+  const remotes = [...refs].flatMap((ref) => (ref?.startsWith('refs/remotes/') && tips.get(ref)) || []);
+  return { branch, local, remotes, followsRemote };
 }
 
-export const tipsOf = ({ local, remote }: Base): Tip[] => [local, remote].filter((tip) => tip !== null);
+export const tipsOf = ({ local, remotes }: Base): Tip[] => (local ? [local, ...remotes] : remotes);

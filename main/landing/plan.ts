@@ -29,5 +29,14 @@ export async function planMerge(deps: SessionDeps, sessionId: string): Promise<M
   ]);
   const { ahead: commits, uncommitted } = work;
   const size = { fileCount: files.length, additions, deletions };
-  return { target: target.branch, commits, uncommitted, behind, ...size, messages, obstacle };
+  return {
+    target: target.branch,
+    commits,
+    uncommitted,
+    behind,
+    ...size,
+    messages,
+    lastMerge: row.merged_commit,
+    obstacle,
+  };
 }

@@ -16,14 +16,18 @@ export interface EntryRow {
   reason: string | null;
   landed_commit: string | null;
   updated_at: string;
+  has_output: 0 | 1;
   project_id: number;
   name: string;
 }
 
-export type EntryChanges = Partial<Omit<EntryRow, 'id' | 'project_id' | 'name'> & { output: string | null }>;
+export type EntryChanges = Partial<
+  Omit<EntryRow, 'id' | 'has_output' | 'project_id' | 'name'> & { output: string | null }
+>;
 
 const SELECT = `SELECT q.id, state, strategy, message, archive, fixes_allowed, fixes_used, check_command, failure_code,
-  reason, landed_commit, q.updated_at, project_id, name FROM merge_queue q JOIN sessions USING (id)`;
+  reason, landed_commit, q.updated_at, coalesce(octet_length(output), 0) > 0 AS has_output, project_id, name
+  FROM merge_queue q JOIN sessions USING (id)`;
 
 /** The failures that are in the work itself. */
 const FIXABLE = ['merge_conflict', 'check_failed', 'build_failed', 'commit_refused', 'session_unfinished'];
@@ -65,12 +69,14 @@ export function resumeEntries(tx: Transaction): void {
   tx.run("DELETE FROM merge_queue WHERE state = 'landed' AND NOT archive AND updated_at < datetime('now', '-1 day')");
 }
 
-export const toEntry = (row: EntryRow, progress: string | null): QueueEntry => ({
+/** `live` is what is known only while it is being tried. */
+export const toEntry = (row: EntryRow, live?: Pick<QueueEntry, 'progress' | 'hasOutput'>): QueueEntry => ({
   sessionId: row.id,
   projectId: row.project_id,
   name: row.name,
   state: row.state,
-  progress,
+  progress: live?.progress ?? null,
+  hasOutput: live?.hasOutput ?? row.has_output === 1,
   check: row.check_command,
   reason: row.reason,
   fixable: isFixable(row.failure_code),

@@ -53,9 +53,7 @@ export class MergeQueue {
 
   async list(): Promise<QueueEntry[]> {
     const rows = await this.#sessions.deps.db.read(listEntries);
-    return rows.map((row) =>
-      toEntry(row, row.state === 'working' ? (this.#trialOf(row.id)?.trial.progress ?? null) : null),
-    );
+    return rows.map((row) => toEntry(row, row.state === 'working' ? this.#trialOf(row.id)?.trial : undefined));
   }
 
   async output(id: string): Promise<string> {

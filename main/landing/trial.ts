@@ -78,6 +78,10 @@ export class Trial {
     this.#onChange = onChange;
   }
 
+  get hasOutput(): boolean {
+    return this.#output !== '';
+  }
+
   get output(): string {
     return stripVTControlCharacters(this.#output).toWellFormed();
   }

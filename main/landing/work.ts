@@ -51,16 +51,21 @@ export async function readWork(row: SessionRow, checkout: Checkout): Promise<Wor
 }
 
 /** The local branch, unless it is only behind a remote that the session follows or has work from. */
-async function chooseTip(git: Git, { local, remote, followsRemote }: Base, needed: string): Promise<Tip> {
-  if (!local || !remote) return (local ?? remote) as Tip;
-  const localWillDo = await contains(git, local.commit, needed);
-  const needsRemote = !localWillDo && (await contains(git, remote.commit, needed));
-  if ((followsRemote || needsRemote) && (await contains(git, remote.commit, local.commit))) return remote;
-  if (!needsRemote) return local;
-  throw new Refusal(
-    'base_diverged',
-    `This session builds on commits of ${remote.name} that ${local.name} lacks, and ${local.name} has others. Pull into ${local.name} first.`,
-  );
+async function chooseTip(git: Git, { local, remotes, followsRemote }: Base, needed: string): Promise<Tip> {
+  const [followed] = remotes;
+  if (!local || !followed) return (local ?? followed) as Tip;
+  if (await contains(git, local.commit, needed)) {
+    return followsRemote && (await contains(git, followed.commit, local.commit)) ? followed : local;
+  }
+  for (const remote of remotes) {
+    if (!(await contains(git, remote.commit, needed))) continue;
+    if (await contains(git, remote.commit, local.commit)) return remote;
+    throw new Refusal(
+      'base_diverged',
+      `This session builds on commits of ${remote.name} that ${local.name} lacks, and ${local.name} has others. Pull into ${local.name} first.`,
+    );
+  }
+  return local;
 }
 
 export async function readTarget(git: Git, { row, point }: Work): Promise<Target> {

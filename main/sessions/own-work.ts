@@ -22,7 +22,7 @@ export const refsOf = (sessionId: string): string =>
  */
 export async function findOwnStart(git: Git, row: SessionRow, head: string): Promise<Fork> {
   const { base_commit: commit, base_branch: branch, merged_work: work, merged_commit: merged } = row;
-  const bases: [string, ...string[]] = branch ? [commit, branch] : [commit];
+  const bases: [string, ...string[]] = [commit, ...[branch, merged].filter((base) => base !== null)];
   const lags = work && merged && !(await contains(git, head, merged)) && (await contains(git, head, `${work}^`));
   if (!lags) return findFork(git, head, bases);
   return { point: work, ahead: (await findFork(git, head, [work, ...bases])).ahead };

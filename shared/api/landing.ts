@@ -19,6 +19,8 @@ export const MergePlan = z.object({
   deletions: z.int(),
   /** The default for each strategy. A rebase needs one only for uncommitted work. */
   messages: z.record(Strategy, z.string()),
+  /** The base's commit that took its work last time. */
+  lastMerge: z.string().nullable(),
   /** Why it would be refused. The code is `merge_conflict` when the agent can be asked to resolve it. */
   obstacle: Failure.nullable(),
 });
@@ -37,6 +39,7 @@ export const QueueEntry = z.object({
   reason: z.string().nullable(),
   /** That failure is one that its agent can be asked to fix. */
   fixable: z.boolean(),
+  hasOutput: z.boolean(),
   fixesUsed: z.int(),
   fixesAllowed: z.int(),
   commit: z.string().nullable(),

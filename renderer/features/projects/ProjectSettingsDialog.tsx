@@ -80,7 +80,7 @@ function Fields({ project, onReview }: { project: Project; onReview(): void }): 
     value: project[key] ?? '',
     save: (text: string) => save({ [key]: orNull(text) }),
   });
-  const script = (key: 'buildScript' | 'archiveScript', example: string) => ({
+  const script = (key: 'buildScript' | 'archiveScript' | 'checkCommand', example: string) => ({
     ...optional(key),
     placeholder: project[key] === null && setup?.[key] ? `From crystal.json: ${setup[key]}` : example,
   });
@@ -120,6 +120,15 @@ function Fields({ project, onReview }: { project: Project; onReview(): void }): 
           label="Worktree folder"
           hint="Absolute, or relative to the project. Empty keeps worktrees in Crystal’s home."
           {...optional('worktreeFolder')}
+        />
+      </Section>
+      <Section title="Merging">
+        <SavedText
+          kind="lines"
+          code
+          label="Check command"
+          hint="Runs on a session’s merged result, in a scratch worktree that is set up as above. The base moves only if it passes."
+          {...script('checkCommand', 'npm test')}
         />
       </Section>
       <Section title="New sessions">

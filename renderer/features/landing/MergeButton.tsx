@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import { useComputer } from '../../app/client/computer.ts';
+import { shortcutLabel } from '../../app/shortcuts.ts';
+import { Button } from '../../ui/Button.tsx';
+import { useSetup } from '../projects/useSetup.ts';
+import { useSession } from '../sessions/open-session.ts';
+import { mayCheck } from './choices.tsx';
+import { canMerge, isPending, mergeSessions, showLanding, useEntry } from './store.ts';
+
+export function MergeButton(): ReactNode {
+  const computer = useComputer();
+  const session = useSession();
+  const entry = useEntry(session.id);
+  const { setup } = useSetup(session.projectId);
+  if (!canMerge(session) || !setup) return null;
+  if (entry && isPending(entry)) {
+    return <Button onClick={() => showLanding(computer, { kind: 'queue' })}>In the queue</Button>;
+  }
+  const hasWork = !session.merged && session.ahead + session.additions + session.deletions > 0;
+  return (
+    <Button
+      look={hasWork ? 'primary' : 'plain'}
+      title={shortcutLabel('merge')}
+      onClick={() => mergeSessions(computer, [session])}
+    >
+      {mayCheck(setup) ? 'Check and merge' : 'Merge'}
+    </Button>
+  );
+}
