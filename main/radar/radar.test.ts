@@ -100,7 +100,6 @@ test('a session that was squashed elsewhere does not conflict with its own lande
   repo.git('merge', '--squash', a.branch);
   repo.commit('Squashed');
   moveBase({ 5: 'base' });
-  core.client.subscribe('mergeQueue', {}, { state() {}, event() {} });
   await expect.poll(async () => (await core.state(a)).session.merged).toBe(true);
   await core.followUp(a, '$ echo two > new.txt');
   expect(await check()).toEqual([]);

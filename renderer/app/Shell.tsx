@@ -1,5 +1,6 @@
 import { lazy, type ReactNode, Suspense, useLayoutEffect } from 'react';
 import { useStore } from 'zustand';
+import { Merging } from '../features/landing/Merging.tsx';
 import { useNotifications } from '../features/notifications/useNotifications.ts';
 import { useVisit } from '../features/overview/absence.ts';
 import { ArchivedView } from '../features/sessions/ArchivedView.tsx';
@@ -71,6 +72,7 @@ export function Shell(): ReactNode {
       </div>
       <StatusBar />
       <Organising />
+      <Merging />
       <Dialogs />
     </div>
   );

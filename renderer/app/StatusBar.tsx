@@ -1,6 +1,7 @@
 import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ListedSession } from '../../shared/api/workspace.ts';
+import { QueueStatus } from '../features/landing/QueueStatus.tsx';
 import { AllowNotifications } from '../features/notifications/NotificationSettings.tsx';
 import { isWorking, needsUser, useSessionCount } from '../features/sessions/status.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -36,6 +37,7 @@ export function StatusBar(): ReactNode {
   return (
     <footer className="row h-6.5 flex-none gap-4.5 whitespace-nowrap border-t bg-side px-4 text-dim text-small">
       <span>{connected ? `${running || 'Nothing'} running` : 'Offline'}</span>
+      <QueueStatus />
       {jobs.map((job) => (
         <span key={job.id} className="truncate">
           {job.title}

@@ -47,6 +47,7 @@ export const shortcuts = {
   'new-terminal': session('New terminal', { key: '`', ctrl: true, shift: true }),
   run: session('Run', modShift('Enter')),
   'toggle-preview': session('Show or hide the preview', modShift('B')),
+  merge: session('Merge…', modShift('G')),
   'open-in-editor': session('Open in editor', modShift('E')),
 } satisfies Record<string, Shortcut>;
 

@@ -17,13 +17,17 @@ export function SidebarLink({ icon: Icon, label, shortcut, current, onClick, chi
   return (
     <button
       type="button"
+      title={shortcut}
       aria-current={current ? 'page' : undefined}
-      className={clsx('row mx-2 h-7 flex-none rounded-md px-2 text-left', current ? 'bg-hover' : 'hover:bg-hover/60')}
+      className={clsx(
+        '@container row mx-2 h-7 flex-none rounded-md px-2 text-left',
+        current ? 'bg-hover' : 'hover:bg-hover/60',
+      )}
       onClick={onClick}
     >
       <Icon />
       <span className="flex-1 truncate">{label}</span>{' '}
-      {children || (shortcut && <Keys className="text-dim">{shortcut}</Keys>)}
+      {children || (shortcut && <Keys className="text-dim @max-[12.5rem]:hidden">{shortcut}</Keys>)}
     </button>
   );
 }

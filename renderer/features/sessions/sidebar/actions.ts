@@ -5,6 +5,7 @@ import { sessionsIn, type TreeNode } from '../../../app/client/tree.ts';
 import { showDialog, showNewSession } from '../../../app/navigation.ts';
 import { onMac } from '../../../app/shortcuts.ts';
 import { count } from '../../../ui/format.ts';
+import { canMerge, mergeSessions } from '../../landing/store.ts';
 import { archiveSessions } from '../archive.ts';
 import { setFavourite, setUnread } from '../marks.ts';
 import { isWorking } from '../status.tsx';
@@ -105,6 +106,16 @@ function moving(computer: Computer, chosen: TreeNode[]): Maybe[] {
   ];
 }
 
+function merging(computer: Computer, sessions: ListedSession[]): Maybe[] {
+  const unmerged = sessions.filter((session) => canMerge(session) && !session.merged);
+  function run(): void {
+    sidebarOf(computer).setState({ picked: NONE });
+    mergeSessions(computer, unmerged);
+  }
+  const title = sessions.length > 1 ? `Merge ${count(unmerged.length, 'session')}…` : 'Merge…';
+  return [unmerged.length > 0 && { title, run, inSessionMenu: true }];
+}
+
 function removing(computer: Computer, nodes: TreeNode[], sessions: ListedSession[], inside: ListedSession[]): Maybe[] {
   const sidebar = sidebarOf(computer);
   const folders = nodes.filter(({ kind }) => kind === 'folder');
@@ -156,6 +167,7 @@ export function actionsFor(computer: Computer, nodes: TreeNode[]): RowAction[][]
     making(computer, only),
     [rename, ...marking(computer, sessions, inside)],
     moving(computer, nodes),
+    merging(computer, sessions.length > 0 ? sessions : inside),
     removing(computer, nodes, sessions, inside),
   ]
     .map((group) => group.flatMap((action) => action || []))
