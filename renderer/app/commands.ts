@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useLayoutEffect } from 'react';
+import { useEffect, useEffectEvent, useId, useLayoutEffect } from 'react';
 import { bridge } from './client/channels.ts';
 import { type Command, isShortcut, type Shortcut, shortcutLabel, shortcuts } from './shortcuts.ts';
 
@@ -12,18 +12,21 @@ export interface Action {
 
 export type OfferedAction = Action & { group: string };
 
-const offers = new Set<OfferedAction[]>();
+const offers = new Map<string, OfferedAction[]>();
 
 /** All that can be done now, since a component offers its actions only while it is mounted. */
-export const offeredActions = (): OfferedAction[] => [...offers].flat();
+export const offeredActions = (): OfferedAction[] => [...offers.values()].flat();
 
 /** Puts actions in the palette. Those that are false or null are left out. */
 export function useActions(group: string, actions: (Action | false | null | undefined)[]): void {
+  const id = useId();
   useLayoutEffect(() => {
-    const offer = actions.flatMap((action) => (action ? [{ ...action, group }] : []));
-    offers.add(offer);
-    return () => void offers.delete(offer);
+    offers.set(
+      id,
+      actions.flatMap((action) => (action ? [{ ...action, group }] : [])),
+    );
   });
+  useLayoutEffect(() => () => void offers.delete(id), [id]);
 }
 
 const menu = new EventTarget();

@@ -3,12 +3,12 @@ import { isWorking, needsUser } from '../sessions/status.tsx';
 
 export const lastActive = (session: ListedSession): number => Date.parse(session.lastActivity ?? session.createdAt);
 
-const hasWork = ({ additions, deletions, ahead, merged }: ListedSession): boolean =>
-  !merged && additions + deletions + ahead > 0;
+const hasWork = ({ additions, deletions, ahead }: ListedSession): boolean => additions + deletions + ahead > 0;
 
 function placeOf(session: ListedSession): 'waiting' | 'running' | 'review' | 'quiet' {
   if (needsUser(session)) return 'waiting';
   if (isWorking(session)) return 'running';
+  if (session.merged) return 'quiet';
   return session.attention === 'unread' || hasWork(session) ? 'review' : 'quiet';
 }
 

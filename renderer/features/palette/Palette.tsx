@@ -12,6 +12,9 @@ import { rank } from './rank.ts';
 
 const SUGGESTED = 5;
 const FOUND = 20;
+/** The other groups follow these, by name. */
+const FIRST_GROUPS = ['Session', 'Go to', 'General'];
+const placeOf = (group: string): string => (FIRST_GROUPS.includes(group) ? String(FIRST_GROUPS.indexOf(group)) : group);
 
 function EntryRow({ title, hint, shortcut, session }: Omit<Entry, 'key'>): ReactNode {
   return (
@@ -53,7 +56,9 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
     return [
       { label: 'Needs you', items: waiting.slice(0, SUGGESTED) },
       { label: 'Recent', items: rest.slice(0, SUGGESTED) },
-      ...[...byGroup].map(([label, items]) => ({ label, items })),
+      ...[...byGroup]
+        .sort(([a], [b]) => placeOf(a).localeCompare(placeOf(b)))
+        .map(([label, items]) => ({ label, items })),
     ];
   }
 

@@ -23,9 +23,9 @@ function ConflictLine({ conflict }: { conflict: Conflict }): ReactNode {
   const rival = (otherId ? other : baseBranch) ?? (otherId ? 'another session' : 'its base');
   return (
     <li>
-      <div className="row">
-        <TriangleAlert className="text-warn" />
-        <span className="flex-1 truncate">
+      <div className="flex items-start gap-2">
+        <TriangleAlert className="mt-0.75 text-warn" />
+        <span className="min-w-0 flex-1 wrap-anywhere">
           Will conflict with <b className="font-semibold">{rival}</b> in{' '}
           {files.length === 1 ? splitPath(String(files[0])).name : count(files.length, 'file')}
         </span>
@@ -60,7 +60,7 @@ export function Conflicts(): ReactNode {
   return (
     <ul
       aria-label="Conflicts"
-      className="mx-3 mt-2.5 max-h-48 flex-none overflow-y-auto rounded-lg bg-warn/10 px-2.5 py-1.5 text-tool leading-5"
+      className="max-h-48 flex-none overflow-y-auto rounded-lg bg-warn/10 px-2.5 py-1.5 text-tool leading-5"
     >
       {shown.map((conflict) => (
         <ConflictLine key={conflict.sessions.join()} conflict={conflict} />

@@ -88,6 +88,7 @@ export function useRewind(): [Rewinding, ReactNode] {
   useActions('Session', [
     turnCount > 0 && { title: 'Fork', hint: 'From the last turn', run: () => fork() },
     turnCount > 0 && !archived && { title: 'Rewind the last turn', run: () => to(turnCount - 1) },
+    turnCount > 0 && !archived && { title: 'Rewind the edits made since the last turn', run: () => to(turnCount) },
     !archived && { title: 'Undo the last rewind', run: () => undo() },
   ]);
 
