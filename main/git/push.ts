@@ -38,16 +38,3 @@ export async function pushBranch(
   const output = `${flag ? summary : stdout.slice(-16_000)}\n${stderr.replace(/^error: failed to push.*/m, '')}`;
   return { kind: exitCode === 1 && !flag ? 'stopped' : 'failed', error: new GitError(args, output, exitCode) };
 }
-
-/** Null when the remote has no such branch. */
-export async function askForTip(git: Git, { remote, branch }: Destination, watch: Watch): Promise<string | null> {
-  const ref = `refs/heads/${branch}`;
-  const lines = (await git.line(['ls-remote', '--', remote, ref], watch)).split('\n');
-  return lines.find((line) => line.endsWith(`\t${ref}`))?.split('\t')[0] ?? null;
-}
-
-/** Also false for a commit that this repository does not have. */
-export async function contains(git: Git, head: string, commit: string): Promise<boolean> {
-  const args = ['merge-base', '--is-ancestor', '--end-of-options', commit, head];
-  return (await git.run(args, { answers: [1, 128] })).exitCode === 0;
-}

@@ -2,7 +2,7 @@ import type { BaseStatus } from '../../shared/api/projects.ts';
 import { isCancelled, nullIfRefused } from './errors.ts';
 import { countCommits } from './history.ts';
 import { resolveCommit } from './refs.ts';
-import type { Git, Watch } from './runner.ts';
+import type { Git, RunOptions, Watch } from './runner.ts';
 
 interface Upstream {
   /** Such as `origin/main`. */
@@ -24,13 +24,18 @@ async function upstreamOf(git: Git, base: string): Promise<Upstream | null> {
   return owner ? { name: base, remote: owner, ref: `refs/heads/${base.slice(owner.length + 1)}` } : null;
 }
 
-async function tipOnRemote(git: Git, { remote, ref }: Upstream): Promise<string | null> {
-  const signal = AbortSignal.timeout(ASK_REMOTE_MS);
-  const listing = await git
-    .line(['ls-remote', '--', remote, ref], { signal, env: { GCM_INTERACTIVE: 'never', SSH_ASKPASS_REQUIRE: 'never' } })
-    .catch((error) => (isCancelled(error) ? null : nullIfRefused(error)));
-  const line = listing?.split('\n').find((each) => each.endsWith(`\t${ref}`));
-  return line?.split('\t')[0] ?? null;
+/** For work that nobody asked for, in which no request for a password may pop up. */
+export const UNASKED = { GCM_INTERACTIVE: 'never', SSH_ASKPASS_REQUIRE: 'never' };
+
+/** Null when the remote has no such ref. */
+export async function askForTip(git: Git, remote: string, ref: string, options: RunOptions): Promise<string | null> {
+  const lines = (await git.line(['ls-remote', '--', remote, ref], options)).split('\n');
+  return lines.find((line) => line.endsWith(`\t${ref}`))?.split('\t')[0] ?? null;
+}
+
+function tipOnRemote(git: Git, { remote, ref }: Upstream): Promise<string | null> {
+  const asking = askForTip(git, remote, ref, { signal: AbortSignal.timeout(ASK_REMOTE_MS), env: UNASKED });
+  return asking.catch((error) => (isCancelled(error) ? null : nullIfRefused(error)));
 }
 
 export async function readBaseStatus(git: Git, base: string): Promise<BaseStatus> {

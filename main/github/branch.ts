@@ -1,11 +1,13 @@
 import type { Publication } from '../../shared/api/github.ts';
 import { isOpen } from '../../shared/pull-requests.ts';
 import { type Checkout, readCheckout } from '../git/checkout.ts';
+import { nullIfRefused } from '../git/errors.ts';
 import { listUncommitted } from '../git/files.ts';
-import { countCommits, findFork } from '../git/history.ts';
-import { contains, type Destination } from '../git/push.ts';
+import { contains, countCommits } from '../git/history.ts';
+import type { Destination } from '../git/push.ts';
 import { resolveCommit } from '../git/refs.ts';
-import { trackingRef } from '../git/remotes.ts';
+import { trackingRef } from '../git/remote-config.ts';
+import { findOwnStart } from '../sessions/own-work.ts';
 import type { SessionRow } from '../sessions/store.ts';
 import { parseAddress } from './address.ts';
 import { type GitHubDeps, openSite, type Site } from './site.ts';
@@ -75,19 +77,22 @@ export const ownerOf = ({ remotes }: Site, { remote }: Destination): string | un
   return parseAddress(named ? (remotes.setting(named, 'pushurl') ?? named.url) : remote)?.owner;
 };
 
-export function ownCommits({ site, row }: SessionBranch, head: string): ReturnType<typeof findFork> {
-  return findFork(site.git, head, row.base_branch ? [row.base_commit, row.base_branch] : [row.base_commit]);
+async function goesToDefaultBranch({ site, to }: SessionBranch): Promise<boolean> {
+  if (!to) return false;
+  const args = ['symbolic-ref', '--quiet', trackingRef(to.remote, 'HEAD')];
+  return (await site.git.line(args).catch(nullIfRefused)) === trackingRef(to.remote, to.branch);
 }
 
 async function compare(branch: SessionBranch, head: string): Promise<Partial<Publication>> {
   const { site, row, checkout, pushedTip, knownTip, pullRequest } = branch;
   const { git } = site;
   const [{ ahead }, onGitHub, uncommitted, lacked] = await Promise.all([
-    ownCommits(branch, head),
+    findOwnStart(git, row, head),
     site.deps.repositories.onGitHub(site.remotes),
     checkout ? listUncommitted(checkout.git) : [],
     knownTip ? countCommits(git, head, knownTip) : 0,
   ]);
+  const isDefault = row.is_main_repo && (await goesToDefaultBranch(branch));
   const allHeld = pullRequest?.state === 'merged' && (await contains(git, pullRequest.headCommit, head));
   return {
     // A remote may drop a branch once it is merged, and nothing is then left to push.
@@ -95,7 +100,7 @@ async function compare(branch: SessionBranch, head: string): Promise<Partial<Pub
     dropped: knownTip === pushedTip ? lacked : 0,
     behind: knownTip !== pushedTip && lacked > 0,
     uncommitted: uncommitted.length,
-    canOpen: onGitHub.length > 0 && ahead > 0 && !isOpen(pullRequest) && !allHeld && !row.is_merged,
+    canOpen: onGitHub.length > 0 && ahead > 0 && !isOpen(pullRequest) && !allHeld && !isDefault && !row.is_merged,
   };
 }
 

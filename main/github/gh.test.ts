@@ -5,7 +5,7 @@ import { limits } from '../../shared/limits.ts';
 import { living } from '../../testing/processes.ts';
 import { pidIn, writeProgram } from '../../testing/programs.ts';
 import { scratchFolder } from '../../testing/scratch.ts';
-import { Remotes } from '../git/remotes.ts';
+import { Remotes } from '../git/remote-config.ts';
 import { Supervisor } from '../processes/supervisor.ts';
 import { Gh } from './gh.ts';
 import { checkGh } from './login.ts';

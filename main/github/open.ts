@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { isOpen } from '../../shared/pull-requests.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Watch } from '../git/runner.ts';
@@ -16,12 +17,17 @@ interface Opening {
   withLease: boolean;
 }
 
+const About = z.object({ default_branch: z.string() });
+
 /** GitHub is asked first, so that nothing is pushed for a pull request that gh could not go on to open. */
-async function checkOpenable(branch: SessionBranch, base: string | null): Promise<void> {
+async function checkOpenable(branch: SessionBranch, base: string): Promise<void> {
   const { site, to, head } = branch;
   const gh = await site.gh();
   if (to?.branch === base && sameName(ownerOf(site, to) ?? gh.owner, gh.owner)) {
-    throw new Refusal('same_branch', `A pull request cannot go from ${base} into itself. Choose another base.`);
+    throw new Refusal(
+      'same_branch',
+      `A pull request cannot go from ${base} into itself. Choose another base, or work on another branch.`,
+    );
   }
   const existing = await refresh({ ...branch, knownTip: branch.knownTip ?? head });
   if (!isOpen(existing)) return;
@@ -30,15 +36,16 @@ async function checkOpenable(branch: SessionBranch, base: string | null): Promis
 
 export async function openPullRequest(branch: SessionBranch, opening: Opening, watch: Watch): Promise<void> {
   const { site, row } = branch;
-  const { title, body, base, draft, withLease } = opening;
+  const { title, body, draft, withLease } = opening;
+  const gh = await site.gh();
+  const base = opening.base ?? (await gh.json(['api', `repos/${gh.owner}/${gh.name}`], About)).default_branch;
   await checkOpenable(branch, base);
   const { name, to } = await push(branch, withLease, watch);
 
   watch.onProgress('Opening the pull request');
-  const gh = await site.gh();
   const owner = ownerOf(site, to) ?? gh.owner;
   const head = sameName(owner, gh.owner) ? to.branch : `${owner}:${to.branch}`;
-  const choices = [...(base ? [`--base=${base}`] : []), ...(draft ? ['--draft'] : [])];
+  const choices = [`--base=${base}`, ...(draft ? ['--draft'] : [])];
   const printed = await gh.text(
     ['pr', 'create', `--head=${head}`, `--title=${title}`, '--body-file=-', ...choices],
     body,

@@ -54,7 +54,7 @@ export async function search(gh: Gh, text: string): Promise<Item[]> {
 
 /** The newest comments are kept, since they say how things stand. */
 function quote(view: z.infer<typeof IssueView>): string {
-  const opening = `${view.title}\n${view.url}\n\n${view.author} wrote:\n${shortened(view.body, limits.quotedChars / 2)}`;
+  const opening = `${view.title}\n${view.url}\n\n${view.author} wrote:\n${shortened(view.body, limits.quotedChars / 2) || '[No description.]'}`;
   const comments = (view.comments ?? []).filter(({ isMinimized }) => !isMinimized);
   const kept: string[] = [];
   let room = limits.quotedChars - opening.length;

@@ -3,12 +3,13 @@ import { limits } from '../../shared/limits.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { countCommits } from '../git/history.ts';
 import { resolveCommit } from '../git/refs.ts';
-import { trackingRef } from '../git/remotes.ts';
+import { trackingRef } from '../git/remote-config.ts';
 import type { Git } from '../git/runner.ts';
 import { cut, headline } from '../lib/text.ts';
+import { findOwnStart } from '../sessions/own-work.ts';
 import { commitSettingsOf } from '../sessions/view.ts';
 import { sameName } from './address.ts';
-import { ownCommits, type SessionBranch } from './branch.ts';
+import type { SessionBranch } from './branch.ts';
 import { readIssue } from './store.ts';
 
 const LISTED_COMMITS = 50;
@@ -51,7 +52,7 @@ export async function propose(branch: SessionBranch): Promise<Output<'github.pro
   const { site, row, head } = branch;
   const { deps, git, remotes } = site;
   const main = await deps.repositories.main(remotes);
-  const own = head && (await ownCommits(branch, head));
+  const own = head && (await findOwnStart(git, row, head));
   if (!head || !own || own.ahead === 0) {
     throw new Refusal(
       'nothing_to_propose',
@@ -72,6 +73,6 @@ export async function propose(branch: SessionBranch): Promise<Output<'github.pro
     title: headline(title, limits.pullRequestTitleChars),
     body: [cut(summary.trim(), PART_CHARS), closes, template].filter(Boolean).join('\n\n'),
     base,
-    foreign: baseTip ? await countCommits(git, baseTip, own.point) : 0,
+    foreign: baseTip && own.point !== row.merged_work ? await countCommits(git, baseTip, own.point) : 0,
   };
 }

@@ -99,6 +99,16 @@ test("from the user's fork it goes to the original, and one opened elsewhere is 
   expect((await refresh(other)).pullRequest).toMatchObject({ number: 3 });
 });
 
+test("the user's own main is not pushed for a pull request that could not be opened from it", async () => {
+  const { core, repo, hub, status, open } = await startWithHub();
+  hub.host(repo);
+  repo.git('remote', 'set-head', 'origin', 'main');
+  const session = await core.run('$ git commit --allow-empty -m Mine', { place: { kind: 'main-checkout' } });
+  expect(await status(session)).toMatchObject({ target: 'origin/main', canOpen: false });
+  await expect(open(session)).rejects.toMatchObject({ code: 'same_branch' });
+  expect(await status(session)).toMatchObject({ unpushed: 1 });
+});
+
 test("failed checks' logs and unresolved review comments become prompts", async () => {
   const { core, repo, hub, open } = await startWithHub();
   hub.host(repo);

@@ -1,7 +1,9 @@
 import { Refusal } from '../../shared/refusal.ts';
 import { unfinishedOperation } from '../git/checkout.ts';
 import type { GitError } from '../git/errors.ts';
-import { askForTip, contains, type Destination, pushBranch } from '../git/push.ts';
+import { contains } from '../git/history.ts';
+import { type Destination, pushBranch } from '../git/push.ts';
+import { askForTip } from '../git/remote.ts';
 import type { Git, Watch } from '../git/runner.ts';
 import { someOf } from '../lib/text.ts';
 import { describeDestination, type SessionBranch } from './branch.ts';
@@ -46,11 +48,11 @@ const behind = (to: Destination): Refusal =>
 /** The commit that this push would overwrite, if any. It is only ever the one that Crystal left there. */
 async function leaseFor({ git, head, to }: Pushable, pushedTip: string | null, watch: Watch): Promise<string | null> {
   if (!pushedTip || (await contains(git, head, pushedTip))) return null;
-  return (await askForTip(git, to, watch)) === pushedTip ? pushedTip : null;
+  return (await askForTip(git, to.remote, `refs/heads/${to.branch}`, watch)) === pushedTip ? pushedTip : null;
 }
 
 async function rewritten({ git, head, to }: Pushable, lease: string): Promise<Refusal> {
-  const detail = await git.line(['log', '--no-show-signature', '--format=%h %s', '-n20', `${head}..${lease}`, '--']);
+  const detail = await git.line(['log', '--no-show-signature', '--format=%h %s', '-n200', `${head}..${lease}`, '--']);
   return new Refusal(
     'push_rewritten',
     `${describeDestination(to)} has commits that this session has since rewritten or dropped. ` +

@@ -4,7 +4,8 @@ import { isOpen } from '../../shared/pull-requests.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Destination } from '../git/push.ts';
 import { resolveCommit } from '../git/refs.ts';
-import { FETCH, trackingRef } from '../git/remotes.ts';
+import { UNASKED } from '../git/remote.ts';
+import { FETCH, trackingRef } from '../git/remote-config.ts';
 import { sameName } from './address.ts';
 import { ownerOf, type SessionBranch } from './branch.ts';
 import { readPullRequest } from './pull-request.ts';
@@ -42,11 +43,7 @@ async function fetchMerge(
   const remote = (await deps.repositories.onGitHub(remotes)).find((each) => sameName(each.repository, repository));
   if (!remote) return;
   const refspec = `+refs/heads/${base}:${trackingRef(remote.name, base)}`;
-  // Nobody asked for this, so nothing may pop up.
-  await git.run([...FETCH, remote.name, refspec], {
-    signal,
-    env: { GCM_INTERACTIVE: 'never', SSH_ASKPASS_REQUIRE: 'never' },
-  });
+  await git.run([...FETCH, remote.name, refspec], { signal, env: UNASKED });
 }
 
 /** Asks GitHub for the branch's pull request, and stores the answer. */

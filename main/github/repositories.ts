@@ -1,5 +1,5 @@
 import { Refusal } from '../../shared/refusal.ts';
-import type { Remote, Remotes } from '../git/remotes.ts';
+import type { Remote, Remotes } from '../git/remote-config.ts';
 import { someOf } from '../lib/text.ts';
 import { type Address, parseAddress, sameName, siblingUrl } from './address.ts';
 import type { ProgramDeps } from './gh.ts';
@@ -63,7 +63,7 @@ export class Repositories {
   }
 
   async #hostOf(address: Address): Promise<string | null> {
-    if (isPlainlyGitHub(canonical(address.host))) return canonical(address.host);
+    if (canonical(address.host) === 'github.com') return 'github.com';
     const key = `${address.ssh} ${address.host}`;
     const known = this.#hosts.get(key);
     if (known && known.until > Date.now()) return known.host;

@@ -1,5 +1,5 @@
 import type { Project } from '../../shared/api/projects.ts';
-import { type Remotes, readRemotes } from '../git/remotes.ts';
+import { type Remotes, readRemotes } from '../git/remote-config.ts';
 import type { Git } from '../git/runner.ts';
 import { openProject } from '../projects/repository.ts';
 import type { SessionDeps } from '../sessions/deps.ts';

@@ -111,6 +111,7 @@ function reviewThreads(): unknown {
 function api(): unknown {
   if (flags.hostname !== HOST) fail(`error connecting to ${flags.hostname}`);
   if (positionals[0] === 'graphql' && flags.input === '-') return reviewThreads();
+  if (positionals[0] === `repos/${REPOSITORY}`) return { full_name: REPOSITORY, default_branch: 'main' };
   const job = positionals[0]?.match(`^repos/${REPOSITORY}/actions/jobs/(\\d+)/logs$`)?.[1] ?? '';
   return state.logs[job]?.whole ?? fail('gh: Not Found (HTTP 404)');
 }

@@ -70,9 +70,9 @@ export function Checks({ pullRequest }: { pullRequest: PullRequest }): ReactNode
         {failed.length > 1 && sendButton('Send all')}
       </div>
       {shown.length > 0 && (
-        <ul aria-label="Checks" className="ml-5.5">
+        <ul aria-label="Checks" className="ml-5.5 max-h-48 overflow-y-auto">
           {shown.map((check) => (
-            <li key={check.name} className="row min-h-6">
+            <li key={check.name} className="row relative min-h-6">
               {icons[check.state]}
               <OutsideLink url={check.url} className="truncate">
                 {check.name}

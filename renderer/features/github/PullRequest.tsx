@@ -41,7 +41,10 @@ function Summary({ pullRequest, stale, asking, askNow }: SummaryProps): ReactNod
     open && conflicts && `Conflicts with ${base}`,
   );
   return (
-    <>
+    <section
+      aria-label="Pull request"
+      className="flex flex-col gap-1 rounded-lg border px-2.5 py-1.5 text-tool leading-5"
+    >
       <div className="row">
         {icons[state]}
         <OutsideLink url={url} className="mr-auto truncate font-medium">
@@ -55,8 +58,8 @@ function Summary({ pullRequest, stale, asking, askNow }: SummaryProps): ReactNod
           onClick={askNow}
         />
       </div>
-      <div className="row ml-5.5 items-baseline">
-        <span className="flex-1 text-dim">{standing}</span>
+      <div className="row ml-5.5 flex-wrap justify-between gap-y-0">
+        <span className="text-dim">{standing}</span>
         {reviewable && (
           <Button look="link" onClick={() => setReviewing(true)}>
             Review comments…
@@ -70,7 +73,7 @@ function Summary({ pullRequest, stale, asking, askNow }: SummaryProps): ReactNod
       )}
       {open && <Checks pullRequest={pullRequest} />}
       {reviewing && <ReviewDialog onClose={() => setReviewing(false)} />}
-    </>
+    </section>
   );
 }
 
@@ -81,15 +84,9 @@ export function PullRequest(): ReactNode {
   if (!publication) return null;
   const { pullRequest } = publication;
   return (
-    <section
-      aria-label="Pull request"
-      className={clsx(
-        'mx-3 mt-2.5 flex max-h-[45%] flex-none flex-col gap-1 overflow-y-auto text-tool leading-5 *:flex-none empty:hidden',
-        pullRequest ? 'rounded-lg border px-2.5 py-1.5' : 'px-1',
-      )}
-    >
+    <>
       {pullRequest && <Summary pullRequest={pullRequest} {...following} />}
       {!archived && <PushLine publication={publication} onPush={notePush} />}
-    </section>
+    </>
   );
 }

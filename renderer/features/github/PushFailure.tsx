@@ -3,8 +3,8 @@ import type { Failure } from '../../../shared/api/common.ts';
 import { quoted } from '../../../shared/quoted.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { Button } from '../../ui/Button.tsx';
-import { Output } from '../../ui/code/Output.tsx';
-import { FailureNotice, Notice } from '../../ui/Notice.tsx';
+import { FinalDialog, LossList } from '../../ui/FinalDialog.tsx';
+import { FailureNotice } from '../../ui/Notice.tsx';
 import { useAgentLabel } from '../agents/store.ts';
 import { addToDraft } from '../sessions/composer/draft-actions.ts';
 import { useSession } from '../sessions/open-session.ts';
@@ -15,6 +15,8 @@ interface PushFailureProps {
   /** The user has put it away, or has taken it to the agent. */
   onDone(): void;
 }
+
+const known = { loading: false, failure: null };
 
 function requestFor({ code, message, detail }: Failure): string | null {
   if (code === 'push_behind') return `Merge the remote's new commits into this branch. Crystal said: ${message}`;
@@ -28,21 +30,18 @@ export function PushFailure({ failure, onLease, onDone }: PushFailureProps): Rea
   const label = useAgentLabel(agent);
   if (!failure) return null;
 
-  const dismiss = (
-    <Button look="quiet" onClick={onDone}>
-      Not now
-    </Button>
-  );
   if (failure.code === 'push_rewritten') {
     return (
-      <Notice role="alert" tone="warning">
-        {failure.message}
-        <Output text={failure.detail ?? ''} className="my-1.5 max-h-32!" />
-        <Button look="small" onClick={onLease}>
-          Replace them
-        </Button>{' '}
-        {dismiss}
-      </Notice>
+      <FinalDialog
+        title="Replace pushed commits?"
+        verb="Replace them"
+        loss={known}
+        act={async () => onLease()}
+        onClose={onDone}
+      >
+        <p className="wrap-anywhere">{failure.message}</p>
+        <LossList title="Commits that leave the remote's branch" names={failure.detail?.split('\n') ?? []} />
+      </FinalDialog>
     );
   }
   const request = requestFor(failure);
@@ -63,7 +62,9 @@ export function PushFailure({ failure, onLease, onDone }: PushFailureProps): Rea
       actions={
         <>
           {ask}
-          {dismiss}
+          <Button look="quiet" onClick={onDone}>
+            Dismiss
+          </Button>
         </>
       }
     />

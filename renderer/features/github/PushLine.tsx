@@ -15,10 +15,10 @@ import { OpenDialog } from './OpenDialog.tsx';
 import { PushFailure } from './PushFailure.tsx';
 
 function standing({ target, pushed, unpushed, dropped, behind }: Publication): string {
-  if (dropped > 0) return `Rewritten since the push to ${target}`;
+  if (dropped > 0) return 'Rewritten since the last push';
   if (behind) return `${target} has newer commits`;
   if (unpushed > 0) return `${count(unpushed, 'commit')} to push`;
-  return pushed ? `Pushed to ${target}` : 'Nothing to push';
+  return pushed ? 'Pushed' : 'Nothing to push';
 }
 
 /** What the remote lacks, with the ways to send it there. It shows only when there is something to do. */
@@ -52,9 +52,9 @@ export function PushLine({ publication, onPush }: { publication: Publication; on
   return (
     <>
       {shown && !job.busy && (
-        <div className="row min-h-6 gap-x-2 text-dim">
-          <ArrowUpFromLine />
-          <span title={text} className="flex-1 truncate">
+        <div className="row min-h-6 flex-wrap justify-end gap-x-3 gap-y-0 px-2.75 text-dim text-tool leading-5">
+          <span className="flex flex-1 basis-44 gap-2 wrap-anywhere">
+            <ArrowUpFromLine className="mt-0.75" />
             {text}
           </span>
           {canPush && target !== null && (
@@ -72,7 +72,7 @@ export function PushLine({ publication, onPush }: { publication: Publication; on
             </Menu>
           )}
           {canOpen && (
-            <Button look="link" className="ml-1" onClick={() => setOpening(true)}>
+            <Button look="link" onClick={() => setOpening(true)}>
               Open pull request…
             </Button>
           )}

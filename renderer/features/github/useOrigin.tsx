@@ -25,6 +25,7 @@ type Chosen = Origin & { projectId: number; trusted: boolean };
 const nothingChosen: Partial<Chosen> = {};
 
 interface OriginControl {
+  chosen: boolean;
   /** A pull request brings its own branch and base. */
   hasBranch: boolean;
   /** The name that the session gets unless the user gives one. */
@@ -71,7 +72,7 @@ export function useOrigin(projectId: number): OriginControl {
     if (!origin) return computer.call('sessions.create', session);
     const { kind, number, warning, trusted } = origin;
     if (warning && !trusted)
-      throw new Refusal('unconfirmed', 'This pull request is from a fork. Say below that you trust it.');
+      throw new Refusal('unconfirmed', 'Nothing was started. First say whether you trust this fork.');
     const id = crypto.randomUUID();
     setJobId(id);
     const input = { session, kind, number, trustFork: trusted, jobId: id };
@@ -99,5 +100,5 @@ export function useOrigin(projectId: number): OriginControl {
     </Button>
   );
   const name = origin?.title.slice(0, limits.nameChars).toWellFormed() || undefined;
-  return { hasBranch: Boolean(origin?.branches), name, create, button, panel };
+  return { chosen: origin !== null, hasBranch: Boolean(origin?.branches), name, create, button, panel };
 }

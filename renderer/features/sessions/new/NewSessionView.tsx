@@ -1,3 +1,4 @@
+import { clsx } from 'clsx';
 import { Terminal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Project } from '../../../../shared/api/projects.ts';
@@ -90,8 +91,9 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
         </Button>
       </ViewHeader>
       <div className="flex-1 overflow-y-auto">
-        <div className="column flex max-w-[760px]! flex-col gap-2 pt-[18dvh] pb-6">
+        <div className={clsx('column flex max-w-[760px]! flex-col gap-2 pb-6', origin.chosen ? 'pt-6' : 'pt-[18dvh]')}>
           <h2 className="mb-2 truncate px-3.5 font-semibold text-display">What should happen in {project.name}?</h2>
+          {origin.panel}
           <Composer
             draftKey={draftKeyOf(null)}
             target={{ agent: defaultAgent, projectId: project.id }}
@@ -153,7 +155,6 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
             />
             {origin.button}
           </div>
-          {origin.panel}
           <AgentProblem id={defaultAgent} />
           <FailureNotice failure={withoutPrompt.failure ?? branches.failure} />
           {inCheckout && (
