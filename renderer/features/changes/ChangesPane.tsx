@@ -7,6 +7,9 @@ import { IconButton } from '../../ui/Button.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { useOpenPath, useUnsavedPaths } from '../editor/buffers.ts';
 import { EditorTab } from '../editor/EditorTab.tsx';
+import { PullRequest } from '../github/PullRequest.tsx';
+import { LandingNotice } from '../landing/LandingNotice.tsx';
+import { MergeButton } from '../landing/MergeButton.tsx';
 import { Conflicts } from '../radar/Conflicts.tsx';
 import { ChangesTab } from './ChangesTab.tsx';
 import { CommitsTab } from './commits/CommitsTab.tsx';
@@ -57,6 +60,7 @@ export function ChangesPane(): ReactNode {
           )}
         </Tabs.List>
         <div className="row ml-auto gap-1">
+          <MergeButton />
           {possible && (
             <IconButton
               icon={widened ? Minimize2 : Maximize2}
@@ -68,16 +72,19 @@ export function ChangesPane(): ReactNode {
           {!widened && <IconButton icon={X} label="Hide changes" onClick={() => pane.setOpen(false)} />}
         </div>
       </div>
-      {tab !== 'editor' && (
-        <div className="flex max-h-[45%] flex-none flex-col gap-2 overflow-y-auto px-3 pt-3 *:flex-none empty:hidden">
-          <Conflicts />
-          {watchProblem && (
-            <Notice tone="warning">
-              {`Files are not being watched: ${watchProblem}. This still updates after the agent's steps, and when you return to the window.`}
-            </Notice>
-          )}
-        </div>
-      )}
+      <div
+        hidden={tab === 'editor'}
+        className="flex max-h-[45%] flex-none flex-col gap-2 overflow-y-auto px-3 pt-3 *:flex-none empty:hidden"
+      >
+        <LandingNotice />
+        <Conflicts />
+        <PullRequest />
+        {watchProblem && (
+          <Notice tone="warning">
+            {`Files are not being watched: ${watchProblem}. This still updates after the agent's steps, and when you return to the window.`}
+          </Notice>
+        )}
+      </div>
       <Tabs.Panel value="changes" tabIndex={-1} className={panelLook}>
         <ChangesTab />
       </Tabs.Panel>

@@ -4,6 +4,7 @@ import type { Scope } from '../../../shared/api/changes.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/Empty.tsx';
 import { FailureNotice } from '../../ui/Notice.tsx';
+import { useSessionState } from '../sessions/open-session.ts';
 import { noteLooking } from './actions.ts';
 import { SendBar } from './comments/SendBar.tsx';
 import { Diffs } from './diff/Diffs.tsx';
@@ -47,6 +48,8 @@ export function ChangesTab(): ReactNode {
     return () => observer.disconnect();
   }, []);
 
+  const merged = useSessionState(({ session }) => session?.merged);
+  const [emptyTitle, emptyText] = emptyWords[kind];
   const beside = room >= roomForTree;
   const look = (): void => noteLooking(review);
   const retry = (
@@ -70,7 +73,9 @@ export function ChangesTab(): ReactNode {
         onKeyDown={onKeyDown}
       >
         {hasFiles && <FileTree folders={folders || beside} beside={beside} />}
-        {loaded && !hasFiles && <Empty title={emptyWords[kind][0]}>{emptyWords[kind][1]}</Empty>}
+        {loaded && !hasFiles && (
+          <Empty title={merged && kind === 'all' ? 'Nothing new since the merge' : emptyTitle}>{emptyText}</Empty>
+        )}
         {loaded && (hasFiles || hasComments) && <Diffs split={split && room >= roomForSplit} />}
       </div>
       <SendBar />

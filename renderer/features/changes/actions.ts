@@ -26,7 +26,8 @@ export const showFile = ({ store }: Review, path: string): void =>
 
 export function stepFile(review: Review, step: 1 | -1): void {
   const state = review.store.getState();
-  const next = state.files[state.files.findIndex((file) => file === currentFile(state)) + step];
+  const file = currentFile(state);
+  const next = file && state.files[state.files.indexOf(file) + step];
   if (next) showFile(review, next.path);
 }
 

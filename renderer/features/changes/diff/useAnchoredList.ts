@@ -85,6 +85,7 @@ export function useAnchoredList(
   const [, redraw] = useReducer((round: number) => round + 1, 0);
   const [viewHeight, setViewHeight] = useState(window.innerHeight);
   const scrolled = useRef(0);
+  const onScreenAt = useRef<number>(null);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: `measurings` stands for the contents of `measured`
   const tops = useMemo(() => {
@@ -103,6 +104,15 @@ export function useAnchoredList(
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element || element.clientHeight === 0) return;
+    // What is above the list may grow and push it down, and the text should not go with it.
+    const { top: at } = element.getBoundingClientRect();
+    const pushed = at - (onScreenAt.current ?? at);
+    onScreenAt.current = at;
+    if (pushed !== 0 && memory.anchor) {
+      memory.anchor.below += pushed;
+      memory.anchor.intoGroup += pushed;
+      redraw();
+    }
     if (Math.abs(top - scrolled.current) >= 1) {
       element.scrollTop = top;
       scrolled.current = element.scrollTop;
@@ -110,9 +120,9 @@ export function useAnchoredList(
     const places = new Map(items.slice(start, end).map((item, at) => [item.key, start + at]));
     let changed = false;
     for (const drawn of element.querySelectorAll<HTMLElement>('[data-key]')) {
-      const at = places.get(drawn.dataset.key ?? '') ?? -1;
-      const [item, { height }] = [items[at], drawn.getBoundingClientRect()];
-      if (!item || Math.abs(height - ((tops[at + 1] ?? 0) - (tops[at] ?? 0))) < 0.5) continue;
+      const index = places.get(drawn.dataset.key ?? '') ?? -1;
+      const [item, { height }] = [items[index], drawn.getBoundingClientRect()];
+      if (!item || Math.abs(height - ((tops[index + 1] ?? 0) - (tops[index] ?? 0))) < 0.01) continue;
       measured.set(item.key, { guess: item.height, height });
       changed = true;
     }
