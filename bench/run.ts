@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { buildIfStale } from '../scripts/build.ts';
 import { createSandbox, type Sandbox } from '../testing/sandbox.ts';
 import type { Comparison } from './compare.ts';
+import { diff } from './diff.ts';
 import { openSession } from './open-session.ts';
 import { radar } from './radar.ts';
 import { sidebar } from './sidebar.ts';
@@ -13,6 +14,7 @@ const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = 
   'open-session': openSession,
   sidebar,
   terminal,
+  diff,
   radar,
 };
 

@@ -65,6 +65,8 @@ export const limits = {
   queuedAtOnce: 200,
   /** How often a merge is built, when its base moves each time. */
   mergeTries: 3,
+  /** Time enough to type a passphrase. A signer that waits unseen would hold up the queue for good. */
+  signerMs: 60_000,
   automaticFixes: 5,
   /** The end of a check's output that is kept. */
   checkOutputChars: 200_000,

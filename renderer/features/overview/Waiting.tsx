@@ -3,6 +3,7 @@ import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { Ago } from '../../ui/Elapsed.tsx';
 import { Notice } from '../../ui/Notice.tsx';
+import { QueueRemedies } from '../landing/QueueRemedies.tsx';
 import { OpenSessionContext, openSession, useSessionState } from '../sessions/open-session.ts';
 import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
 import { RequestCard } from '../sessions/requests/RequestCard.tsx';
@@ -15,7 +16,15 @@ function Needs({ session }: { session: ListedSession }): ReactNode {
   if (!session.error) return null;
   const tone = session.attention === 'failed' ? 'error' : 'warning';
   return (
-    <Notice tone={tone} actions={<RemedyButtons remedy={session.remedy} latest />}>
+    <Notice
+      tone={tone}
+      actions={
+        <>
+          <RemedyButtons remedy={session.remedy} latest />
+          <QueueRemedies sessionId={session.id} />
+        </>
+      }
+    >
       {session.error}
     </Notice>
   );

@@ -1,4 +1,5 @@
 import { inGroup, onMac, type Shortcut } from '../../app/shortcuts.ts';
+import { reviewChords } from '../changes/keys.ts';
 import { treeChords } from '../sessions/sidebar/actions.ts';
 import { terminalKeys } from '../terminals/keys.ts';
 
@@ -25,5 +26,6 @@ export const localKeys: Shortcut[] = [
   sidebar('Move out of its folder', treeChords.out),
   sidebar('Archive, or delete a folder', treeChords.remove),
   sidebar('Delete sessions', treeChords.delete),
+  ...reviewChords.map((keys) => inGroup('In the changes')(...keys)),
   ...terminalKeys(onMac).map(([title, chord]) => terminal(title, chord)),
 ];
