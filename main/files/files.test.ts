@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import watcher from '@parcel/watcher';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { startQuick } from '../../testing/quick-agent.ts';
 import { gitIn } from '../../testing/repositories.ts';
 import { toBytes, toText } from './text.ts';
@@ -90,7 +91,16 @@ test('a watched worktree tells of files, the index and HEAD, but not of ignored 
     { type: 'changed', onlyIgnored: false },
   ];
   const subscriber = { state() {}, event: (event) => events.push(event) };
-  await after(() => core.client.subscribe('worktree', { sessionId: session.id }, subscriber), watching);
+  const subscribe = () => core.client.subscribe('worktree', { sessionId: session.id }, subscriber);
+
+  // The limit itself belongs to the whole computer, so a test cannot lower it.
+  vi.spyOn(watcher, 'subscribe').mockRejectedValueOnce(
+    new Error("inotify_add_watch on 'a' failed: No space left on device"),
+  );
+  const unsubscribe = subscribe();
+  await after(() => {}, { type: 'watching', problem: expect.stringContaining('max_user_watches') });
+  unsubscribe();
+  await after(subscribe, watching);
 
   // A new folder that it heard of would make it start watching afresh.
   for (const folder of ['build/new', '[id]/build/new']) fs.mkdirSync(at(folder));

@@ -3,7 +3,7 @@ import { Maximize2, Minimize2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { usePane } from '../../app/navigation.ts';
 import { shortcutLabel } from '../../app/shortcuts.ts';
-import { IconButton } from '../../ui/Button.tsx';
+import { Button, IconButton } from '../../ui/Button.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { useOpenPath, useUnsavedPaths } from '../editor/buffers.ts';
 import { EditorTab } from '../editor/EditorTab.tsx';
@@ -11,6 +11,7 @@ import { PullRequest } from '../github/PullRequest.tsx';
 import { LandingNotice } from '../landing/LandingNotice.tsx';
 import { MergeButton } from '../landing/MergeButton.tsx';
 import { Conflicts } from '../radar/Conflicts.tsx';
+import { useSessionState } from '../sessions/open-session.ts';
 import { ChangesTab } from './ChangesTab.tsx';
 import { CommitsTab } from './commits/CommitsTab.tsx';
 import { useReviewState } from './state.ts';
@@ -28,6 +29,8 @@ export function ChangesPane(): ReactNode {
   const [path] = useOpenPath();
   const unsaved = useUnsavedPaths();
   const watchProblem = useReviewState((state) => state.watchProblem);
+  const name = useSessionState(({ session }) => session?.name);
+  const waiting = useSessionState(({ requests }) => requests.length > 0);
   const edited = path || unsaved[0];
   const tab = chosen === 'editor' && !edited ? 'changes' : chosen;
 
@@ -59,7 +62,13 @@ export function ChangesPane(): ReactNode {
             </Tabs.Tab>
           )}
         </Tabs.List>
-        <div className="row ml-auto gap-1">
+        {widened && <span className="min-w-0 flex-1 truncate text-center font-semibold">{name}</span>}
+        <div className="row min-w-fit flex-1 justify-end gap-1">
+          {widened && waiting && (
+            <Button className="text-warn" onClick={() => widen(false)}>
+              The agent needs you
+            </Button>
+          )}
           <MergeButton />
           {possible && (
             <IconButton
@@ -91,7 +100,7 @@ export function ChangesPane(): ReactNode {
       <Tabs.Panel value="commits" tabIndex={-1} className={panelLook}>
         <CommitsTab />
       </Tabs.Panel>
-      <Tabs.Panel value="editor" tabIndex={-1} className={panelLook}>
+      <Tabs.Panel keepMounted value="editor" tabIndex={-1} className={panelLook}>
         {edited && <EditorTab key={edited} path={edited} />}
       </Tabs.Panel>
     </Tabs.Root>

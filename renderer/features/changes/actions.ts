@@ -1,7 +1,7 @@
 import type { Edit, ReviewFile, Scope } from '../../../shared/api/changes.ts';
 import { splitPath } from '../../ui/format.ts';
 import { attempt, toast } from '../../ui/toasts.tsx';
-import { currentFile, emptyScope, type FileView, type Review, type ReviewState } from './state.ts';
+import { currentFile, emptyScope, type FileView, isFolded, type Review, type ReviewState } from './state.ts';
 
 /** Shows a change at once. If the core refuses it, the next answer takes it back. */
 export function changeAhead({ store, memory }: Review, change: Partial<ReviewState>, call: Promise<unknown>): void {
@@ -31,10 +31,18 @@ export function stepFile(review: Review, step: 1 | -1): void {
   if (next) showFile(review, next.path);
 }
 
+/** The cursor's line, or else the first that changed. */
+export function lineToEdit({ store }: Review, path: string): number | null {
+  const { selection, diffs } = store.getState();
+  if (selection?.path === path && selection.side === 'after') return selection.head;
+  return diffs.get(path)?.parsed?.hunks[0]?.edits[0]?.after.start ?? null;
+}
+
 /** The versions on screen, which for a moment may be older than the list's. */
 const asShown = ({ store }: Review, file: ReviewFile): ReviewFile => {
-  const shown = store.getState().diffs.get(file.path);
-  return shown?.parsed ? shown.file : file;
+  const { diffs, views } = store.getState();
+  const shown = diffs.get(file.path);
+  return shown?.parsed && !isFolded(file, views.get(file.path)) ? shown.file : file;
 };
 
 export function setViewed(review: Review, file: ReviewFile, viewed: boolean): void {

@@ -2,7 +2,7 @@ import type { KeyboardEvent } from 'react';
 import { useActions } from '../../app/commands.ts';
 import { useOpenFile } from '../editor/buffers.ts';
 import { useSessionState } from '../sessions/open-session.ts';
-import { changeView, revert, stepFile, toggleViewed } from './actions.ts';
+import { changeView, lineToEdit, revert, stepFile, toggleViewed } from './actions.ts';
 import { canOpen } from './diff/file-kinds.ts';
 import { isKey, isPlainKey, reviewKeys } from './keys.ts';
 import { currentFile, isFolded, useReview, useReviewState } from './state.ts';
@@ -23,11 +23,7 @@ export function useFileKeys(): (event: KeyboardEvent) => void {
       ['viewed', () => toggleViewed(review, file)],
       ['fold', () => changeView(review, path, { folded: !isFolded(file, review.store.getState().views.get(path)) })],
     );
-    const edit = (): void => {
-      const { selection } = review.store.getState();
-      openFile(path, selection?.path === path && selection.side === 'after' ? selection.head : null);
-    };
-    if (canOpen(file) && !archived) actions.push(['edit', edit]);
+    if (canOpen(file) && !archived) actions.push(['edit', () => openFile(path, lineToEdit(review, path))]);
   }
   useActions('Changes', [
     ...actions.map(([name, run]) => ({ title: reviewKeys[name][1], shortcut: reviewKeys[name][0], run })),

@@ -13,6 +13,7 @@ import { sizeOf } from '../changes/diff/file-kinds.ts';
 import { saveChord } from '../changes/keys.ts';
 import { useReview, useReviewState } from '../changes/state.ts';
 import { useTab } from '../changes/tabs.ts';
+import { focusPane } from '../changes/useWidening.ts';
 import { useOpenPath } from './buffers.ts';
 import { useFile } from './useFile.ts';
 
@@ -41,17 +42,22 @@ export function EditorTab({ path }: { path: string }): ReactNode {
     unsaved && { title: 'Drop the unsaved text', hint: path, run: discard },
   ]);
 
+  /** These buttons go once they are pressed. */
+  const thenType = (action: () => void) => (): void => {
+    action();
+    focusPane();
+  };
   function close(): void {
     setPath('');
     setTab('changes');
   }
   const choices = (
     <>
-      <Button look="small" onClick={discard}>
+      <Button look="small" onClick={thenType(discard)}>
         Drop my text
       </Button>
       {(disk?.kind === 'text' || disk?.kind === 'missing') && (
-        <Button look="small" onClick={overwrite}>
+        <Button look="small" onClick={thenType(overwrite)}>
           Save mine anyway
         </Button>
       )}
@@ -73,10 +79,10 @@ export function EditorTab({ path }: { path: string }): ReactNode {
         </h2>
         {unsaved && !conflict && (
           <>
-            <Button look="quiet" onClick={discard}>
+            <Button look="quiet" onClick={thenType(discard)}>
               Drop
             </Button>
-            <Button look="small" title={`Save (${saveKeys})`} onClick={save}>
+            <Button look="small" title={`Save (${saveKeys})`} onClick={thenType(save)}>
               Save
             </Button>
           </>

@@ -23,6 +23,10 @@ test('the changes between two texts make one the other', async () => {
   );
 });
 
+test('a cursor below a replaced line stays below it', () => {
+  expect(ChangeSet.of(changesBetween('a\nb\n', 'long\nb\n'), 4).mapPos(2)).toBe(5);
+});
+
 test('indentation is the file’s own', () => {
   expect(['a\n\tb', '/*\n * a\n */\nb\n    c', 'a'].map(indentOf)).toEqual(['\t', '    ', '  ']);
 });

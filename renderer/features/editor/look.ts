@@ -37,6 +37,10 @@ export const look: Extension = [
     '.cm-searchMatch': { background: tint('warn', 20) },
     '.cm-searchMatch-selected': { outline: '1px solid var(--color-warn)' },
     '.cm-panels': { background: 'var(--color-raise)', color: 'inherit', borderColor: 'var(--color-line)', zIndex: '1' },
+    '.cm-panel.cm-search': { fontSize: 'var(--text-small)' },
+    '.cm-panel.cm-search label': { display: 'inline-flex', alignItems: 'center', fontSize: 'inherit' },
+    // It needs several cursors, which this editor does not have.
+    '.cm-search [name=select]': { display: 'none' },
     '.cm-textfield, .cm-button, .cm-button:active': control,
   }),
 ];

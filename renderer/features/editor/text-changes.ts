@@ -2,20 +2,24 @@ import { diffLines } from 'diff';
 
 interface Change {
   from: number;
-  to?: number;
-  insert?: string;
+  to: number;
+  insert: string;
 }
 
 /** The lines to replace to make one text the other, so that the cursor and the view stay with the rest. */
 export function changesBetween(old: string, now: string): Change[] {
   const parts = diffLines(old, now, { timeout: 50 });
   if (!parts) return [{ from: 0, to: old.length, insert: now }];
+  const changes: Change[] = [];
   let at = 0;
-  return parts.flatMap(({ value, added, removed }): Change[] => {
-    if (added) return [{ from: at, insert: value }];
-    at += value.length;
-    return removed ? [{ from: at - value.length, to: at }] : [];
-  });
+  for (const { value, added, removed } of parts) {
+    const [from, last] = [at, changes.at(-1)];
+    if (!added) at += value.length;
+    // As two changes, a replacement would leave a cursor at its end on the wrong side of it.
+    if (added && last?.to === from) last.insert = value;
+    else if (added || removed) changes.push({ from, to: at, insert: added ? value : '' });
+  }
+  return changes;
 }
 
 /** One step of the file's own indentation. */

@@ -1,3 +1,4 @@
+import { clsx } from 'clsx';
 import { Pencil, Trash2 } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import type { Comment } from '../../../../shared/api/comments.ts';
@@ -15,7 +16,13 @@ function linesOf({ start, end, side }: Comment): string {
   return side === 'before' ? `old ${lines}` : lines;
 }
 
-function Card({ comment, withPath }: { comment: Comment; withPath: boolean }): ReactNode {
+interface CardProps {
+  withPath: boolean;
+  /** It goes under its own side. */
+  split: boolean;
+}
+
+function Card({ comment, withPath, split }: CardProps & { comment: Comment }): ReactNode {
   const review = useReview();
   const { id, text, outdated } = comment;
   const typed = useTyped(id);
@@ -57,7 +64,7 @@ function Card({ comment, withPath }: { comment: Comment; withPath: boolean }): R
 
   const place = facts(withPath && comment.path, linesOf(comment));
   return (
-    <div className="py-1.5 pr-3 pl-11">
+    <div className={clsx('py-1.5 pr-3 pl-11', split && 'w-1/2', split && comment.side === 'after' && 'ml-auto')}>
       {/* biome-ignore lint/a11y/useSemanticElements: it is no form */}
       <div
         role="group"
@@ -106,7 +113,7 @@ function Card({ comment, withPath }: { comment: Comment; withPath: boolean }): R
   );
 }
 
-export function CommentCard({ id, withPath }: { id: string; withPath: boolean }): ReactNode {
+export function CommentCard({ id, ...props }: CardProps & { id: string }): ReactNode {
   const comment = useReviewState(({ comments }) => comments.find((each) => each.id === id));
-  return comment && <Card comment={comment} withPath={withPath} />;
+  return comment && <Card comment={comment} {...props} />;
 }

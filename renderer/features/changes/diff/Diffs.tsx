@@ -94,6 +94,9 @@ export function Diffs({ split }: { split: boolean }): ReactNode {
         onScroll={list.follow}
         onFocus={list.follow}
         onKeyDown={onKeyDown}
+        onPointerDown={({ target, currentTarget }) => {
+          currentTarget.dataset.pressed = (target as Element).closest<HTMLElement>('[data-side]')?.dataset.side ?? '';
+        }}
         onWheel={({ deltaX, deltaY, shiftKey }) => sideways.current?.scrollBy(deltaX || (shiftKey ? deltaY : 0), 0)}
       >
         <div

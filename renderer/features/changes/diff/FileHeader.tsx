@@ -5,7 +5,7 @@ import { IconButton } from '../../../ui/Button.tsx';
 import { splitPath } from '../../../ui/format.ts';
 import { useOpenFile } from '../../editor/buffers.ts';
 import { useSessionState } from '../../sessions/open-session.ts';
-import { changeView, revert, setViewed } from '../actions.ts';
+import { changeView, lineToEdit, revert, setViewed } from '../actions.ts';
 import { isFolded, useReview, useReviewState } from '../state.ts';
 import { focusPane } from '../useWidening.ts';
 import { canOpen } from './file-kinds.ts';
@@ -23,8 +23,6 @@ function Controls({ file }: { file: ReviewFile }): ReactNode {
     revert(review, file);
     focusPane();
   }
-  const firstChange = (): number | null =>
-    review.store.getState().diffs.get(path)?.parsed?.hunks[0]?.edits[0]?.after.start ?? null;
 
   return (
     <>
@@ -42,7 +40,7 @@ function Controls({ file }: { file: ReviewFile }): ReactNode {
         </span>
       </button>
       {!archived && canOpen(file) && (
-        <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => openFile(path, firstChange())} />
+        <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => openFile(path, lineToEdit(review, path))} />
       )}
       {!archived && <IconButton icon={Undo2} label={`Revert ${name}`} onClick={revertFile} />}
       <label className="row h-full flex-none cursor-pointer gap-1.5 pl-1.5 text-dim text-small">

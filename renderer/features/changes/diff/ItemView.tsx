@@ -89,7 +89,7 @@ export const ItemView = memo(function ItemView({ item, file, diff, split, wrap }
     case 'gap':
       return <Gap item={item} />;
     case 'comment':
-      return <CommentCard id={item.id} withPath={!file} />;
+      return <CommentCard id={item.id} withPath={!file} split={split && !!file?.before && !!file.after} />;
     case 'note':
       return <Note>{item.text}</Note>;
     case 'held':

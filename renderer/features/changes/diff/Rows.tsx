@@ -17,6 +17,8 @@ import type { ParsedFile } from './lines.ts';
 import { numberOf, type Row, type Section } from './sections.ts';
 
 const longestLead = 80;
+/** Text is selected, and so copied, from one side at a time. */
+const unselectable = { before: 'in-data-[pressed=after]:select-none', after: 'in-data-[pressed=before]:select-none' };
 
 /** Colouring starts at the top-level statement that the rows are in, so that it knows of a comment or string around them. */
 function useColours(
@@ -98,7 +100,8 @@ export function Rows({ section: { rows, hunk, startsHunk }, file, parsed, split,
     return (
       <div
         data-cursor={(selection && onChosenSide === selection.head) || undefined}
-        className={clsx('group/line flex min-w-0 flex-1', backgrounds[line.sign])}
+        data-side={twoSides ? side : undefined}
+        className={clsx('group/line flex min-w-0 flex-1', backgrounds[line.sign], twoSides && unselectable[side])}
       >
         <span
           title="Comment on this line"
