@@ -43,6 +43,12 @@ test('the main job needs no mouse: add, prompt, approve, review, find, reuse, ar
 
   await keyboard.press('ControlOrMeta+J');
   await expect(crystal.button('Allow')).toBeInViewport();
+  // Behind the widened changes it is not approved unseen: the first press only uncovers it.
+  await keyboard.press('ControlOrMeta+Shift+X');
+  await expect(page.locator('[inert] [aria-label=Transcript]')).toBeAttached();
+  await keyboard.press('ControlOrMeta+Enter');
+  await expect(crystal.prompt).toBeFocused();
+  expect(await crystal.control('list')).toContainEqual(expect.objectContaining({ attention: 'approval' }));
   await keyboard.press('ControlOrMeta+Enter');
   await expect(crystal.changes.getByRole('insertion')).toHaveText('rounded');
   await expect(crystal.footer(1)).toBeVisible();

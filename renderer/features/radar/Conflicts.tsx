@@ -60,7 +60,7 @@ export function Conflicts(): ReactNode {
   return (
     <ul
       aria-label="Conflicts"
-      className="mx-3 mt-2.5 max-h-48 flex-none overflow-y-auto rounded-lg bg-warn/10 px-2.5 py-1.5 text-tool leading-5"
+      className="max-h-48 flex-none overflow-y-auto rounded-lg bg-warn/10 px-2.5 py-1.5 text-tool leading-5"
     >
       {shown.map((conflict) => (
         <ConflictLine key={conflict.sessions.join()} conflict={conflict} />

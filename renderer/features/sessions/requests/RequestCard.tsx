@@ -3,7 +3,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import type { Answer, Ask, OpenRequest } from '../../../../shared/api/requests.ts';
 import { useComputer } from '../../../app/client/computer.ts';
 import { useActions, useCommand } from '../../../app/commands.ts';
-import { focusComposer } from '../../../app/navigation.ts';
+import { focusComposer, showSession } from '../../../app/navigation.ts';
 import { shortcutLabel } from '../../../app/shortcuts.ts';
 import { Button, Keys } from '../../../ui/Button.tsx';
 import { isPlainEnter, takeFocus } from '../../../ui/keys.ts';
@@ -77,7 +77,8 @@ export function RequestCard({ request: { id: requestId, ask }, oldest = false }:
   function onShortcut(): void {
     if (!card.current || isWritingOutside(card.current)) return;
     // Nothing is approved unseen: the first press only brings the card into view.
-    if (!isInView(card.current)) card.current.scrollIntoView({ block: 'end' });
+    if (card.current.closest('[inert]')) showSession(computer, id);
+    else if (!isInView(card.current)) card.current.scrollIntoView({ block: 'end' });
     else if (reason === null) accept();
     else decline();
   }
