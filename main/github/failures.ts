@@ -41,6 +41,9 @@ export function ghFailure(host: string, exitCode: number | null, stderr: string)
   if (/Could not resolve to an? (issue|PullRequest)/i.test(stderr)) {
     return refuse('github_not_found', 'The repository has no such issue or pull request. Check the number.');
   }
+  if (/Base sha can't be blank|Base ref must be a branch/.test(stderr)) {
+    return refuse('unknown_base', 'GitHub does not have the base branch. Push that branch first, or choose another.');
+  }
   if (/unknown (flag|command|JSON field)/i.test(stderr)) {
     return refuse('gh_too_old', 'This gh is too old for Crystal. Install 2.23 or newer.');
   }

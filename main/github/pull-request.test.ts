@@ -87,6 +87,7 @@ test("from the user's fork it goes to the original, and one opened elsewhere is 
     body: 'It drifted.',
     foreign: 1,
   });
+  await expect(open(session, { base: 'only-here' })).rejects.toMatchObject({ code: 'unknown_base' });
   await open(session);
   expect(hub.state.pulls).toMatchObject([{ headOwner: 'me', headRefName: 'tax' }]);
 

@@ -2,17 +2,15 @@ import { ArrowUpFromLine } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Publication } from '../../../shared/api/github.ts';
 import { isOpen } from '../../../shared/pull-requests.ts';
-import { useComputer } from '../../app/client/computer.ts';
-import { useJob } from '../../app/client/useJob.ts';
 import { useActions } from '../../app/commands.ts';
 import { Button } from '../../ui/Button.tsx';
 import { count, facts } from '../../ui/format.ts';
 import { JobProgress } from '../../ui/JobProgress.tsx';
 import { Menu, MenuItem } from '../../ui/Menu.tsx';
-import { toast } from '../../ui/toasts.tsx';
 import { useSession } from '../sessions/open-session.ts';
 import { OpenDialog } from './OpenDialog.tsx';
 import { PushFailure } from './PushFailure.tsx';
+import { usePush } from './usePush.ts';
 
 function standing({ target, pushed, unpushed, dropped, behind }: Publication): string {
   if (dropped > 0) return 'Rewritten since the last push';
@@ -23,22 +21,12 @@ function standing({ target, pushed, unpushed, dropped, behind }: Publication): s
 
 /** What the remote lacks, with the ways to send it there. It shows only when there is something to do. */
 export function PushLine({ publication, onPush }: { publication: Publication; onPush(): void }): ReactNode {
-  const computer = useComputer();
-  const { id: sessionId, merged } = useSession();
-  const job = useJob();
+  const { merged } = useSession();
+  const job = usePush(onPush);
+  const { push } = job;
   const [opening, setOpening] = useState(false);
-  const [tried, setTried] = useState<{ remote?: string } | null>(null);
   const { target, remotes, unpushed, dropped, uncommitted, canOpen, pullRequest } = publication;
 
-  function push(remote?: string, withLease = false): void {
-    setTried({ remote });
-    job.start(async (jobId) => {
-      const after = await computer.call('github.push', { sessionId, jobId, remote, withLease }).finally(onPush);
-      const left =
-        after.uncommitted > 0 ? ` Not committed, and so not pushed: ${count(after.uncommitted, 'file')}.` : '';
-      toast(`Pushed to ${after.target}.${left}`, undefined, { id: 'pushed' });
-    });
-  }
   const others = remotes.length > 1 && !isOpen(pullRequest) ? remotes : [];
   useActions('GitHub', [
     { title: 'Push', hint: target ?? undefined, run: () => push() },
@@ -53,37 +41,35 @@ export function PushLine({ publication, onPush }: { publication: Publication; on
     <>
       {shown && !job.busy && (
         <div className="row min-h-6 flex-wrap justify-end gap-x-3 gap-y-0 px-2.75 text-dim text-tool leading-5">
-          <span className="flex flex-1 basis-44 gap-2 wrap-anywhere">
+          <span className="flex flex-1 basis-36 gap-2 wrap-anywhere">
             <ArrowUpFromLine className="mt-0.75" />
             {text}
           </span>
-          {canPush && target !== null && (
-            <Button look="link" title={`Push to ${target}`} onClick={() => push()}>
-              Push
-            </Button>
-          )}
-          {canPush && target === null && (
-            <Menu align="end" trigger={<Button look="link">Push to…</Button>}>
-              {remotes.map((remote) => (
-                <MenuItem key={remote} onClick={() => push(remote)}>
-                  {remote}
-                </MenuItem>
-              ))}
-            </Menu>
-          )}
-          {canOpen && (
-            <Button look="link" onClick={() => setOpening(true)}>
-              Open pull request…
-            </Button>
-          )}
+          <span className="row gap-3">
+            {canPush && target !== null && (
+              <Button look="link" title={`Push to ${target}`} onClick={() => push()}>
+                Push
+              </Button>
+            )}
+            {canPush && target === null && (
+              <Menu align="end" trigger={<Button look="link">Push to…</Button>}>
+                {remotes.map((remote) => (
+                  <MenuItem key={remote} onClick={() => push(remote)}>
+                    {remote}
+                  </MenuItem>
+                ))}
+              </Menu>
+            )}
+            {canOpen && (
+              <Button look="link" onClick={() => setOpening(true)}>
+                Open pull request…
+              </Button>
+            )}
+          </span>
         </div>
       )}
       <JobProgress job={job}>Pushing…</JobProgress>
-      <PushFailure
-        failure={tried && job.failure}
-        onLease={() => push(tried?.remote, true)}
-        onDone={() => setTried(null)}
-      />
+      <PushFailure failure={job.failure} onLease={job.pushWithLease} onDone={job.dismiss} />
       {opening && <OpenDialog publication={publication} onTried={onPush} onClose={() => setOpening(false)} />}
     </>
   );

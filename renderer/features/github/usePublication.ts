@@ -27,16 +27,18 @@ export function usePublication(): Followed {
   const edits = useSessionState((state) => state.edits);
   const { data: publication, reload } = useCall('github.status', { sessionId });
   const [stale, setStale] = useState<Failure | null>(null);
-  const [asking, setAsking] = useState(false);
+  const [questions, setQuestions] = useState(0);
+  const asking = questions > 0;
   const [pushedAt, setPushedAt] = useState(0);
   const visible = usePageVisible();
   const live = useConnected() && visible && Boolean(publication?.pushed || publication?.pullRequest);
 
   async function ask(maxAgeMs: number): Promise<void> {
-    if (asking) return;
-    setAsking(true);
+    // The user's own click is never dropped for a look that Crystal took by itself.
+    if (asking && maxAgeMs > 0) return;
+    setQuestions((open) => open + 1);
     setStale(await computer.call('github.refresh', { sessionId, maxAgeMs }).then(() => null, toFailure));
-    setAsking(false);
+    setQuestions((open) => open - 1);
     reload();
   }
   const look = useEffectEvent(() => void ask(FRESH_MS));
