@@ -1,12 +1,12 @@
 import type { Choices } from '../../shared/api/landing.ts';
 import type { ProjectSetup } from '../../shared/api/setup.ts';
 import { isCancelled } from '../git/errors.ts';
-import { NO_HOOKS } from '../git/refs.ts';
-import type { Git } from '../git/runner.ts';
+import type { Git, Watch } from '../git/runner.ts';
+import { keepSubmoduleCommits } from '../git/submodule-commits.ts';
 import { addWorktree } from '../git/worktree.ts';
 import type { Env } from '../processes/environment.ts';
 import type { SessionDeps } from '../sessions/deps.ts';
-import { commitStep, findHooks, signsCommits } from './commit.ts';
+import { commitWithHooks, findHooks, layOut, writeCommit } from './commit.ts';
 import { defaultMessages } from './message.ts';
 import { type Progress, type Scratch, watching } from './scratch.ts';
 import { joinedMessage, rebaseSteps, type Step } from './steps.ts';
@@ -38,25 +38,36 @@ async function stepsFor(deps: SessionDeps, order: Order, { onto, tree }: Result)
   return steps;
 }
 
-async function commitAll({ git }: Scratch, steps: Step[], hooks: string | null, progress: Progress): Promise<void> {
-  const waitsFor = [hooks && 'your hooks', (await signsCommits(git)) && 'your signature'].filter(Boolean).join(' and ');
+/** Gives the last commit. */
+async function commitEach(
+  steps: Step[],
+  onto: string,
+  progress: Progress,
+  commit: (step: Step, parent: string, watch: Watch) => Promise<string>,
+): Promise<string> {
+  let head = onto;
   for (const [index, step] of steps.entries()) {
     const which = steps.length > 1 ? ` ${index + 1} of ${steps.length}` : '';
-    await commitStep(git, step, hooks, watching(progress, `Committing${which}${waitsFor && `, with ${waitsFor}`}`));
+    head = await commit(step, head, watching(progress, `Committing${which}`));
   }
+  return head;
 }
 
-/** Makes the commits in a scratch worktree, and runs the check on the last of them, which it gives. */
+/** Makes the commits, and runs the check on the last of them, which it gives. Only hooks and a check need a worktree. */
 export async function build(deps: SessionDeps, order: Order, result: Result, scratch: Scratch): Promise<string> {
   const { repository, work, setup, check, progress } = order;
+  const { onto, tree } = result;
   const { git } = scratch;
-  const watch = watching(progress, 'Making a scratch worktree');
   const [steps, hooks] = await Promise.all([stepsFor(deps, order, result), findHooks(repository)]);
-  const { hookError } = await addWorktree(repository, git.folder, { commit: result.onto }, watch);
-  if (isCancelled(hookError)) throw hookError;
-  const layOut = (files: string): Promise<unknown> =>
-    git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', files], { ...watch, config: NO_HOOKS });
+  await keepSubmoduleCommits(repository, work.row.worktree_path, { from: onto, to: tree }, progress.signal);
+  const written = hooks
+    ? null
+    : await commitEach(steps, onto, progress, (step, parent, watch) => writeCommit(repository, step, [parent], watch));
+  if (written && !check) return written;
 
+  const watch = watching(progress, 'Making a scratch worktree');
+  const { hookError } = await addWorktree(repository, git.folder, { commit: written ?? onto }, watch);
+  if (isCancelled(hookError)) throw hookError;
   return deps.ports.borrow(async (ports) => {
     const env: Env = {
       ...(await deps.environment()),
@@ -66,16 +77,18 @@ export async function build(deps: SessionDeps, order: Order, result: Result, scr
       CRYSTAL_HOME: deps.home.root,
       CRYSTAL_PROJECT_PATH: repository.folder,
     };
-    if (hooks || check) {
-      await layOut(result.tree);
-      await scratch.setUp(setup, env, progress);
+    if (hooks) await layOut(git, tree, watch);
+    await scratch.setUp(setup, env, progress);
+    let commit = written ?? onto;
+    if (hooks) {
+      const lenders = setup.buildScript ? [] : [work.row.worktree_path, repository.folder];
+      commit = await scratch.borrowingDependencies(lenders, () =>
+        commitEach(steps, onto, progress, (step, _parent, each) => commitWithHooks(git, step, hooks, each)),
+      );
     }
-    const lenders = hooks && !setup.buildScript ? [work.row.worktree_path, repository.folder] : [];
-    await scratch.borrowingDependencies(lenders, () => commitAll(scratch, steps, hooks, progress));
-    const commit = await git.line(['rev-parse', 'HEAD']);
     if (!check) return commit;
-    // A hook may have edited files and not staged them.
-    await layOut(commit);
+    // The build script or a hook may have edited files that are not in the commit.
+    await layOut(git, commit, watch);
     await scratch.run('check', check, env, progress);
     return commit;
   });

@@ -7,12 +7,12 @@ import { readSetup } from '../projects/setup/setup.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { ask, prepareToResolve } from './ask-agent.ts';
 import type { Bases } from './bases.ts';
-import { catchUp, type Merger, refreshTotals } from './merger.ts';
+import { type Merger, refreshTotals } from './merger.ts';
 import { planMerge } from './plan.ts';
 import type { MergeQueue } from './queue.ts';
 import { addEntry, type EntryRow, isFixable, moveToEnd } from './queue-store.ts';
 import { readApprovedSetup, sendBack } from './trial.ts';
-import { update } from './update.ts';
+import { catchUp, update } from './update.ts';
 import { checkMergeable, readWork } from './work.ts';
 
 interface Parts {
@@ -53,7 +53,7 @@ export function landingHandlers({ sessions, merger, queue, bases }: Parts): Hand
         const progress = { signal: watch.signal, show: (text: string) => report.showProgress(text) };
         const order = { ...choices, work, repository, setup, check: null, progress };
         const result = await merger.merge(report, order, { queued: false });
-        await catchUp(report, work, checkout, watch);
+        await catchUp(report, work, result.commit);
         bases.lookSoon(project.id);
         return result;
       });
@@ -61,10 +61,7 @@ export function landingHandlers({ sessions, merger, queue, bases }: Parts): Hand
       return merged;
     },
 
-    async update({ sessionId }, caller) {
-      if (caller.sessionId === sessionId) {
-        throw new Refusal('session_busy', 'A session cannot update itself from inside. Use git there instead.');
-      }
+    async update({ sessionId }) {
       const runner = await sessions.runner(sessionId);
       return runner.alone('Updating from the base', (checkout, watch) => update(runner.report, checkout, watch));
     },

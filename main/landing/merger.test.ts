@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { startMerging, textIn } from '../../testing/merging.ts';
 import { living } from '../../testing/processes.ts';
 import { pidIn, writeProgram } from '../../testing/programs.ts';
-import { gitIn } from '../../testing/repositories.ts';
+import { addSubmodule, createRepository, gitIn } from '../../testing/repositories.ts';
 
 const refusal = (code, text = '') => ({ code, message: expect.stringContaining(text) });
 
@@ -112,15 +112,25 @@ test('merges are signed; a signer that fails or hangs is named or cancelled, and
   writeProgram(signer, `echo $$ > ${pidFile}; sleep 100`);
   const hanging = merge(session).catch((error) => error.code);
   await expect.poll(() => pidIn(pidFile)).toBeGreaterThan(0);
-  expect((await core.state(session)).progress).toBe('Committing, with your signature');
+  expect((await core.state(session)).progress).toBe('Committing: waiting for your signer');
   await core.call('sessions.stop', { id: session.id });
   expect([await hanging, await living([pidIn(pidFile)])]).toEqual(['cancelled', []]);
+  const patience = vi.spyOn(AbortSignal, 'timeout').mockReturnValue(AbortSignal.abort());
+  await expect(merge(session).finally(() => patience.mockRestore())).rejects.toMatchObject(
+    refusal('signing_failed', 'did not answer in 60 seconds'),
+  );
   expect([subjects(), scratchWorktrees()]).toEqual([['First commit'], []]);
 
   const signature = '-----BEGIN PGP SIGNATURE-----\\n\\nmade up\\n-----END PGP SIGNATURE-----\\n';
   writeProgram(signer, `cat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; printf -- '${signature}'`);
   await merge(session, { strategy: 'rebase' });
   expect(repo.git('cat-file', 'commit', 'main')).toContain('gpgsig -----BEGIN PGP');
+
+  writeProgram(join(repo.path, '.git/hooks/commit-msg'), 'echo Hooked >> "$1"');
+  writeFileSync(join(session.worktreePath, 'b.txt'), '');
+  await merge(session, { message: 'Add b' });
+  expect(repo.git('cat-file', 'commit', 'main')).toMatch(/gpgsig -----BEGIN PGP[\s\S]*\n\nAdd b\nHooked$/);
+  expect(subjects()).toHaveLength(3);
 });
 
 test('hooks run from a relative, ignored hooks path, with dependencies that only the project has', async () => {
@@ -195,4 +205,15 @@ test('a rebase keeps each commit and its author, and adds one for uncommitted wo
   await merge(session, { strategy: 'rebase', message: 'Add c' });
   expect(subjects()).toEqual(['Add c', 'Add b', 'Add a', 'Theirs', 'First commit']);
   expect(repo.git('show', '--format=%an', '--name-only', 'main^')).toBe('A\n\nb');
+});
+
+test('a commit that was made in a session’s submodule is checked, and outlives the session', async () => {
+  const { core, repo, work, land } = await startMerging({}, { checkCommand: 'test -e lib/new.txt' });
+  addSubmodule(repo, createRepository(core.sandbox), 'lib');
+  repo.commit('Add lib');
+  const session = await work('Change lib', 'cd lib; touch new.txt; git add -A; git commit -qm New');
+  expect(await land([session])).toMatchObject([{ landed: true }]);
+  await core.call('sessions.delete', { id: session.id });
+  repo.git('submodule', 'update', '--no-fetch');
+  expect([existsSync(join(repo.path, 'lib/new.txt')), repo.git('status', '--porcelain')]).toEqual([true, '']);
 });

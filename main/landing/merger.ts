@@ -3,7 +3,6 @@ import { Refusal } from '../../shared/refusal.ts';
 import { type Checkout, readCheckout } from '../git/checkout.ts';
 import { cancelled, explain, isCancelled } from '../git/errors.ts';
 import { checkMove, moveBranch } from '../git/move-branch.ts';
-import type { Watch } from '../git/runner.ts';
 import { keepSnapshot, readFiles } from '../git/snapshot.ts';
 import { Serial } from '../lib/serial.ts';
 import { headline } from '../lib/text.ts';
@@ -14,8 +13,7 @@ import { Attempt, type StoredMove } from './attempts.ts';
 import { build, type Order } from './build.ts';
 import { mergedTree } from './result.ts';
 import { watching } from './scratch.ts';
-import { bringUpToDate, mayRewrite } from './update.ts';
-import { readTarget, readWork, type Work } from './work.ts';
+import { readTarget } from './work.ts';
 
 export interface Merged {
   commit: string;
@@ -29,19 +27,6 @@ export async function refreshTotals(report: Report): Promise<void> {
   const to = checkout && (await readFiles(checkout)).tree;
   const own = to && (await readOwnWork(report.deps, checkout.git, row, { head: checkout.head, to }));
   await report.update(own ? own.totals : {});
-}
-
-/** Moves a merged session's branch onto its base, so that the agent goes on from there. It can do without. */
-export async function catchUp(report: Report, merged: Work, checkout: Checkout, watch: Watch): Promise<void> {
-  try {
-    const row = await report.row();
-    const now = await readWork(row, checkout);
-    const isAsMerged = now.head === merged.head && now.tree === merged.tree;
-    if (!isAsMerged || !(await mayRewrite(checkout.git, now, row.merged_commit ?? now.point))) return;
-    await bringUpToDate(report, checkout, watch);
-  } catch (error) {
-    report.deps.log.warn({ err: error, session: report.id }, 'a merged branch stays where it was');
-  }
 }
 
 async function runPostMergeHook(report: Report, checkouts: Checkout[], { progress }: Order): Promise<void> {

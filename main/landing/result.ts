@@ -5,11 +5,9 @@ import { someOf } from '../lib/text.ts';
 import type { Target, Work } from './work.ts';
 
 export const conflictWith = ({ row }: Work, { tip }: Target, files: string[]): Refusal =>
-  new Refusal(
-    'merge_conflict',
-    `"${row.name}" conflicts with ${tip.name} in ${someOf(files)}. Nothing was changed. Have the agent resolve it.`,
-    { detail: files.length > 5 ? files.slice(0, 1000).join('\n') : null },
-  );
+  new Refusal('merge_conflict', `"${row.name}" conflicts with ${tip.name} in ${someOf(files)}. Nothing was changed.`, {
+    detail: files.length > 5 ? files.slice(0, 1000).join('\n') : null,
+  });
 
 /** The files of the base with the work in them, as a tree. Refuses unless that is something to commit. */
 export async function mergedTree(git: Git, work: Work, target: Target): Promise<string> {
@@ -23,8 +21,5 @@ export async function mergedTree(git: Git, work: Work, target: Target): Promise<
   }
   const marked = await filesWithMarkers(git, onto, tree);
   if (marked.length === 0) return tree;
-  throw new Refusal(
-    'merge_conflict',
-    `"${name}" still has conflict markers in ${someOf(marked)}. Have the agent resolve them.`,
-  );
+  throw new Refusal('merge_conflict', `"${name}" still has conflict markers in ${someOf(marked)}.`);
 }

@@ -62,7 +62,7 @@ export class Scratch {
    * For hooks, in a project with no build script to install what they need. Each entry is linked rather than its
    * folder, so that a hook which clears the folder takes only links.
    */
-  async borrowingDependencies(lenders: string[], work: () => Promise<void>): Promise<void> {
+  async borrowingDependencies<Result>(lenders: string[], work: () => Promise<Result>): Promise<Result> {
     const { files, git } = this.#deps;
     const borrowed: string[] = [];
     for (const lender of lenders) {
@@ -77,8 +77,9 @@ export class Scratch {
         }
       }
     }
-    await work();
+    const result = await work();
     for (const folder of borrowed) await removeTree(files, folder);
+    return result;
   }
 
   async remove(): Promise<void> {

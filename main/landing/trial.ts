@@ -13,9 +13,10 @@ import type { Report } from '../sessions/report.ts';
 import type { Runner } from '../sessions/runner.ts';
 import { isAtWork } from '../sessions/store.ts';
 import { ask, prepareToFix, prepareToResolve } from './ask-agent.ts';
-import { catchUp, type Merger } from './merger.ts';
+import type { Merger } from './merger.ts';
 import { changeEntry, type EntryChanges, type EntryRow, isFixable, moveToEnd, outputOf } from './queue-store.ts';
 import type { Progress } from './scratch.ts';
+import { catchUp } from './update.ts';
 import { checkMergeable, readWork } from './work.ts';
 
 /** These leave the user nothing to do. */
@@ -142,13 +143,11 @@ export class Trial {
       },
     };
     const order = { work, repository, setup, check, strategy, message: message ?? undefined, progress };
-    const { branch } = await this.#merger.merge(report, order, { queued: true });
+    const { branch, commit } = await this.#merger.merge(report, order, { queued: true });
 
     await this.#store({ output: this.output });
     report.emit({ type: 'tried', name, landed: true, text: `Merged into ${branch}` });
-    const catchingUp = runner.alone('Moving onto the merge', (checkout, watch) =>
-      catchUp(report, work, checkout, watch),
-    );
+    const catchingUp = runner.alone('Moving onto the merge', () => catchUp(report, work, commit));
     // One that has gone back to work keeps its branch where it is.
     await this.#unlessCancelled(catchingUp).catch(() => {});
   }
@@ -185,6 +184,6 @@ export class Trial {
         // The archive script tells of its own failure.
         .catch((error) => toFailure(error).remedy === null && report.warn(messageOf(error)));
     }
-    await this.#store({ archive: 0 });
+    if (!this.#abort.signal.aborted) await this.#store({ archive: 0 });
   }
 }

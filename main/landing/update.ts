@@ -6,7 +6,7 @@ import { changedPaths, moveFiles, strangersInTheWay } from '../git/move-files.ts
 import { NO_HOOKS } from '../git/refs.ts';
 import { replay } from '../git/replay.ts';
 import type { Git, Watch } from '../git/runner.ts';
-import { keepSnapshot, readStaged } from '../git/snapshot.ts';
+import { keepSnapshot, readFiles, readStaged } from '../git/snapshot.ts';
 import { someOf } from '../lib/text.ts';
 import { refsOf } from '../sessions/own-work.ts';
 import { recordPlace } from '../sessions/record-place.ts';
@@ -17,7 +17,7 @@ import { rebaseSteps } from './steps.ts';
 import { readTarget, readWork, type Target, type Work } from './work.ts';
 
 /** Only a branch that Crystal made, and that nobody else can have, is rewritten. */
-export async function mayRewrite(git: Git, { row, head }: Work, tip: string): Promise<boolean> {
+async function mayRewrite(git: Git, { row, head }: Work, tip: string): Promise<boolean> {
   const isOwn = row.head_branch === null || (row.owns_branch === 1 && row.head_branch === row.worktree_name);
   return isOwn && !(await isPushed(git, head, tip));
 }
@@ -39,12 +39,15 @@ async function updatedHead(git: Git, work: Work, { tip }: Target, watch: Watch):
   return writeCommit(git, { tree, message }, [work.head, tip.commit], watch);
 }
 
+interface Destination {
+  head: string;
+  tree: string;
+  /** The base's commit that `head` has. */
+  tip: string;
+}
+
 /** Puts the worktree on `head` with the files `tree`, or leaves it as it was. What was staged stays so where it can. */
-async function moveWorktree(
-  checkout: Checkout,
-  work: Work,
-  to: { head: string; tree: string; tip: string },
-): Promise<void> {
+async function moveWorktree(report: Report, checkout: Checkout, work: Work, to: Destination): Promise<void> {
   const { git } = checkout;
   const range = { from: work.tree, to: to.tree };
   const strangers = await strangersInTheWay(git, await changedPaths(git, range));
@@ -53,7 +56,8 @@ async function moveWorktree(
     throw new Refusal('files_in_the_way', message);
   }
   const staged = (await readStaged(checkout)) ?? work.head;
-  const restaged = await replay(git, { from: work.head, to: staged, onto: to.head });
+  const keepsStaged = staged !== checkout.headTree && to.tree !== to.head;
+  const restaged = keepsStaged ? await replay(git, { from: work.head, to: staged, onto: to.head }) : null;
   const stage = (tree: string): Promise<unknown> => git.run(['read-tree', '-m', '-i', tree], { config: NO_HOOKS });
   await keepSnapshot(checkout, work.tree, `${refsOf(work.row.id)}before-update-${Date.now()}`);
 
@@ -71,7 +75,21 @@ async function moveWorktree(
     const { reason, detail } = explain(error);
     throw new Refusal('update_failed', `The session was not updated, and nothing was changed: ${reason}.`, { detail });
   }
-  await stage(restaged.conflicts.length > 0 ? to.head : restaged.tree);
+  await stage(restaged?.conflicts.length === 0 ? restaged.tree : to.head);
+  await report.update({ base_commit: to.tip });
+  await recordPlace(report, (await readCheckout(git)) ?? checkout);
+}
+
+/** Moves a merged session's branch onto its merge, so that the agent goes on from there. It can do without. */
+export async function catchUp(report: Report, merged: Work, commit: string): Promise<void> {
+  try {
+    const checkout = await readCheckout(report.deps.git.at(merged.row.worktree_path));
+    if (checkout?.head !== merged.head || checkout.branch !== merged.row.head_branch) return;
+    if ((await readFiles(checkout)).tree !== merged.tree || !(await mayRewrite(checkout.git, merged, commit))) return;
+    await moveWorktree(report, checkout, merged, { head: commit, tree: commit, tip: commit });
+  } catch (error) {
+    report.deps.log.warn({ err: error, session: report.id }, 'a merged branch stays where it was');
+  }
 }
 
 export type Update = { work: Work; target: Target; conflicts: string[] } & (
@@ -102,9 +120,7 @@ export async function bringUpToDate(
     const committed = conflicts.length > 0 ? null : await replay(git, { from: work.point, to: work.head, onto: tip });
     return { kind: 'conflict', work, target, conflicts: committed?.conflicts ?? conflicts };
   }
-  await moveWorktree(checkout, work, { head, tree, tip });
-  await report.update({ base_commit: tip });
-  await recordPlace(report, (await readCheckout(git)) ?? checkout);
+  await moveWorktree(report, checkout, work, { head, tree, tip });
   return { kind: 'updated', work, target, commits, conflicts };
 }
 

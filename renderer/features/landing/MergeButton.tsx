@@ -12,11 +12,11 @@ export function MergeButton(): ReactNode {
   const session = useSession();
   const entry = useEntry(session.id);
   const { setup } = useSetup(session.projectId);
-  if (!canMerge(session) || !setup) return null;
+  if (!canMerge(session) || session.merged || !setup) return null;
   if (entry && isPending(entry)) {
     return <Button onClick={() => showLanding(computer, { kind: 'queue' })}>In the queue</Button>;
   }
-  const hasWork = !session.merged && session.ahead + session.additions + session.deletions > 0;
+  const hasWork = session.ahead + session.additions + session.deletions > 0;
   return (
     <Button
       look={hasWork ? 'primary' : 'plain'}

@@ -1,6 +1,7 @@
-import { type KeyboardEvent, type ReactNode, useEffect, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useRef, useState } from 'react';
 import type { MergePlan } from '../../../shared/api/landing.ts';
 import type { ListedSession } from '../../../shared/api/workspace.ts';
+import { toFailure } from '../../../shared/refusal.ts';
 import { useComputer, useUiState } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { showSession } from '../../app/navigation.ts';
@@ -11,7 +12,7 @@ import { count, facts } from '../../ui/format.ts';
 import { LineCounts } from '../../ui/LineCounts.tsx';
 import { FailureNotice } from '../../ui/Notice.tsx';
 import { Waiting } from '../../ui/Spinner.tsx';
-import { attempt, toast } from '../../ui/toasts.tsx';
+import { attempt, toast, toastFailure } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/useAction.ts';
 import { useWindowFocus } from '../../ui/useWindow.ts';
 import { useSetup } from '../projects/useSetup.ts';
@@ -39,6 +40,18 @@ function useProgress(id: string): string | null {
   return progress;
 }
 
+/** A merge goes on after its dialog is closed. */
+function useStillOpen(): RefObject<boolean> {
+  const open = useRef(true);
+  useEffect(() => {
+    open.current = true;
+    return () => {
+      open.current = false;
+    };
+  }, []);
+  return open;
+}
+
 function Summary({ plan }: { plan: MergePlan }): ReactNode {
   const { commits, uncommitted, fileCount } = plan;
   return (
@@ -56,6 +69,7 @@ export function MergeDialog({ session, onClose }: { session: ListedSession; onCl
   const { setup } = useSetup(projectId);
   const { data: plan, failure: unplanned, loading, reload } = useCall('landing.plan', { sessionId });
   const { run, busy, failure } = useAction();
+  const open = useStillOpen();
   const progress = useProgress(sessionId);
   // It is kept, since a conflict or a failed check may come between writing it and merging.
   const [draft, setDraft] = useUiState(`session.${sessionId}.merge-message`, NO_DRAFT);
@@ -76,10 +90,15 @@ export function MergeDialog({ session, onClose }: { session: ListedSession; onCl
     );
   const mergeNow = (): void =>
     run(async () => {
-      const { branch, commit } = await computer.call('landing.merge', { sessionId, strategy, message });
-      onClose();
-      toast(`Merged into ${branch} as ${commit.slice(0, 7)}.`);
-      if (archive) await archiveSession(computer, session);
+      try {
+        const { branch, commit } = await computer.call('landing.merge', { sessionId, strategy, message });
+        if (open.current) onClose();
+        toast(`Merged into ${branch} as ${commit.slice(0, 7)}.`);
+        if (archive) await archiveSession(computer, session);
+      } catch (error) {
+        if (open.current || toFailure(error).code === 'cancelled') throw error;
+        toastFailure(error);
+      }
     });
   const update = (): void => run(() => computer.call('landing.update', { sessionId }).then(reload));
   const resolve = (): void =>

@@ -3,6 +3,7 @@ import { type Outcome, type QueueEntry, Strategy } from '../../../../shared/api/
 import type { Session } from '../../../../shared/api/sessions.ts';
 import { limits } from '../../../../shared/limits.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
+import { isCancelled } from '../../../git/errors.ts';
 import { plural } from '../../plural.ts';
 import { wholeNumber } from '../arguments.ts';
 import type { Context } from '../context.ts';
@@ -18,7 +19,7 @@ interface Choices {
 
 /** The window offers these as buttons. */
 const WAYS_OUT: Record<string, string> = {
-  merge_conflict: '"crystalctl resolve" asks it to.',
+  merge_conflict: '"crystalctl resolve" asks the agent to resolve it.',
   no_base: '"crystalctl base" sets that.',
 };
 
@@ -35,6 +36,7 @@ async function following<Result>(context: Context, id: string, work: () => Promi
   try {
     return await work();
   } catch (error) {
+    if (isCancelled(error)) throw new Refusal('cancelled', 'That was cancelled, and nothing was changed.');
     if (!(error instanceof Refusal && WAYS_OUT[error.code])) throw error;
     throw new Refusal(error.code, `${error.message} ${WAYS_OUT[error.code]}`, error);
   } finally {
@@ -107,6 +109,11 @@ async function land(
   output.result(outcomes, () =>
     outcomes.map((outcome) => outcomeLine(outcome, sessions.get(outcome.session)?.name ?? '')).join('\n'),
   );
+  if ((await context.call('landing.queue', {})).some(({ sessionId, fixable }) => fixable && sessions.has(sessionId))) {
+    output.note(
+      '"crystalctl merge-queue output" shows a failure, and "crystalctl merge-queue send" gives it to the agent.',
+    );
+  }
 }
 
 const styles = { waiting: 'dim', working: 'cyan', 'with-agent': 'yellow', landed: 'green', failed: 'red' } as const;

@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import type { Range } from '../../shared/api/changes.ts';
+import { exists } from '../lib/paths.ts';
+import { NO_HOOKS, resolveCommit } from './refs.ts';
+import type { Git } from './runner.ts';
+
+/**
+ * A worktree's submodules are clones of its own, which go when it does. So the commits that `range` moves them to are
+ * fetched into the project's, unless it has them.
+ */
+export async function keepSubmoduleCommits(
+  project: Git,
+  worktree: string,
+  range: Range,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!(await exists(join(worktree, '.gitmodules')))) return;
+  const fields = await project.fields(['diff-tree', '-r', '-z', '--raw', '--no-renames', range.from, range.to]);
+  for (let at = 0; at < fields.length; at += 2) {
+    const [, mode, , commit = ''] = String(fields[at]).split(' ');
+    if (mode !== '160000') continue;
+    const path = String(fields[at + 1]);
+    const [ours, theirs] = [project.at(join(project.folder, path)), project.at(join(worktree, path))];
+    // Without its own .git, a command there would reach the parent repository.
+    if (!(await exists(join(ours.folder, '.git'))) || !(await exists(join(theirs.folder, '.git')))) continue;
+    if ((await resolveCommit(ours, commit)) || !(await resolveCommit(theirs, commit))) continue;
+    const args = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--'];
+    await ours.run([...args, theirs.folder, `${commit}:refs/crystal/merged/${commit}`], { config: NO_HOOKS, signal });
+  }
+}
