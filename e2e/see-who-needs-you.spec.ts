@@ -52,12 +52,13 @@ test('the overview answers, shows what runs and what is ready, and what finished
   await expect(crystal.reply('All green.')).toBeVisible();
 });
 
+declare const made: Notification[];
+
 const recordNotifications = (page: Page) =>
   page.addInitScript(() => {
-    const made: Notification[] = [];
-    Object.assign(window, { made });
+    Object.assign(window, { made: [] });
     window.Notification = new Proxy(Notification, {
-      construct: (Real, [title, options]) => made[made.push(new Real(title, options)) - 1],
+      construct: (Real, [title, options]) => made[made.push(new Real(title, options)) - 1] as Notification,
     });
   });
 
@@ -65,7 +66,7 @@ test('a browser is notified of other sessions, and a click opens them', { tag: '
   await crystal.open(recordNotifications);
   await crystal.openProject();
   const { page } = crystal;
-  const told = () => page.evaluate(() => window.made.map(({ title, body }) => `${title} | ${body}`));
+  const told = () => page.evaluate(() => made.map(({ title, body }) => `${title} | ${body}`));
   await crystal.button('Settings').click();
   await crystal.dialog.getByLabel('When it starts or is stopped').click();
   await expect(crystal.dialog.getByLabel('When it starts or is stopped')).not.toBeChecked();
@@ -76,7 +77,7 @@ test('a browser is notified of other sessions, and a click opens them', { tag: '
   const other = await start(crystal, 'Elsewhere', '[[run echo "<b>" > y]] [[say Made it.]]', '--wait');
   await expect(page).toHaveTitle('(2) Crystal');
   await expect.poll(told).toEqual(['Elsewhere | Needs approval: echo "<b>" > y']);
-  await page.evaluate(() => window.made[0].dispatchEvent(new Event('click')));
+  await page.evaluate(() => made[0]?.dispatchEvent(new Event('click')));
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Elsewhere');
 
   await test.step('without the browser’s leave, it shows in the window', async () => {
