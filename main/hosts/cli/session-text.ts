@@ -8,11 +8,13 @@ import { setupText } from './setup-text.ts';
 /** Enough of an id to name the session in the next command. */
 export const shortId = ({ id }: Session): string => safeLine(id.slice(0, 8));
 
-function standing({ archived, attention, status }: Session): [Style, string] {
+function standing({ archived, attention, status, merged }: Session): [Style, string] {
   if (archived) return ['dim', 'archived'];
   if (attention === 'approval') return ['yellow', 'needs approval'];
   if (attention === 'question') return ['yellow', 'has a question'];
   if (attention === 'limited') return ['yellow', 'at a usage limit'];
+  if (attention === 'failed' && status !== 'failed') return ['red', 'not merged'];
+  if (merged && status === 'completed') return ['dim', 'merged'];
   const styles = { pending: 'cyan', running: 'cyan', stopped: 'dim', completed: 'green', failed: 'red' } as const;
   return [styles[status], status];
 }
