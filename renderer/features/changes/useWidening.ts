@@ -9,8 +9,11 @@ interface Widening {
   set(widened: boolean): void;
 }
 
-export const focusPane = (): void =>
-  document.querySelector<HTMLElement>('[data-review] :is([data-diffs], .cm-content)')?.focus();
+/** For when the control that has the focus is about to go: to the diffs or the editor, or else to their tab. */
+export function focusPane(): void {
+  const places = '[data-review] :is([role=tab][aria-selected=true], [data-diffs], .cm-content)';
+  [...document.querySelectorAll<HTMLElement>(places)].findLast((place) => place.checkVisibility())?.focus();
+}
 
 export function useWidening(): Widening {
   const computer = useComputer();

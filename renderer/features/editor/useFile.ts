@@ -33,6 +33,7 @@ export function useFile(path: string): EditedFile {
   const connected = useConnected();
   const [disk, setDisk] = useState<OpenedFile | null>(null);
   const [failure, setFailure] = useState<Failure | null>(null);
+  const [unreadable, setUnreadable] = useState<Failure | null>(null);
   // One at a time, so that an old reading never follows a save.
   const queue = useRef(Promise.resolve());
   const inTurn = (work: () => Promise<void>): void => {
@@ -42,9 +43,10 @@ export function useFile(path: string): EditedFile {
   async function read(): Promise<void> {
     const found = await computer.call('files.read', { sessionId, path });
     setDisk(found);
+    setUnreadable(null);
     if (found.kind === 'text' && found.text === unsavedOf(review, path)?.text) setUnsaved(review, path, null);
   }
-  const readAgain = useEffectEvent(() => inTurn(read));
+  const readAgain = useEffectEvent(() => inTurn(() => read().catch((error) => setUnreadable(toFailure(error)))));
   // biome-ignore lint/correctness/useExhaustiveDependencies: each change on disk is a reason to read
   useEffect(() => void (connected && readAgain()), [diskChanges, connected]);
 
@@ -82,7 +84,7 @@ export function useFile(path: string): EditedFile {
     unsaved,
     conflict,
     // The conflict says that better.
-    failure: conflict && failure?.code === 'file_changed' ? null : failure,
+    failure: unreadable ?? (conflict && failure?.code === 'file_changed' ? null : failure),
     edit(text) {
       const version = (unsavedOf(review, path) ?? { version: versionOf(disk) }).version;
       setUnsaved(review, path, disk?.kind === 'text' && text === disk.text ? null : { text, version });

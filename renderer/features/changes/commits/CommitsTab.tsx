@@ -1,5 +1,6 @@
 import { GitCommitHorizontal, GitMerge } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { flushSync } from 'react-dom';
 import { VList } from 'virtua';
 import { limits } from '../../../../shared/limits.ts';
 import { useCall } from '../../../app/client/useCall.ts';
@@ -11,6 +12,7 @@ import { useSession } from '../../sessions/open-session.ts';
 import { chooseScope } from '../actions.ts';
 import { useReview } from '../state.ts';
 import { useTab } from '../tabs.ts';
+import { focusPane } from '../useWidening.ts';
 
 const atFirst = 200;
 
@@ -26,8 +28,8 @@ export function CommitsTab(): ReactNode {
 
   function show(commit: string): void {
     chooseScope(review, { kind: 'commit', commit });
-    setTab('changes');
-    document.querySelector<HTMLElement>('[data-review] [role=tab]')?.focus();
+    flushSync(() => setTab('changes'));
+    focusPane();
   }
   return (
     <>
