@@ -1,5 +1,5 @@
 import type { Comment } from '../../../shared/api/comments.ts';
-import { fenced } from '../../../shared/fenced.ts';
+import { quoted } from '../../../shared/quoted.ts';
 
 function placeOf({ path, start, end, side, outdated }: Comment): string {
   const lines = start === end ? `line ${start}` : `lines ${start}-${end}`;
@@ -11,6 +11,6 @@ function placeOf({ path, start, end, side, outdated }: Comment): string {
 export function reviewPrompt(comments: Comment[]): string {
   const sorted = comments.toSorted((a, b) => a.path.localeCompare(b.path, 'en') || a.start - b.start);
   const what = comments.length === 1 ? 'this review comment' : `these ${comments.length} review comments`;
-  const parts = sorted.map((comment) => `${placeOf(comment)}:\n${fenced(comment.quote)}\n${comment.text.trim()}`);
+  const parts = sorted.map((comment) => `${placeOf(comment)}:\n${quoted(comment.quote)}\n${comment.text.trim()}`);
   return [`Address ${what}.`, ...parts].join('\n\n');
 }

@@ -1,7 +1,7 @@
 import { clsx } from 'clsx';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { fenced } from '../../../shared/fenced.ts';
+import { quoted } from '../../../shared/quoted.ts';
 import { toFailure } from '../../../shared/refusal.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { useActions } from '../../app/commands.ts';
@@ -85,7 +85,7 @@ export function TerminalDrawer({ terminals, extension }: DrawerProps): ReactNode
     if (!text) return;
     emulator?.xterm.clearSelection();
     changeDrawer(computer, sessionId, { maximised: false });
-    addToDraft(computer, sessionId, `From the terminal:\n\n${fenced(text)}\n`);
+    addToDraft(computer, sessionId, `From the terminal:\n\n${quoted(text)}\n`);
   }
   const onKey = { find, send, 'previous-tab': () => step(-1), 'next-tab': () => step(1) };
   useActions('Terminal', [
