@@ -23,7 +23,7 @@ test('add a repository, prompt, approve a command, read the diff, follow up, qui
   await crystal.send(`Round the tax\n[[run echo 'export const tax = 2;' > total.ts]] [[say Rounded\\nonce]]`);
   const card = crystal.page.getByRole('region', { name: 'Claude wants to run a command' });
   await expect(card).toContainText('> total.ts');
-  await expect(crystal.button('1 needs you')).toBeVisible();
+  await expect(crystal.button('Overview 1 needs you')).toBeVisible();
   const { worktreePath } = await crystal.onlySession();
   expect(readFileSync(join(worktreePath, 'total.ts'), 'utf8')).toContain('tax = 1');
   await crystal.button('Allow', card).click();

@@ -1,5 +1,5 @@
 -- The agent's next start continues its conversation from this point, as a new one.
-ALTER TABLE sessions ADD COLUMN resume_at TEXT;
+ALTER TABLE sessions ADD COLUMN resume_point TEXT;
 
 ALTER TABLE prompt_markers ADD COLUMN end_branch TEXT;
 -- In a fork, the turn that this one is a copy of. A copy counts for no cost or total.

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import files from 'node:fs/promises';
-import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import Conf from 'conf';
 import { onTestFinished } from 'vitest';
@@ -54,7 +53,6 @@ export class Core {
       owner: { status: noHost, open: noHost, quit: noHost },
       platform: {
         ...locateInstallation(),
-        watchdogScript: join(import.meta.dirname, '..', 'main', 'processes', 'watchdog.ts'),
         openSettingsFile: (options) => new Conf<Record<string, unknown>>(options),
         pickFolder: null,
         files,

@@ -61,6 +61,8 @@ export async function createSandbox(director?: Director): Promise<Sandbox> {
     // This also keeps the settings and the key to their secrets in the sandbox, away from the keyring.
     CRYSTAL_HOME: join(root, 'crystal'),
     GIT_CONFIG_NOSYSTEM: '1',
+    // Tests start Crystal hundreds of times, and need not compile it each time.
+    NODE_COMPILE_CACHE: join(import.meta.dirname, '..', '.cache', 'compiled'),
     ANTHROPIC_BASE_URL: model.url,
     // A subscription login rather than an API key: only then does Claude report when a limit resets.
     CLAUDE_CODE_OAUTH_TOKEN: 'made-up',

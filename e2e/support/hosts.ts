@@ -20,6 +20,15 @@ export interface Host {
   kill(): Promise<void>;
 }
 
+const unwantedFeatures = [
+  // Each window would start renderers for its own toolbar, which costs as much as the page does.
+  ...['InitialWebUI', 'WebUIReloadButton', 'PreloadTopChromeWebUI', 'SpareRendererForSitePerProcess'],
+  ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup'],
+  // This list replaces Playwright's own, so it repeats those that matter here.
+  ...['AvoidUnnecessaryBeforeUnloadCheckSync', 'DestroyProfileOnBrowserClose', 'PaintHolding', 'LensOverlay'],
+  ...['HttpsUpgrades', 'MediaRouter', 'OptimizationHints', 'NetworkTimeServiceQuerying'],
+];
+
 export async function launchChromium(): Promise<Browser> {
   const onPath = await findProgram('chromium', { PATH: process.env.PATH ?? '' });
   return chromium.launch({
@@ -30,6 +39,7 @@ export async function launchChromium(): Promise<Browser> {
       '--disable-sync',
       '--disable-quic',
       '--disable-gpu',
+      `--disable-features=${unwantedFeatures}`,
     ],
   });
 }

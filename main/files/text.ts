@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { diffArrays } from 'diff';
-import { encodingOf } from '../lib/text-file.ts';
+import { encodingOf } from '../lib/text.ts';
 
 const BOM = '\uFEFF';
 const LINE_END = /\r\n|\r|\n/g;

@@ -1,10 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { type ParseError, printParseErrorCode } from 'jsonc-parser';
 
-/** Windows PowerShell and Notepad save UTF-16, with a byte order mark. */
-export const encodingOf = (bytes: Buffer): string =>
-  ({ fffe: 'utf-16le', feff: 'utf-16be' })[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-
 /** Throws for anything but a plain file, since a link in a repository could lead to a pipe or a device. */
 export async function readSmallFile(path: string, maxBytes: number): Promise<Buffer> {
   const file = await stat(path);

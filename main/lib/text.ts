@@ -29,3 +29,7 @@ export function parseJson(text: string | null): unknown {
     return null;
   }
 }
+
+/** Windows PowerShell and Notepad save UTF-16, with a byte order mark. */
+export const encodingOf = (bytes: Buffer): string =>
+  ({ fffe: 'utf-16le', feff: 'utf-16be' })[bytes.toString('hex', 0, 2)] ?? 'utf-8';

@@ -35,7 +35,13 @@ export class DiskMeter {
 
   async #ofSession(row: SessionRow, signal: AbortSignal): Promise<number> {
     const { files, environment } = this.#deps;
-    const state = [row.archived, row.setup_step, row.status, row.last_snapshot].join();
+    const state = [
+      row.archived,
+      row.setup_step,
+      row.status,
+      row.run_started_at ?? row.last_activity,
+      row.last_snapshot,
+    ].join();
     const known = this.#known.get(row.id);
     if (known?.state === state && (row.archived || Date.now() - known.at < FRESH_MS)) return known.bytes;
 

@@ -1,6 +1,9 @@
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
+import { setImmediate as nextTick } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { codeOf } from '../lib/error-code.ts';
 import { Serial } from '../lib/serial.ts';
 
 export interface RunningProcess {
@@ -15,32 +18,48 @@ export interface RunningProcess {
   mark: string | null;
 }
 
-const FILES_AT_ONCE = 64;
+/** Each takes some microseconds, and other work gets a turn between batches. */
+const PROCESSES_AT_ONCE = 100;
+const KERNEL_THREAD = 0x200000;
 
 /** A process may end while it is read, and another user's is closed to us. Any other error must not pass for an end. */
-function emptyIfOutOfReach(error: NodeJS.ErrnoException): string {
-  if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(error.code ?? '')) return '';
+function emptyIfOutOfReach(error: unknown): string {
+  if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(codeOf(error) ?? '')) return '';
   throw error;
 }
 
+/** The kernel makes it up in memory, so the thread pool would cost several times what the read does. */
+function readStat(pid: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/stat`, 'latin1');
+  } catch (error) {
+    return emptyIfOutOfReach(error);
+  }
+}
+
 async function readProc(pid: string, variable: string | undefined): Promise<RunningProcess[]> {
-  const read = (file: string): Promise<string> => readFile(`/proc/${pid}/${file}`, 'latin1').catch(emptyIfOutOfReach);
-  const stat = await read('stat');
+  const stat = readStat(pid);
   // The name before these fields may itself hold spaces and brackets.
   const [state, parent, group, session, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  const started = rest[15];
-  if (started === undefined || state === 'Z' || state === 'X') return [];
-  const pairs = variable ? (await read('environ')).split('\0') : [];
-  const mark = pairs.find((pair) => pair.startsWith(`${variable}=`))?.split('=')[1] ?? null;
+  const [flags, started] = [Number(rest[2]), rest[15]];
+  if (started === undefined || state === 'Z' || state === 'X' || flags & KERNEL_THREAD) return [];
+  // This one is the process's own memory, and can block.
+  const environment = variable ? await readFile(`/proc/${pid}/environ`, 'latin1').catch(emptyIfOutOfReach) : '';
+  const mark =
+    environment
+      .split('\0')
+      .find((pair) => pair.startsWith(`${variable}=`))
+      ?.split('=')[1] ?? null;
   return [{ pid: Number(pid), parent: Number(parent), group: Number(group), session: Number(session), started, mark }];
 }
 
 async function fromProc(variable: string | undefined): Promise<RunningProcess[]> {
   const pids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
   const table: RunningProcess[] = [];
-  for (let at = 0; at < pids.length; at += FILES_AT_ONCE) {
-    const batch = await Promise.all(pids.slice(at, at + FILES_AT_ONCE).map((pid) => readProc(pid, variable)));
+  for (let at = 0; at < pids.length; at += PROCESSES_AT_ONCE) {
+    const batch = await Promise.all(pids.slice(at, at + PROCESSES_AT_ONCE).map((pid) => readProc(pid, variable)));
     table.push(...batch.flat());
+    await nextTick();
   }
   return table;
 }

@@ -63,7 +63,7 @@ export function afterTurnsChanged({ agents }: SessionDeps, reader: Reader, row: 
   return {
     ...NO_ERROR,
     ...nativeIdChanges(agents.get(row.agent), nativeId),
-    resume_at: at,
+    resume_point: at,
     status: outcome === 'completed' ? 'completed' : 'stopped',
     last_output: said && headline(said, PREVIEW_CHARS),
     context_used: null,

@@ -40,7 +40,7 @@ export async function launchFor(
   const instructionsHash = createHash('sha256').update(instructions).digest('hex').slice(0, 16);
   const nativeId = row.skip_continue_next ? null : row.native_session_id;
   const resume = nativeId
-    ? { nativeId, at: row.resume_at, ...(await deps.turns.conversation(nativeId, instructionsHash)) }
+    ? { nativeId, at: row.resume_point, ...(await deps.turns.conversation(nativeId, instructionsHash)) }
     : null;
   const { worktree_path: cwd, model, effort } = row;
   const env = await sessionVariables(deps, row);

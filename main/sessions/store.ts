@@ -56,7 +56,7 @@ export interface SessionRow {
   context_size: number | null;
   agent: string;
   native_session_id: string | null;
-  resume_at: string | null;
+  resume_point: string | null;
   lifecycle_status: Session['lifecycle'];
   closing_for: 'archive' | 'delete' | 'project-removal' | null;
   computer_name: string | null;
@@ -81,7 +81,7 @@ const SELECT = `SELECT id, name, created_at, project_id, folder_id, display_orde
   owns_branch, setup_step, last_snapshot, commits_ahead, stats_additions, stats_deletions, status, run_started_at,
   last_output, last_activity, permission_mode, model, effort, skip_continue_next, queue_paused, error, error_remedy,
   error_in_setup, cost_usd, context_used, context_size, agent, native_session_id, lifecycle_status, closing_for,
-  computer_name, is_favorite, resume_at,
+  computer_name, is_favorite, resume_point,
   merged_work, merged_commit, merged_at, is_merged, merge_error, tmux_session_name,
   octet_length(initial_prompt) = 0 AND NOT EXISTS (SELECT 1 FROM prompt_markers WHERE session_id = sessions.id)
     AND NOT EXISTS (SELECT 1 FROM prompt_queue WHERE session_id = sessions.id) AS terminal_only FROM sessions`;
@@ -95,7 +95,7 @@ export const NO_ERROR = { error: null, error_remedy: null, error_in_setup: 0 } s
 
 export const nativeIdChanges = ({ nativeIdColumn }: Agent, nativeId: string | null): SessionChanges => ({
   native_session_id: nativeId,
-  resume_at: null,
+  resume_point: null,
   ...(nativeIdColumn && { [nativeIdColumn]: nativeId }),
 });
 

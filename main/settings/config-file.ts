@@ -2,7 +2,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
-import { describeJsonError, encodingOf } from '../lib/text-file.ts';
+import { encodingOf } from '../lib/text.ts';
+import { describeJsonError } from '../lib/text-file.ts';
 import type { Platform } from '../platform.ts';
 
 export type Values = Record<string, unknown>;

@@ -77,3 +77,12 @@ test('plain text has no colours, joins wrapped lines, and leaves out the empty r
   const { screen } = await screenWith('old\r\n\x1b[31ma long line, over two rows\r\n\r\nlast\r\n\r\n');
   expect(screen.text(3)).toBe('a long line, over two rows\n\nlast');
 });
+
+test('marks join their letter, but a flood of them scrolls away like any other text', async () => {
+  const { screen } = await screenWith(`a${'\u0301'.repeat(3_000_000)}`);
+  const kept = screen.text(Number.POSITIVE_INFINITY);
+  expect(kept.length).toBeLessThan(2_000_000);
+  expect((await screenWith('e\u0301\u0323'.repeat(size.cols))).screen.redraw()).toContain(
+    'e\u0301\u0323'.repeat(size.cols),
+  );
+});

@@ -1,9 +1,9 @@
 import { SerializeAddon } from '@xterm/addon-serialize';
-import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type Terminal as Emulator } from '@xterm/headless';
 import type { Scheme, TerminalSize } from '../../shared/api/terminals.ts';
 import { colours, indexedColour } from '../../shared/terminal/colours.ts';
 import { emulation, ignoreHugeCounts } from '../../shared/terminal/emulation.ts';
+import { setWidths } from '../../shared/terminal/widths.ts';
 import { isMidSequence, redraw } from './redraw.ts';
 
 /** A sequence longer than this, such as an image, is not one that the screen shows. */
@@ -30,8 +30,7 @@ export class Screen {
   constructor(size: TerminalSize, answer: (text: string) => void) {
     this.#emulator = new xterm.Terminal({ ...emulation, ...size });
     this.#emulator.loadAddon(this.#serializer);
-    this.#emulator.loadAddon(new Unicode11Addon());
-    this.#emulator.unicode.activeVersion = '11';
+    setWidths(this.#emulator.unicode);
     this.#emulator.onData(answer);
     ignoreHugeCounts(this.#emulator.parser);
     this.#answerColourQueries(answer);

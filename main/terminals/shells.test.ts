@@ -68,6 +68,8 @@ describe.each([
     await new Viewer(core.client, shell.id).shows(/asked$/);
     await shell.type('!');
     await expect.poll(() => readFileSync(join(session.worktreePath, 'answer'), 'utf8')).toBe('\x1b[3;7R\x1b[0n!');
+    // Until the terminal is out of raw mode, a typed Enter would end no line.
+    await shell.shows(/asked[$#]$/);
 
     const pasted = `\x1b[200~${'"é $HOME ~ \\ #{x} ;\r'.repeat(20_000)}\x1b[201~`;
     await shell.type(

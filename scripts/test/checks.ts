@@ -40,10 +40,12 @@ async function fromReport<Report>(
   }
 }
 
-const unit = (args: string[]): Promise<Tally> =>
-  fromReport('vitest', tallyVitest, async (path) =>
+async function unit(args: string[]): Promise<Tally> {
+  await buildIfStale();
+  return fromReport('vitest', tallyVitest, async (path) =>
     runTool(await offline(['vitest', 'run', '--reporter=default', '--reporter=json', `--outputFile=${path}`, ...args])),
   );
+}
 
 async function e2e(args: string[]): Promise<Tally> {
   await buildIfStale();

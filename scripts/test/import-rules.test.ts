@@ -15,6 +15,7 @@ const violations = [
   ['renderer-not-main', 'renderer/app/a.tsx', '../../main/feature/target.ts'],
   ['main-not-renderer', 'main/one/c.ts', '../../renderer/features/target.ts'],
   ['page-has-no-node', 'shared/b.ts', 'node:fs'],
+  ['page-has-no-schemas', 'renderer/app/b.tsx', '../../shared/api/target.ts'],
   ['ui-knows-no-feature', 'renderer/ui/a.tsx', '../features/target.ts'],
   ['core-not-hosts', 'main/one/d.ts', '../hosts/target.ts'],
   ['only-hosts-use-app', 'main/one/e.ts', '../app.ts'],
@@ -33,6 +34,8 @@ const allowed = [
   ['main/platform.ts', '../shared/target.ts'],
   ['renderer/features/target.ts', '../../shared/target.ts'],
   ['shared/target.ts', 'zod'],
+  ['shared/api/target.ts', 'zod'],
+  ['renderer/app/c.tsx', '../../shared/api/target.ts'],
   ['testing/target.ts', '../main/app.ts'],
 ];
 
@@ -42,6 +45,8 @@ test('every import rule catches its violation, even of a type alone, and nothing
   const source = (from) => `const a = {} satisfies object as Record<string, T>;\nimport type { T } from '${from}';\n`;
   const imports = [...violations.map(([, ...rest]) => rest), ...allowed];
   const files = Object.fromEntries(imports.map(([file, from]) => [file, source(from)]));
+  // The one rule that is about values only.
+  files['renderer/app/b.tsx'] = "export { value } from '../../shared/api/target.ts';\n";
   const { path } = createRepository(sandbox, { files, commit: false });
   symlinkSync(join(root, 'node_modules'), join(path, 'node_modules'));
 

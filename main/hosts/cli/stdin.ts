@@ -1,6 +1,6 @@
 import { limits } from '../../../shared/limits.ts';
 import { Refusal } from '../../../shared/refusal.ts';
-import { encodingOf } from '../../lib/text-file.ts';
+import { encodingOf } from '../../lib/text.ts';
 
 /** No encoding takes more bytes than this for a prompt that is within the limit. */
 const maxBytes = 4 * limits.promptChars + 4;

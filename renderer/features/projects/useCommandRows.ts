@@ -31,8 +31,9 @@ export function useCommandRows({ id, runCommands: stored }: Project): Rows {
         'same_name',
         `Two run commands are named “${twice.name}”. Rename one, so that they can be saved.`,
       );
-    await computer.call('projects.update', { id, changes: { runCommands } });
+    // Now, since an answer that came late would clear the error of a later edit.
     setError(null);
+    await computer.call('projects.update', { id, changes: { runCommands } });
     if (rows.every(({ name, command }) => name && command.trim()))
       setEdited((latest) => (latest === rows ? null : latest));
   }

@@ -1,7 +1,6 @@
 import '@xterm/xterm/css/xterm.css';
 import { FitAddon } from '@xterm/addon-fit';
 import { SearchAddon } from '@xterm/addon-search';
-import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { WebLinksAddon } from '@xterm/addon-web-links';
 import { WebglAddon } from '@xterm/addon-webgl';
 import { type ITerminalOptions, type ITheme, Terminal } from '@xterm/xterm';
@@ -10,6 +9,7 @@ import type { Scheme, TerminalSize } from '../../../shared/api/terminals.ts';
 import { limits } from '../../../shared/limits.ts';
 import { colours } from '../../../shared/terminal/colours.ts';
 import { emulation, ignoreHugeCounts } from '../../../shared/terminal/emulation.ts';
+import { setWidths } from '../../../shared/terminal/widths.ts';
 import { leaveQueriesUnanswered } from './queries.ts';
 
 /** xterm.js in an element of the page. */
@@ -85,10 +85,10 @@ export function createEmulator(host: HTMLElement, looks: ITerminalOptions, openL
     linkHandler: links,
   });
   const [fit, search] = [new FitAddon(), new SearchAddon()];
-  for (const addon of [fit, search, new Unicode11Addon(), new WebLinksAddon(links.activate, links)]) {
+  for (const addon of [fit, search, new WebLinksAddon(links.activate, links)]) {
     xterm.loadAddon(addon);
   }
-  xterm.unicode.activeVersion = '11';
+  setWidths(xterm.unicode);
   ignoreHugeCounts(xterm.parser);
   leaveQueriesUnanswered(xterm.parser);
   xterm.open(host);

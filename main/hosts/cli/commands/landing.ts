@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { type Outcome, type QueueEntry, Strategy } from '../../../../shared/api/landing.ts';
+import type { Outcome, QueueEntry, Strategy } from '../../../../shared/api/landing.ts';
 import type { Session } from '../../../../shared/api/sessions.ts';
 import { limits } from '../../../../shared/limits.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
@@ -163,7 +163,9 @@ function addQueueCommands(program: Command, context: Context): void {
 const withChoices = (command: Command): Command =>
   command
     .addOption(
-      new Option('--strategy <strategy>', 'one commit, or each of its own').choices(Strategy.options).default('squash'),
+      new Option('--strategy <strategy>', 'one commit, or each of its own')
+        .choices(['squash', 'rebase'])
+        .default('squash'),
     )
     .option('-m, --message <message>', 'for the squashed commit, or the newest of a rebase')
     .option('--archive', 'archive the session once it is merged');

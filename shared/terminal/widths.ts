@@ -1,0 +1,35 @@
+import { Unicode11Addon } from '@xterm/addon-unicode11';
+
+interface Widths {
+  readonly version: string;
+  wcwidth(codepoint: number): 0 | 1 | 2;
+  /** Bit 0 says that it joins the character before, the next two are its width, and the rest are the provider's own. */
+  charProperties(codepoint: number, preceding: number): number;
+}
+
+interface Unicode {
+  register(widths: Widths): void;
+  activeVersion: string;
+}
+
+/** As in Unicode's stream-safe text. xterm.js has no limit, so a flood of marks would grow one cell for ever. */
+const MOST_MARKS = 30;
+const OWN_CELL = 1 << 1;
+
+const bounded = (widths: Widths): Widths => ({
+  version: widths.version,
+  wcwidth: (codepoint) => widths.wcwidth(codepoint),
+  charProperties(codepoint, preceding) {
+    const properties = widths.charProperties(codepoint, preceding);
+    if ((properties & 1) === 0) return properties;
+    const marks = (preceding >> 3) + 1;
+    return marks > MOST_MARKS ? OWN_CELL : properties | (marks << 3);
+  },
+});
+
+/** Gives characters the widths of Unicode 11. */
+export function setWidths(unicode: Unicode): void {
+  const register = (widths: Widths): void => unicode.register(bounded(widths));
+  new Unicode11Addon().activate({ unicode: { register } } as Parameters<Unicode11Addon['activate']>[0]);
+  unicode.activeVersion = '11';
+}
