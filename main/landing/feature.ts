@@ -40,8 +40,10 @@ export async function startLanding(sessions: Sessions): Promise<LandingFeature> 
   async function hear(id: string, event: SessionEvent): Promise<void> {
     if (event.type === 'session') {
       const { projectId, status, branch, ahead, archived } = event.session;
-      const standing = [status === 'running' || status === 'pending', branch, ahead, archived].join();
-      if (seen.get(id)?.standing !== standing) bases.lookSoon(projectId);
+      const atWork = status === 'running' || status === 'pending';
+      const standing = [atWork, branch, ahead, archived].join();
+      // A known session is passed over while it works, so a look then would only slow its turn.
+      if (seen.get(id)?.standing !== standing && !(atWork && seen.has(id))) bases.lookSoon(projectId);
       seen.set(id, { projectId, standing });
     } else if (event.type === 'deleted') {
       const known = seen.get(id);

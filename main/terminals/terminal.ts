@@ -2,14 +2,12 @@ import { randomUUID } from 'node:crypto';
 import type { TerminalExit, TerminalSize, TerminalTab } from '../../shared/api/terminals.ts';
 import { Emitter } from '../lib/emitter.ts';
 import { headline } from '../lib/text.ts';
+import { backlogFor } from './backlog.ts';
 import type { Program, ProgramListener } from './program.ts';
 import { Screen } from './screen.ts';
 import { Viewers } from './viewers.ts';
 import { wholeCharacters } from './whole-characters.ts';
 
-/** Of output that the screen has yet to take in. Ctrl-C shows only after it has. */
-const HOLD_ABOVE = 64 * 1024;
-const RELEASE_BELOW = 32 * 1024;
 /** How soon after output a shell's tab is named after what runs in it. */
 const LOOK_MS = 250;
 
@@ -93,13 +91,14 @@ export class Terminal {
   /** Puts text on the screen as if the program had. */
   print(text: string | Buffer): void {
     const bytes = typeof text === 'string' ? Buffer.from(text) : text;
+    const most = backlogFor(bytes) / 2;
     this.#unparsed += bytes.length;
     this.screen.write(bytes, () => {
       this.#unparsed -= bytes.length;
       this.viewers.output(bytes);
-      if (this.#screenHolds && this.#unparsed < RELEASE_BELOW) this.#adjustFlow(false);
+      if (this.#screenHolds && this.#unparsed < most / 2) this.#adjustFlow(false);
     });
-    if (!this.#screenHolds && this.#unparsed > HOLD_ABOVE) this.#adjustFlow(true);
+    if (!this.#screenHolds && this.#unparsed > most) this.#adjustFlow(true);
   }
 
   type(bytes: Buffer): void {

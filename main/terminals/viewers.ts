@@ -1,5 +1,5 @@
 import type { ScreenEvent } from '../../shared/api/terminals.ts';
-import { ACKNOWLEDGE_BYTES } from '../../shared/terminal/emulation.ts';
+import { backlogFor } from './backlog.ts';
 
 interface Viewer {
   send(event: ScreenEvent): void;
@@ -11,8 +11,6 @@ interface Viewer {
   leftBehind: boolean;
 }
 
-const HOLD_ABOVE = 8 * ACKNOWLEDGE_BYTES;
-const RELEASE_BELOW = 6 * ACKNOWLEDGE_BYTES;
 const PATIENCE_MS = 1000;
 
 /** The windows that show one terminal. A slow one slows the program; one that has stalled is left behind. */
@@ -21,6 +19,7 @@ export class Viewers {
   readonly #screen: () => ScreenEvent;
   readonly #onHoldChange: () => void;
   readonly #batch: Buffer[] = [];
+  #backlog = backlogFor(Buffer.alloc(0));
 
   constructor(screen: () => ScreenEvent, onHoldChange: () => void) {
     this.#screen = screen;
@@ -58,7 +57,7 @@ export class Viewers {
     const viewer = this.#viewers.get(id);
     if (!viewer) return;
     viewer.owed = Math.max(0, viewer.owed - bytes);
-    if (viewer.owed >= RELEASE_BELOW) return;
+    if (viewer.owed >= 0.75 * this.#backlog) return;
     this.#release(viewer);
     if (!viewer.leftBehind) return;
     this.#flush();
@@ -69,11 +68,12 @@ export class Viewers {
   #flush(): void {
     const bytes = Buffer.concat(this.#batch.splice(0));
     const base64 = bytes.toString('base64');
+    if (base64) this.#backlog = backlogFor(bytes);
     for (const viewer of this.#viewers.values()) {
       if (!base64 || viewer.leftBehind) continue;
       viewer.owed += bytes.length;
       viewer.send({ type: 'output', base64 });
-      if (viewer.owed > HOLD_ABOVE && !viewer.patience) this.#hold(viewer);
+      if (viewer.owed > this.#backlog && !viewer.patience) this.#hold(viewer);
     }
   }
 

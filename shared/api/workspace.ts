@@ -14,9 +14,9 @@ export const jobsApi = {
   cancel: { input: z.object({ id: z.uuid() }), output: Done },
 } as const;
 
-/** No list shows these, and they are a third of a session's size. Its own topic has them. */
-export const UNLISTED = ['worktreePath', 'nativeSessionId', 'costUsd', 'context'] as const;
-export type ListedSession = Omit<Session, (typeof UNLISTED)[number]>;
+/** The sidebar shows none of these, and they are over half of a session's size. Events have them all. */
+export const UNLISTED = ['worktreePath', 'nativeSessionId', 'costUsd', 'context', 'preview'] as const;
+export type ListedSession = Omit<Session, (typeof UNLISTED)[number]> & Partial<Pick<Session, 'preview'>>;
 
 export const WorkspaceState = z.object({
   projects: z.array(Project),

@@ -16,7 +16,7 @@ import { sortOut } from './sorting.ts';
 import { Waiting } from './Waiting.tsx';
 
 /** Until a turn has output of its own, the preview is the last turn's. */
-function doingNow({ status, preview, lastActivity, runStartedAt }: ListedSession): string {
+function doingNow({ status, lastActivity, runStartedAt }: ListedSession, preview: string | null): string {
   if (status === 'pending') return 'Getting ready…';
   return preview && lastActivity && runStartedAt && lastActivity > runStartedAt ? preview : 'Thinking…';
 }
@@ -27,7 +27,8 @@ function WhileAway({ sessions }: { sessions: ReadonlyMap<string, ListedSession> 
   if (!absence) return null;
   const line = ({ sessionId, turns, outcome, at }: Finished): ReactNode => {
     const session = sessions.get(sessionId) as ListedSession;
-    const detail = facts(turns > 1 && count(turns, 'turn'), outcome !== 'completed' && outcome, session.preview);
+    const detail = (preview: string | null): string =>
+      facts(turns > 1 && count(turns, 'turn'), outcome !== 'completed' && outcome, preview);
     return (
       <SessionLine key={sessionId} session={session} detail={detail}>
         <Ago time={at} />
@@ -71,14 +72,14 @@ export function OverviewView(): ReactNode {
           </List>
           <List title="Running" items={running} empty="Nothing is running.">
             {(session) => (
-              <SessionLine key={session.id} session={session} detail={doingNow(session)}>
+              <SessionLine key={session.id} session={session} detail={(preview) => doingNow(session, preview)}>
                 <ShortFact session={session} />
               </SessionLine>
             )}
           </List>
           <List title="Ready to review" items={review} empty="Sessions with changes or unread replies come here.">
             {(session) => (
-              <SessionLine key={session.id} session={session} detail={session.preview}>
+              <SessionLine key={session.id} session={session} detail={(preview) => preview}>
                 <LineCounts additions={session.additions} deletions={session.deletions} />{' '}
                 <span className="min-w-14 text-right">
                   <Ago time={session.lastActivity ?? session.createdAt} />

@@ -2,6 +2,7 @@ import { clsx } from 'clsx';
 import { type ReactNode, useId, useState } from 'react';
 import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { useComputer, useProject } from '../../app/client/computer.ts';
+import { useCall } from '../../app/client/useCall.ts';
 import { showSession } from '../../app/navigation.ts';
 import { Button } from '../../ui/Button.tsx';
 import { StatusIcon } from '../sessions/status.tsx';
@@ -49,7 +50,8 @@ export function List<Item>({ title, note, items, empty, children }: ListProps<It
 
 interface SessionLineProps {
   session: ListedSession;
-  detail?: string | null;
+  /** Makes the line's middle from the session's latest output. */
+  detail?(preview: string | null): string | null;
   /** At the end of the line. */
   children?: ReactNode;
 }
@@ -57,6 +59,9 @@ interface SessionLineProps {
 export function SessionLine({ session, detail, children }: SessionLineProps): ReactNode {
   const computer = useComputer();
   const project = useProject(session.projectId);
+  // A session that has not changed since the window opened came without it.
+  const asked = useCall('sessions.find', detail && session.preview === undefined ? { ref: session.id } : null).data;
+  const { preview = null } = asked ?? session;
   return (
     <button
       type="button"
@@ -68,7 +73,7 @@ export function SessionLine({ session, detail, children }: SessionLineProps): Re
         {session.name}
       </span>{' '}
       <span className="max-w-1/5 flex-none truncate text-dim text-small">{project?.name}</span>{' '}
-      <span className="ml-2 flex-1 truncate text-dim text-tool">{detail}</span>{' '}
+      <span className="ml-2 flex-1 truncate text-dim text-tool">{detail?.(preview)}</span>{' '}
       <span className="row flex-none gap-3 text-dim text-small">{children}</span>
     </button>
   );

@@ -86,7 +86,9 @@ export function openSession(computer: Computer, id: string): OpenSession {
   const listed = computer.workspace.getState().sessions.get(id);
   const store = createStore<OpenState>(() => ({
     // What the lists know is enough to draw it, in the moment before its own state comes.
-    session: listed ? { worktreePath: '', nativeSessionId: null, costUsd: 0, context: null, ...listed } : null,
+    session: listed
+      ? { worktreePath: '', nativeSessionId: null, costUsd: 0, context: null, preview: null, ...listed }
+      : null,
     queue: { prompts: [], paused: false },
     requests: [],
     live: null,

@@ -34,7 +34,7 @@ export interface AnchoredList {
   scrollTo(index: number, below?: number): void;
 }
 
-const overscan = 600;
+const overscan = 200;
 
 function indexAt(tops: Float64Array, offset: number): number {
   let [low, high] = [0, tops.length - 2];
