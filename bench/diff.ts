@@ -6,7 +6,7 @@ import { createRepository } from '../testing/repositories.ts';
 import type { Sandbox } from '../testing/sandbox.ts';
 import { type Comparison, compare, timed } from './compare.ts';
 
-const ROUNDS = 7;
+const ROUNDS = 11;
 const FILES = 2000;
 /** Half are changed, so each file's diff has this many added and removed lines. */
 const LINES = 50;

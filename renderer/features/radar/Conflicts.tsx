@@ -1,5 +1,5 @@
 import { TriangleAlert } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { Conflict } from '../../../shared/api/conflicts.ts';
 import { useComputer, useWorkspace } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
@@ -11,6 +11,8 @@ import { useSession } from '../sessions/open-session.ts';
 import { otherIn, useConflicts } from './store.ts';
 
 const FEW = 2;
+/** The diff below is loading, and needs git more. */
+const DIFF_FIRST_MS = 1500;
 const LISTED_FILES = 200;
 
 function ConflictLine({ conflict }: { conflict: Conflict }): ReactNode {
@@ -53,8 +55,13 @@ export function Conflicts(): ReactNode {
   const { id, projectId, archived } = useSession();
   const conflicts = useConflicts(id);
   const [all, setAll] = useState(false);
+  const [settled, setSettled] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(true), DIFF_FIRST_MS);
+    return () => clearTimeout(timer);
+  }, []);
   // The user may have edited or committed by hand. The answer comes through the topic.
-  useWindowFocus(useCall('conflicts.check', archived ? null : { projectId, sessionId: id }).reload);
+  useWindowFocus(useCall('conflicts.check', settled && !archived ? { projectId, sessionId: id } : null).reload);
   if (!conflicts) return null;
   const shown = all || conflicts.length <= FEW + 1 ? conflicts : conflicts.slice(0, FEW);
   return (

@@ -25,28 +25,44 @@ let queue = Promise.resolve();
 /** The latest answers, so that code that scrolls back into view is coloured at once. */
 const recent = new Map<string, Token[][] | null>();
 
-async function highlight(code: string, language: string): Promise<Token[][] | null> {
+const keyOf = (code: string, language: string | null, lead: number): string => `${language} ${lead} ${code}`;
+
+async function highlight(code: string, language: string, lead: number): Promise<Token[][] | null> {
   highlighter ??= startHighlighter();
   // Code that cannot be coloured is still shown.
-  const tokens = await highlighter.highlight(code, language).catch(() => null);
-  if (code.length <= longestRemembered) recent.set(`${language} ${code}`, tokens);
+  const tokens = await highlighter.highlight(code, language, lead).catch(() => null);
+  if (code.length <= longestRemembered) recent.set(keyOf(code, language, lead), tokens);
   for (const key of [...recent.keys()].slice(0, -mostRemembered)) recent.delete(key);
   return tokens;
 }
 
+interface TokenOptions {
+  /** Lines at the start that are only there for context, and get no tokens. */
+  lead?: number;
+  /** Code that is gone again within this time is never coloured. */
+  waitMs?: number;
+}
+
 /** The tokens of each line, once they are known. While code streams in they may be those of an earlier version. */
-export function useTokens(code: string, language: string | null): Token[][] | null {
-  const [tokens, setTokens] = useState(() => recent.get(`${language} ${code}`) ?? null);
+export function useTokens(
+  code: string,
+  language: string | null,
+  { lead = 0, waitMs = 0 }: TokenOptions = {},
+): Token[][] | null {
+  const [tokens, setTokens] = useState(() => recent.get(keyOf(code, language, lead)) ?? null);
   useEffect(() => {
     if (!language || !code || code.length > longestCode) return;
     let superseded = false;
-    queue = queue.then(async () => {
-      if (!superseded) setTokens(recent.get(`${language} ${code}`) ?? (await highlight(code, language)));
-    });
+    const timer = setTimeout(() => {
+      queue = queue.then(async () => {
+        if (!superseded) setTokens(recent.get(keyOf(code, language, lead)) ?? (await highlight(code, language, lead)));
+      });
+    }, waitMs);
     return () => {
       superseded = true;
+      clearTimeout(timer);
     };
-  }, [code, language]);
+  }, [code, language, lead, waitMs]);
   return tokens;
 }
 

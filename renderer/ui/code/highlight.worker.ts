@@ -10,8 +10,8 @@ export interface Token {
 }
 
 export interface Highlighter {
-  /** The tokens of each line, or null for a language that is not known. */
-  highlight(code: string, language: string): Promise<Token[][] | null>;
+  /** The tokens of each line after the first `lead`, or null for a language that is not known. */
+  highlight(code: string, language: string, lead: number): Promise<Token[][] | null>;
 }
 
 // Colours are CSS variables, so one result serves both themes.
@@ -24,12 +24,13 @@ theme.tokenColors?.push({
 const core = createHighlighterCore({ themes: [theme], engine: createJavaScriptRegexEngine({ forgiving: true }) });
 
 const highlighter: Highlighter = {
-  async highlight(code, language) {
+  async highlight(code, language, lead) {
     if (!Object.hasOwn(bundledLanguages, language)) return null;
     const shiki = await core;
     await shiki.loadLanguage(bundledLanguages[language as BundledLanguage]);
     return shiki
       .codeToTokensBase(code, { lang: language, theme, tokenizeMaxLineLength: 1000, tokenizeTimeLimit: 3000 })
+      .slice(lead)
       .map((line) => line.map(({ content, offset, color }) => ({ text: content, offset, color })));
   },
 };

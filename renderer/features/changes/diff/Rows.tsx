@@ -17,6 +17,8 @@ import type { ParsedFile } from './lines.ts';
 import { numberOf, type Row, type Section } from './sections.ts';
 
 const longestLead = 80;
+/** Colouring rows that fly past would take the processor from the scrolling. */
+const scrolledPastMs = 150;
 /** Text is selected, and so copied, from one side at a time. */
 const unselectable = { before: 'in-data-[pressed=after]:select-none', after: 'in-data-[pressed=before]:select-none' };
 
@@ -40,8 +42,8 @@ function useColours(
         .join('\n'),
     ];
   }, [lines, first, last]);
-  const tokens = useTokens(code, languageOf(path));
-  return (number) => tokens?.[number - 1 - from];
+  const tokens = useTokens(code, languageOf(path), { lead: first - 1 - from, waitMs: scrolledPastMs });
+  return (number) => tokens?.[number - first];
 }
 
 /** Pressing a number chooses its line, dragging or Shift chooses more, and letting go begins a comment. */

@@ -64,24 +64,34 @@ function place(part: Part, file: ReviewFile | null): Item {
 
 const unchanged: FileView = {};
 
+const noComments: Comment[] = [];
+
+/** On the old side, a renamed file's lines are under its old name. */
+function takeComments(byPath: Map<string, Comment[]>, file: ReviewFile): Comment[] {
+  const own = [file.path, file.oldPath ?? ''].flatMap((path) => byPath.get(path) ?? []);
+  for (const { path } of own) byPath.delete(path);
+  return own;
+}
+
 /** Lays out all files as one list. A file is laid out again only when something of its own has changed. */
 export function createLayout(): (
   state: Pick<ReviewState, 'files' | 'views' | 'diffs' | 'comments'>,
   split: boolean,
 ) => Item[] {
-  const known = new WeakMap<ReviewFile, { inputs: unknown[]; items: Item[] }>();
+  const known = new WeakMap<ReviewFile, { view: object; diff: unknown; split: boolean; pins: string; items: Item[] }>();
   return ({ files, views, diffs, comments }, split) => {
     const byPath = Map.groupBy(comments, ({ path }) => path);
     const all: Item[] = [];
     for (const file of files) {
-      // On the old side, a renamed file's lines are under its old name.
-      const own = [file.path, file.oldPath ?? ''].flatMap((path) => byPath.get(path) ?? []);
-      for (const { path } of own) byPath.delete(path);
-      const [view, diff] = [views.get(file.path) ?? unchanged, diffs.get(file.path)];
-      const inputs = [view, diff, split, own.map(({ id, start, end, outdated }) => [id, start, end, outdated]).join()];
+      // This runs for every file whenever one is loaded, so the usual case makes no garbage.
+      const own = byPath.size > 0 ? takeComments(byPath, file) : noComments;
+      const pins = own.length > 0 ? own.map(({ id, start, end, outdated }) => [id, start, end, outdated]).join() : '';
+      const view = views.get(file.path) ?? unchanged;
+      const diff = diffs.get(file.path);
       let laid = known.get(file);
-      if (!laid?.inputs.every((input, at) => input === inputs[at])) {
-        laid = { inputs, items: partsOf(file, view, diff, own, split).map((part) => place(part, file)) };
+      if (laid?.view !== view || laid.diff !== diff || laid.split !== split || laid.pins !== pins) {
+        const items = partsOf(file, view, diff, own, split).map((part) => place(part, file));
+        laid = { view, diff, split, pins, items };
         known.set(file, laid);
       }
       for (const item of laid.items) all.push(item);

@@ -25,7 +25,7 @@ interface Layout {
   pins: Pin[];
 }
 
-const rowsPerSection = 12;
+const rowsPerSection = 25;
 const headingReach = 500;
 
 export const numberOf = (row: Row, side: Side): number | null => row[side]?.[side] ?? null;
