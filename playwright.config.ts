@@ -5,6 +5,7 @@ const electron = process.env.CRYSTAL_TEST_ELECTRON ?? null;
 
 export default defineConfig<Options, Options>({
   testDir: 'e2e',
+  // Specs start in the order of their names, so a long one at the end would leave a core idle.
   fullyParallel: true,
   workers: 2,
   forbidOnly: true,

@@ -40,7 +40,8 @@ async function expectSmoothPaging(crystal: Crystal, direction: 1 | -1): Promise<
   }, direction > 0);
   for (let afterPage = 0; afterPage < 12; afterPage += Number((await height()) > before + 3000)) {
     const { drift, line } = await scrollAndWatch(crystal, direction * 100);
-    expect(drift, line).toBeLessThan(2);
+    // A jump is at least one row, of over 20 px. Measuring rows can move the text by a few.
+    expect(drift, line).toBeLessThan(8);
   }
 }
 

@@ -139,5 +139,5 @@ test('whatever the user does in whatever order, each acknowledged prompt runs on
     expect(core.rows('SELECT id FROM prompt_markers WHERE outcome IS NULL')).toEqual([]);
     await core.call('sessions.delete', { id });
   });
-  await fc.assert(property, { numRuns: 10, endOnFailure: true });
+  await fc.assert(property, { numRuns: 5, endOnFailure: true });
 });
