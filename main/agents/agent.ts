@@ -1,10 +1,20 @@
 import type { AgentAbilities, AgentOptions, AgentStatus } from '../../shared/api/agents.ts';
 import type { Attachment } from '../../shared/api/attachments.ts';
+import type { Quota } from '../../shared/api/availability.ts';
 import type { Answer, Ask } from '../../shared/api/requests.ts';
 import type { LiveText } from '../../shared/api/sessions.ts';
 import type { Entry } from '../../shared/api/transcript.ts';
 import type { Refusal } from '../../shared/refusal.ts';
 import type { Env } from '../processes/environment.ts';
+import type { Supervisor } from '../processes/supervisor.ts';
+
+/** What an agent is made from. Each profile has its own. */
+export interface AgentDeps {
+  supervisor: Supervisor;
+  environment(): Promise<Env>;
+  /** An empty path means the usual program on PATH. */
+  settings(): Promise<{ executablePath: string; apiKey: string | null }>;
+}
 
 /** What a process is started with. */
 export interface Launch {
@@ -35,6 +45,30 @@ export interface AgentPrompt {
   background: string | null;
 }
 
+/** Why a turn failed, when it was for the account's usage. An overload, or an error that the agent retries, is none. */
+export interface UsageLimit {
+  /** Null when the agent does not say. */
+  until: Date | null;
+  /** In the agent's words, on one line. */
+  reason: string;
+}
+
+/** Exactly what an approval would allow, for rules to judge by. `other` is also for a call that cannot be told exactly. */
+export type Effect =
+  /** As the model wrote it, to be run by a shell in `cwd`. */
+  | { kind: 'command'; command: string; cwd: string }
+  /** Every file that it would write, move or delete, by absolute path. */
+  | { kind: 'edit'; paths: string[] }
+  | { kind: 'other' };
+
+export interface AskOptions {
+  /** Aborts when the agent withdraws the request. */
+  signal: AbortSignal;
+  /** It is never answered by a rule. */
+  needsUser: boolean;
+  effect?: Effect;
+}
+
 export type AgentEvent =
   /** To store as it is, and to give back to `read`. */
   | { type: 'message'; message: unknown }
@@ -45,18 +79,21 @@ export type AgentEvent =
   | { type: 'delta-end' }
   | { type: 'conversation'; nativeId: string }
   | { type: 'usage'; costUsd: number; conversationCostUsd: number }
+  /** Used since the last such event. */
+  | { type: 'tokens'; input: number; output: number }
+  /** All that the agent has said of its account's quota. */
+  | { type: 'quota'; windows: Quota[] }
   | { type: 'context'; used: number; size: number }
   /** The agent began a turn with no prompt, as it may when background work ends. */
   | { type: 'woke' }
   /** A failure with the code `conversation_lost` means that there was nothing to resume. */
-  | { type: 'turn-ended'; failure: Refusal | null; resumePoint: string | null }
+  | { type: 'turn-ended'; failure: Refusal | null; resumePoint: string | null; limit?: UsageLimit }
   /** The last event. `failure` says why it ended, should that have been unexpected. */
   | { type: 'exited'; code: number | null; failure: Refusal };
 
 export interface AgentListener {
   event(event: AgentEvent): void;
-  /** `signal` aborts when the agent withdraws the request. One that `needsUser` is never answered by a rule. */
-  ask(ask: Ask, options: { signal: AbortSignal; needsUser: boolean }): Promise<Answer>;
+  ask(ask: Ask, options: AskOptions): Promise<Answer>;
 }
 
 /** One running agent. It holds one conversation, and stays alive between turns. */
@@ -66,6 +103,8 @@ export interface AgentProcess {
   fits(launch: Launch): Promise<boolean>;
   /** Begins a turn, which ends with `turn-ended` or `exited`. */
   send(prompt: AgentPrompt): void;
+  /** Adds a message to the running turn, where `abilities.steer`. False when it was too late, and nothing was sent. */
+  steer?(prompt: AgentPrompt): Promise<boolean>;
   /** Asks it to end the turn tidily. */
   interrupt(): void;
   /** It has something going between turns, such as a dev server. */
@@ -110,8 +149,8 @@ export interface Agent {
   options(cwd: string): Promise<AgentOptions>;
   /** Throws a `Refusal` when the agent is not there. */
   start(launch: Launch, listener: AgentListener): Promise<AgentProcess>;
-  /** Runs nothing itself. */
-  openInterface(launch: InterfaceLaunch): Promise<AgentInterface>;
+  /** Runs nothing itself. Only called where `abilities.ownInterface`. */
+  openInterface?(launch: InterfaceLaunch): Promise<AgentInterface>;
   /** Pure, so that a better reader improves old history. Null for a message it does not know. */
   read(message: unknown, cwd: string): ReadEntry[] | null;
 }

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import type { Refusal } from '../../shared/refusal.ts';
 import type { AgentEvent, AgentListener, AgentProcess, AgentPrompt, Launch } from '../agents/agent.ts';
+import { answerAgent } from './answer.ts';
 import type { Report } from './report.ts';
 
 /** What a turn learns about itself while the agent works. */
@@ -99,13 +100,7 @@ export class AgentLink {
         if (event.type === 'exited') this.#exited(event.code);
         this.#hear(event);
       },
-      ask: async (ask, options) => {
-        const routine = !options.needsUser && (await report.row()).permission_mode === 'ignore';
-        if (routine) return { kind: 'allow' };
-        // The call that it asks about is stored before its card shows.
-        await report.deps.transcript.flush().catch(() => {});
-        return report.requests.open(ask, options);
-      },
+      ask: (ask, options) => answerAgent(report, ask, options),
     };
     this.#stderrChars = 0;
     this.#process = await report.deps.agents.get((await report.row()).agent).start(launch, listener);
@@ -157,6 +152,9 @@ export class AgentLink {
         break;
       case 'exited':
         this.#endTurn({ failure: event.failure, resumePoint: null });
+        break;
+      case 'tokens':
+      case 'quota':
         break;
       default:
         this.#turn?.onEvent(event);

@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Refusal } from '../../shared/refusal.ts';
+import { Refusal } from '../../shared/refusal.ts';
 import type { Agent, AgentInterface, Launch } from '../agents/agent.ts';
 import { Serial } from '../lib/serial.ts';
 import type { Ending, TurnEvent } from './agent-link.ts';
@@ -23,10 +23,17 @@ interface HandOver {
 /** How soon after the interface has drawn something the transcript follows. */
 const CATCH_UP_MS = 1000;
 
+const noInterface = ({ label }: Agent): Refusal =>
+  new Refusal(
+    'not_supported',
+    `Crystal cannot hand this conversation to ${label}'s own interface. Send it prompts here.`,
+  );
+
 /** A turn that the user drives in the agent's own interface. What is said there goes into the transcript. */
 export async function converseInTerminal(report: Report, handOver: HandOver): Promise<Ending> {
   const { agent, launch, show, signal, onEvent } = handOver;
   const { home, transcript } = report.deps;
+  if (!agent.openInterface) throw noInterface(agent);
   const scratch = await mkdtemp(join(home.root, 'tmp', 'hand-over-'));
   let timer: NodeJS.Timeout | undefined;
   try {

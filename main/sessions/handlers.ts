@@ -6,6 +6,7 @@ import type { Handlers, TopicHandler } from '../api/handlers.ts';
 import type { Transaction } from '../db/database.ts';
 import { storedTime } from '../db/time.ts';
 import { readSetup } from '../projects/setup/setup.ts';
+import { answerRequest } from './answer.ts';
 import { archive, restore } from './archive.ts';
 import { checkCommitMode } from './create.ts';
 import { deleteSession, lossOf } from './delete.ts';
@@ -143,7 +144,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
 
     async answer({ id, requestId, answer }) {
       const { report } = await sessions.runner(id);
-      report.note({ kind: 'answered', ask: report.requests.answer(requestId, answer), answer });
+      await answerRequest(report, requestId, answer);
       return report.session();
     },
 

@@ -9,6 +9,7 @@ const defaults: Settings = {
   globalSystemPrompt: '',
   claudeExecutablePath: '',
   anthropicApiKey: '',
+  turns: { atOnce: 0, keepAwake: true, fallbackOrder: [] },
   terminal: { shell: '', tmux: false, fontFamily: '', fontSize: 12, gpu: true, screenReader: false },
   notifications: { enabled: true, sound: true, statusChanges: true, waiting: true, completion: true, errors: true },
 };
@@ -36,14 +37,17 @@ function faultOf(issue: z.core.$ZodIssue | undefined): string {
     boolean: 'true or false',
     string: 'text',
     number: 'a number',
+    int: 'a whole number',
+    array: 'a list, in [ ]',
     object: 'an object, in { }',
   };
   return `must be ${expected[issue.expected] ?? issue.expected}`;
 }
 
-/** A command line can only give text, so `true`, `false` and numbers may come as that. */
+/** A command line can only give text, so `true`, `false`, numbers and lists with commas may come as that. */
 function fromText(schema: z.ZodType, value: unknown): unknown {
   if (schema instanceof z.ZodBoolean && (value === 'true' || value === 'false')) return value === 'true';
+  if (schema instanceof z.ZodArray && typeof value === 'string') return value.split(',').filter((each) => each.trim());
   return schema instanceof z.ZodNumber && typeof value === 'string' ? Number(value) : value;
 }
 

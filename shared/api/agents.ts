@@ -1,9 +1,20 @@
 import { z } from 'zod';
 import { Line, ProjectId } from './common.ts';
 
+/** Such as `claude`, or `claude:work` for a profile of it. */
 export const AgentId = Line.min(1);
 
-export const AgentAbilities = z.object({ images: z.boolean(), plan: z.boolean(), compact: z.boolean() });
+export const AgentAbilities = z.object({
+  images: z.boolean(),
+  plan: z.boolean(),
+  compact: z.boolean(),
+  /** It takes a message in the middle of a turn. */
+  steer: z.boolean(),
+  /** It can go on from an earlier turn. One that cannot starts a new conversation, and is told what was said. */
+  rewind: z.boolean(),
+  /** Its terminal interface can take over the conversation. */
+  ownInterface: z.boolean(),
+});
 export type AgentAbilities = z.infer<typeof AgentAbilities>;
 
 export const AgentStatus = z.object({

@@ -9,6 +9,13 @@ export const Settings = z.object({
   claudeExecutablePath: Line,
   /** A secret: reads as `(set)` or as empty. Setting it to empty removes it. */
   anthropicApiKey: Line,
+  turns: z.object({
+    /** How many may run at once. Zero is no cap. */
+    atOnce: z.int().min(0).max(1000),
+    keepAwake: z.boolean(),
+    /** A session whose agent is unavailable goes to the first of these that is not. */
+    fallbackOrder: z.array(Line.trim().min(1)).max(50),
+  }),
   terminal: z.object({
     /** Empty means the user's login shell. */
     shell: Line,

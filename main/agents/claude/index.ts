@@ -8,7 +8,11 @@ import { openClaudeInterface } from './own-interface.ts';
 import { startClaude } from './process.ts';
 import { readClaudeMessage } from './read.ts';
 
-const IDENTITY = { agent: 'claude', label: 'Claude', abilities: { images: true, plan: true, compact: true } };
+const IDENTITY = {
+  agent: 'claude',
+  label: 'Claude',
+  abilities: { images: true, plan: true, compact: true, steer: false, rewind: true, ownInterface: true },
+};
 
 /** Starts Claude only to ask what it offers in this folder. No conversation is saved and no hook is run. */
 async function listOptions(deps: ClaudeDeps, cwd: string): Promise<AgentOptions> {
