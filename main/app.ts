@@ -12,6 +12,8 @@ export interface App {
   connect(channel: Channel, sessionId: string | null): void;
   /** Sessions with a turn, its set-up or a merge under way. */
   runningTurns(): number;
+  /** Sessions that will start a turn by themselves: at a time, or when their agent is available. */
+  waitingSessions(): number;
   /** How many terminals quitting would end, and how many of those run more than a prompt. */
   terminals(): { running: number; busy: number };
   /** Calls back whenever the turns or the terminals may have changed. Returns the function that stops listening. */
@@ -58,6 +60,7 @@ export async function startApp(options: AppOptions): Promise<App> {
     log,
     connect: (channel, sessionId) => serve(api, channel, { sessionId, log }),
     runningTurns: () => sessions.busyCount + landing.queue.busyCount,
+    waitingSessions: () => sessions.waitingCount,
     terminals: () => terminals.terminals.mortal,
     onWork(listener) {
       const stops = [

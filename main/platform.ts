@@ -32,6 +32,8 @@ export interface Platform {
   pickFolder: (() => Promise<string | null>) | null;
   /** Without one, the page shows notifications. */
   notifier?: SystemNotifier;
+  /** Keeps the computer from sleeping until the function that it gives is called. Without it, a program of the system's does. */
+  holdAwake?(): Promise<() => void>;
   /** For users' files. Electron's own `fs` shows an `.asar` file as a folder, so that host gives `original-fs`. */
   files: typeof import('node:fs/promises');
 }

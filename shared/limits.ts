@@ -2,6 +2,8 @@
 export const limits = {
   promptChars: 2_000_000,
   queuedPrompts: 200,
+  scheduledDays: 366,
+  attempts: 50,
   nameChars: 200,
   settingChars: 100_000,
   imageBytes: 5 * 1024 * 1024,

@@ -1,6 +1,8 @@
 import { agentHandlers } from '../agents/handlers.ts';
 import type { Api } from '../api/handlers.ts';
 import { attachmentHandlers } from '../attachments/store.ts';
+import { attemptHandlers } from '../attempts/handlers.ts';
+import { availabilityHandlers, availabilityTopicHandler } from '../availability/handlers.ts';
 import { commentHandlers } from '../changes/comments/handlers.ts';
 import { changeHandlers } from '../changes/handlers.ts';
 import { fileHandlers } from '../files/handlers.ts';
@@ -38,6 +40,8 @@ export async function buildApi({ env, platform, owner }: AppOptions, features: F
       agents: agentHandlers(agents, async (id) => (await projects.get(id)).path),
       archive: archiveHandlers(parts),
       attachments: attachmentHandlers(attachments),
+      attempts: attemptHandlers(sessions, folders),
+      availability: availabilityHandlers(parts.availability, agents),
       changes: changeHandlers(sessions, jobs),
       comments: commentHandlers(sessions),
       conflicts: conflictHandlers(radar, parts),
@@ -62,6 +66,7 @@ export async function buildApi({ env, platform, owner }: AppOptions, features: F
     },
     topics: {
       archive: archiveTopicHandler(parts),
+      availability: availabilityTopicHandler(parts.availability),
       conflicts: conflictsTopicHandler(radar, { ...parts, basesMoved: landing.baseMoved }),
       mergeQueue: landing.topic,
       notifications: notificationsTopicHandler(notifier),

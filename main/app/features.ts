@@ -1,3 +1,4 @@
+import { holdWithProgram, StayAwake } from '../availability/stay-awake.ts';
 import { Jobs } from '../jobs/jobs.ts';
 import { type LandingFeature, startLanding } from '../landing/feature.ts';
 import { Notifier } from '../notifications/notifier.ts';
@@ -21,6 +22,7 @@ export interface Features {
   landing: LandingFeature;
   notifier: Notifier;
   visits: Visits;
+  awake: StayAwake;
 }
 
 export async function startFeatures({ platform }: AppOptions, parts: SessionDeps): Promise<Features> {
@@ -31,7 +33,13 @@ export async function startFeatures({ platform }: AppOptions, parts: SessionDeps
   await recoverRewinds(sessions);
   const notifier = new Notifier({ ...parts, system: platform.notifier ?? null }, await sessions.list({ all: false }));
   const landing = await startLanding(sessions);
+  const awake = new StayAwake(platform.holdAwake ?? holdWithProgram(parts.supervisor, parts.environment), parts.log);
+  const stayAwake = (): void =>
+    awake.want(parts.settings.get().turns.keepAwake && sessions.busyCount + landing.queue.busyCount > 0);
+  for (const changes of [sessions.busyChanged, landing.queue.changed, parts.settings.changes]) changes.on(stayAwake);
+  await sessions.resumeWaiting();
   return {
+    awake,
     sessions,
     landing,
     jobs: new Jobs(),
@@ -43,16 +51,11 @@ export async function startFeatures({ platform }: AppOptions, parts: SessionDeps
   };
 }
 
-export async function closeFeatures({
-  sessions,
-  jobs,
-  terminals,
-  radar,
-  landing,
-  notifier,
-  visits,
-}: Features): Promise<void> {
+export async function closeFeatures(features: Features): Promise<void> {
+  const { sessions, jobs, terminals, radar, landing, notifier, visits, awake } = features;
+  sessions.deps.availability.close();
   notifier.close();
   visits.close();
   await Promise.all([landing.close(), sessions.close(), jobs.cancelAll(), radar.close(), terminals.close()]);
+  awake.close();
 }

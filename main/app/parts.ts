@@ -7,6 +7,8 @@ import type { ClaudeDeps } from '../agents/claude/installation.ts';
 import { Agents } from '../agents/registry.ts';
 import type { Handlers } from '../api/handlers.ts';
 import { Attachments } from '../attachments/store.ts';
+import { Slots } from '../availability/slots.ts';
+import { AvailabilityStore } from '../availability/store.ts';
 import { readMigrations } from '../db/migrate.ts';
 import { openDatabase } from '../db/open.ts';
 import { Git } from '../git/runner.ts';
@@ -63,6 +65,8 @@ export async function buildParts({ home, env, platform }: AppOptions, log: Log):
     environment,
     settings,
     agents,
+    availability: new AvailabilityStore(db, log),
+    slots: new Slots(() => settings.get().turns.atOnce),
     projects: new Projects(db),
     ports: new Ports(db),
     attachments: new Attachments(home.artifacts),

@@ -25,13 +25,17 @@ export function needOf({ attention }: Session): Kind | null {
   return attention === 'failed' ? 'errors' : 'waiting';
 }
 
-function describeWait({ attention, error }: Session, request: OpenRequest | undefined): string {
+function describeWait({ attention, error, waitsUntil }: Session, request: OpenRequest | undefined): string {
   const ask = request?.ask;
   if (ask?.kind === 'approval') return withDetail('Needs approval', ask.tool.subject || ask.tool.name);
   if (ask?.kind === 'question') return withDetail('Has a question', ask.questions[0]?.question);
   if (ask?.kind === 'setup') return 'Needs approval of its crystal.json';
   if (ask?.kind === 'plan') return 'Has a plan to approve';
-  return withDetail(attention === 'limited' ? 'At its usage limit' : 'Needs you', error);
+  if (attention !== 'limited') return withDetail('Needs you', error);
+  const time =
+    waitsUntil &&
+    new Date(waitsUntil).toLocaleString(undefined, { weekday: 'short', hour: 'numeric', minute: '2-digit' });
+  return time ? `At its usage limit until ${time}` : 'Its agent is unavailable';
 }
 
 function describeEnd({ status, error, preview }: Session): Pick<News, 'kind' | 'text'> {
@@ -66,7 +70,7 @@ export class NewsReader {
     const { id: sessionId, name, status } = session;
     const request = this.#oldestRequest.get(sessionId);
     const waits = needOf(session) === 'waiting';
-    const works = status === 'pending' || status === 'running';
+    const works = status === 'running' || (status === 'pending' && session.waitsFor !== 'time');
     const before = this.#doing.get(sessionId);
     const now = waits ? `waiting for ${request?.id}` : works ? 'working' : undefined;
     if (now === before) return null;
@@ -75,7 +79,7 @@ export class NewsReader {
 
     if (waits) return { sessionId, name, kind: 'waiting', text: describeWait(session, request) };
     // Its worktree being made is no news, though failing to is.
-    if (session.terminalOnly && status !== 'failed') return 'outdated';
+    if ((session.terminalOnly && status !== 'failed') || (status === 'pending' && !works)) return 'outdated';
     if (!works) return { sessionId, name, ...describeEnd(session) };
     return before ? 'outdated' : { sessionId, name, kind: 'statusChanges', text: 'Started' };
   }

@@ -18,6 +18,9 @@ export interface NotifierDeps {
 const QUIET_MS = 2000;
 const LONGEST_BURST_MS = 10_000;
 
+/** A limited session goes on by itself, so it is told of but not counted. */
+const badgeOf = (session: Session): Kind | null => (session.attention === 'limited' ? null : needOf(session));
+
 /** Tells the user what they are not looking at, through the system where it can and through the pages otherwise. */
 export class Notifier {
   readonly forPages = new Emitter<NotificationEvent>();
@@ -34,7 +37,7 @@ export class Notifier {
 
   constructor(deps: NotifierDeps, sessions: Session[]) {
     this.#deps = deps;
-    for (const session of sessions) this.#noteNeed(session.id, needOf(session));
+    for (const session of sessions) this.#noteNeed(session.id, badgeOf(session));
     this.#updateBadge();
     this.#stops = [
       deps.events.on(({ sessionId, event }) => this.#hear(sessionId, event)),
@@ -68,7 +71,7 @@ export class Notifier {
 
   #hear(sessionId: string, event: SessionEvent): void {
     if (event.type === 'session' || event.type === 'deleted') {
-      this.#noteNeed(sessionId, event.type === 'session' ? needOf(event.session) : null);
+      this.#noteNeed(sessionId, event.type === 'session' ? badgeOf(event.session) : null);
       this.#updateBadge();
     }
     const news = this.#reader.read(sessionId, event);

@@ -58,11 +58,11 @@ export async function endOfTurn(
 
 /** What the session's row should say of its conversation, now that its turns are other ones. */
 export function afterTurnsChanged({ agents }: SessionDeps, reader: Reader, row: SessionRow): SessionChanges {
-  const { nativeId, at } = resumptionOf(reader, row.id);
+  const { nativeId, at } = resumptionOf(reader, row.id, row.agent);
   const { outcome, said } = endOfTurns(reader, row.id);
   return {
     ...NO_ERROR,
-    ...nativeIdChanges(agents.get(row.agent), nativeId),
+    ...nativeIdChanges(agents.find(row.agent), nativeId),
     resume_point: at,
     status: outcome === 'completed' ? 'completed' : 'stopped',
     last_output: said && headline(said, PREVIEW_CHARS),

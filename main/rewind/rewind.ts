@@ -10,6 +10,7 @@ import { keepSnapshot, readFiles, readStaged } from '../git/snapshot.ts';
 import { exists } from '../lib/paths.ts';
 import { someOf } from '../lib/text.ts';
 import { refsOf } from '../sessions/own-work.ts';
+import { dropContinuation } from '../sessions/queue.ts';
 import { recordPlace } from '../sessions/record-place.ts';
 import type { Report } from '../sessions/report.ts';
 import type { Runner } from '../sessions/runner.ts';
@@ -113,12 +114,14 @@ export function rewind(
     const rewindId = await deps.db.write(
       (tx) => {
         keepOnlyTurns(tx, row.id, moment.turnIds);
+        dropContinuation(tx, row.id);
         updateSession(tx, row.id, { ...afterTurnsChanged(deps, tx, row), skip_continue_next: moment.cleared ? 1 : 0 });
         return insertRewind(tx, row.id, present, undoes);
       },
       { durable: true },
     );
     report.emit({ type: 'rewound' });
+    await report.publishQueue();
     report.note({ kind: 'rewound', text, rewindId });
     await deps.transcript.flush();
 

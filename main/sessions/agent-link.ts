@@ -1,15 +1,24 @@
 import { stat } from 'node:fs/promises';
 import type { Refusal } from '../../shared/refusal.ts';
-import type { AgentEvent, AgentListener, AgentProcess, AgentPrompt, Launch } from '../agents/agent.ts';
+import type {
+  Agent,
+  AgentEvent,
+  AgentListener,
+  AgentProcess,
+  AgentPrompt,
+  Launch,
+  UsageLimit,
+} from '../agents/agent.ts';
 import { answerAgent } from './answer.ts';
 import type { Report } from './report.ts';
 
 /** What a turn learns about itself while the agent works. */
-export type TurnEvent = Extract<AgentEvent, { type: 'conversation' | 'usage' | 'context' }>;
+export type TurnEvent = Extract<AgentEvent, { type: 'conversation' | 'usage' | 'tokens' | 'context' }>;
 
 export interface Ending {
   failure: Refusal | null;
   resumePoint: string | null;
+  limit?: UsageLimit;
 }
 
 interface Exchange {
@@ -29,6 +38,7 @@ const STORED_STDERR_CHARS = 256_000;
 export class AgentLink {
   readonly #report: Report;
   readonly #onWoke: () => void;
+  #agent: Agent | null = null;
   #process: AgentProcess | null = null;
   #turn: { onEvent: Exchange['onEvent']; end(ending: Ending): void } | null = null;
   /** The events of a turn that the agent began itself, until the session is ready to follow it. */
@@ -36,6 +46,7 @@ export class AgentLink {
   #idleTimer: NodeJS.Timeout | undefined;
   #folder: bigint | null = null;
   #stderrChars = 0;
+  #steering: Promise<unknown> = Promise.resolve();
 
   constructor(report: Report, onWoke: () => void) {
     this.#report = report;
@@ -69,7 +80,17 @@ export class AgentLink {
 
     if (signal.aborted || ending.failure) await this.release();
     else this.#releaseWhenIdle();
+    await this.#steering;
     return ending;
+  }
+
+  /** The turn does not end before `work` has, so the next one cannot take the same prompt. False with no turn. */
+  async steer(work: (send: (prompt: AgentPrompt) => Promise<boolean>) => Promise<boolean>): Promise<boolean> {
+    const [turn, process] = [this.#turn, this.#process];
+    if (!turn || !process) return false;
+    const steering = work(async (prompt) => this.#turn === turn && ((await process.steer?.(prompt)) ?? false));
+    this.#steering = steering.catch(() => {});
+    return steering;
   }
 
   /** Ends the agent and everything it started. */
@@ -88,22 +109,26 @@ export class AgentLink {
   }
 
   async #processFor(launch: Launch): Promise<AgentProcess> {
-    const running = this.#process;
+    const report = this.#report;
+    const agent = report.deps.agents.get((await report.row()).agent);
+    // A profile that has been edited is another agent.
+    const running = agent === this.#agent ? this.#process : null;
     // A folder that was deleted and made again is another folder, and the process is still in the old one.
     const { ino } = await stat(launch.cwd, { bigint: true });
     if (running && ino === this.#folder && (await running.fits(launch)) && this.#process === running) return running;
     await this.release();
     this.#folder = ino;
-    const report = this.#report;
+    this.#agent = agent;
     const listener: AgentListener = {
       event: (event) => {
+        if (event.type === 'quota') report.inBackground(report.deps.availability.setQuota(agent.id, event.windows));
         if (event.type === 'exited') this.#exited(event.code);
         this.#hear(event);
       },
       ask: (ask, options) => answerAgent(report, ask, options),
     };
     this.#stderrChars = 0;
-    this.#process = await report.deps.agents.get((await report.row()).agent).start(launch, listener);
+    this.#process = await agent.start(launch, listener);
     report.inBackground(report.deps.store.update(report.id, { pid: this.#process.pid, exit_code: null }));
     return this.#process;
   }
@@ -153,7 +178,6 @@ export class AgentLink {
       case 'exited':
         this.#endTurn({ failure: event.failure, resumePoint: null });
         break;
-      case 'tokens':
       case 'quota':
         break;
       default:

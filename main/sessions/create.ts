@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import type { CommitMode, PermissionMode } from '../../shared/api/common.ts';
 import type { sessionsApi } from '../../shared/api/sessions.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { usualModel } from './change-agent.ts';
 import type { SessionDeps } from './deps.ts';
 import { nameFor, TERMINAL_NAME } from './naming.ts';
 import { placeSession } from './place.ts';
@@ -51,6 +52,7 @@ export async function storeSession(
   const name = input.name ?? (prompt ? nameFor(prompt.text) : TERMINAL_NAME);
   const { columns, number } = await placeSession(deps, project, place, name);
 
+  const model = input.model === undefined ? await usualModel(deps, project.id, agent.id) : input.model;
   const id = randomUUID();
   if (prompt) await deps.attachments.keep(prompt.attachments, id);
   await deps.db.write(
@@ -63,7 +65,7 @@ export async function storeSession(
         folder_id: input.folderId,
         project_id: project.id,
         agent: agent.id,
-        model: input.model === undefined ? project.lastUsedModel : input.model,
+        model,
         effort: input.effort ?? null,
         permission_mode: permissionMode,
         commit_mode: input.commitMode ?? (inMainCheckout ? 'disabled' : project.commitMode),

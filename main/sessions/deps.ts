@@ -1,6 +1,8 @@
 import type { SessionEvent } from '../../shared/api/sessions.ts';
 import type { Agents } from '../agents/registry.ts';
 import type { Attachments } from '../attachments/store.ts';
+import type { Slots } from '../availability/slots.ts';
+import type { AvailabilityStore } from '../availability/store.ts';
 import type { Database } from '../db/database.ts';
 import type { Git } from '../git/runner.ts';
 import type { Log } from '../home/log.ts';
@@ -30,6 +32,8 @@ export interface SessionDeps {
   environment(): Promise<Env>;
   settings: SettingsStore;
   agents: Agents;
+  availability: AvailabilityStore;
+  slots: Slots;
   projects: Projects;
   ports: Ports;
   attachments: Attachments;

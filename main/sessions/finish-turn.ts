@@ -2,6 +2,7 @@ import type { SessionStatus } from '../../shared/api/sessions.ts';
 import type { TurnOutcome } from '../../shared/api/turns.ts';
 import { limits } from '../../shared/limits.ts';
 import type { Refusal } from '../../shared/refusal.ts';
+import type { Transaction } from '../db/database.ts';
 import { storedTime } from '../db/time.ts';
 import { type Checkout, readCheckout } from '../git/checkout.ts';
 import { readDifference, readPatch } from '../git/diff.ts';
@@ -10,7 +11,7 @@ import { keepSnapshot, readFiles } from '../git/snapshot.ts';
 import { completeMarker, type TurnWork } from '../turns/record.ts';
 import type { Marker } from '../turns/store.ts';
 import { readOwnWork, refsOf } from './own-work.ts';
-import { hasQueued } from './queue.ts';
+import { hasDue } from './queue.ts';
 import type { Report } from './report.ts';
 import { type SessionChanges, updateSession } from './store.ts';
 
@@ -20,6 +21,8 @@ export interface Finish {
   failure?: Refusal | null;
   /** When it ended, if that was before now. */
   at?: string;
+  /** Runs in the transaction that completes the turn. */
+  alsoStore?(tx: Transaction): SessionChanges;
   /** Called when the turn changed files and left some uncommitted. Gives the message of the commit it made. */
   commit?: { startTree: string; run(files: { checkout: Checkout; tree: string }): Promise<string | null> };
 }
@@ -99,11 +102,12 @@ export async function finishTurn(report: Report, finish: Finish): Promise<void> 
       updateSession(tx, report.id, {
         ...activity,
         ...recorded?.place,
-        status: outcome === 'completed' && hasQueued(tx, report.id) ? 'pending' : STATUS[outcome],
+        status: outcome === 'completed' && hasDue(tx, report.id) ? 'pending' : STATUS[outcome],
         error: failure?.message ?? null,
         error_remedy: failure?.remedy ?? null,
         run_started_at: null,
         last_activity: now,
+        ...finish.alsoStore?.(tx),
       });
     });
   } finally {

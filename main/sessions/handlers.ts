@@ -8,16 +8,22 @@ import { storedTime } from '../db/time.ts';
 import { readSetup } from '../projects/setup/setup.ts';
 import { answerRequest } from './answer.ts';
 import { archive, restore } from './archive.ts';
+import { usualModel } from './change-agent.ts';
 import { checkCommitMode } from './create.ts';
 import { deleteSession, lossOf } from './delete.ts';
 import { openInEditor } from './open-in-editor.ts';
-import { editQueued, queuedText, withdraw } from './queue.ts';
+import { editQueued, queuedPrompt, schedule, withdraw } from './queue.ts';
 import { type Runner, sessionBusy } from './runner.ts';
 import { sendPrompt } from './send.ts';
 import type { Sessions } from './sessions.ts';
+import { checkCanSteer } from './steer.ts';
 import { isAtWork, NO_ERROR } from './store.ts';
 import { withCommitSettings } from './view.ts';
 import { waitFor } from './wait.ts';
+
+function unlessStarted(error: unknown): void {
+  if (!(error instanceof Refusal && error.code === 'prompt_started')) throw error;
+}
 
 export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi> {
   const { agents, db, projects, store, transcript, turns } = sessions.deps;
@@ -28,9 +34,10 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
   }
 
   const changeQueue = (id: string, change: (tx: Transaction) => void): Promise<null> =>
-    command(id, async ({ report }) => {
+    command(id, async (runner) => {
       await db.write(change, { durable: true });
-      await report.publishQueue();
+      if (runner.waitsFor) runner.wake();
+      await runner.report.publishQueue();
       return null;
     });
 
@@ -41,8 +48,9 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
   ): Promise<void> => agents.checkEffort(agents.get(agent), (await projects.get(projectId)).path, effort);
 
   /** A model that the user picks is the one their next session starts with. */
-  async function rememberModel({ projectId }: Session, model: string | null | undefined): Promise<void> {
-    if (model !== undefined && model !== (await projects.get(projectId)).lastUsedModel) {
+  async function rememberModel({ projectId, agent }: Session, model: string | null | undefined): Promise<void> {
+    if (model === undefined || agent !== agents.get(null).id) return;
+    if (model !== (await projects.get(projectId)).lastUsedModel) {
       await projects.update(projectId, { lastUsedModel: model });
     }
   }
@@ -84,8 +92,21 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
         return report.session();
       }),
 
-    send: ({ id, prompt }) => command(id, (runner) => sendPrompt(runner, prompt)),
-    queuedText: ({ id, promptId }) => db.read((reader) => queuedText(reader, id, promptId)),
+    send: ({ id, prompt, steer }) =>
+      command(id, async (runner) => {
+        const steers = steer && (await runner.report.row()).status === 'running';
+        if (steers) await checkCanSteer(runner.report);
+        // Stored first, like any other. Should the turn be over by now, it simply is the next.
+        const session = await sendPrompt(runner, prompt);
+        if (steers) await runner.steer(prompt.id).catch(unlessStarted);
+        return session;
+      }),
+    steer: ({ id, promptId }) =>
+      command(id, (runner) => checkCanSteer(runner.report).then(() => runner.steer(promptId))),
+    schedule: ({ id, promptId, notBefore }) => changeQueue(id, (tx) => schedule(tx, id, promptId, notBefore)),
+    changeAgent: async ({ id, agent, model }) => (await sessions.runner(id)).changeAgent(agents.get(agent).id, model),
+    usualModel: ({ projectId, agent }) => usualModel(sessions.deps, projectId, agents.get(agent).id),
+    queuedText: ({ id, promptId }) => db.read((reader) => queuedPrompt(reader, id, promptId).text),
     editQueued: ({ id, promptId, text }) => changeQueue(id, (tx) => editQueued(tx, id, promptId, text)),
     withdraw: ({ id, promptId }) => changeQueue(id, (tx) => withdraw(tx, id, promptId)),
     resume: ({ id }) => command(id, (runner) => runner.resume()),

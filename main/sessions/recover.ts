@@ -3,7 +3,7 @@ import { archive } from './archive.ts';
 import { deleteSession } from './delete.ts';
 import { finishTurn } from './finish-turn.ts';
 import type { Sessions } from './sessions.ts';
-import { isAtWork } from './store.ts';
+import { isAtWork, NO_WAIT, type SessionChanges } from './store.ts';
 
 /** Finishes what an earlier run of Crystal died in the middle of. Call it once its processes have been ended. */
 export async function recover(sessions: Sessions): Promise<void> {
@@ -13,11 +13,13 @@ export async function recover(sessions: Sessions): Promise<void> {
 
   const left = await store.leftBusy();
   for (const row of left) {
-    await store.update(row.id, {
-      pid: null,
+    // One that was only waiting has lost nothing, and goes on.
+    const cutShort: SessionChanges = {
+      ...NO_WAIT,
       queue_paused: 1,
       ...(isAtWork(row) && { status: 'stopped', run_started_at: null }),
-    });
+    };
+    await store.update(row.id, { pid: null, ...((row.waits_for === null || row.closing_for !== null) && cutShort) });
   }
   await Promise.all(
     (await turns.unfinished()).map(async (marker) => {

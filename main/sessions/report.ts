@@ -36,7 +36,7 @@ export class Report {
   /** The turn that outputs now belong to. */
   turn: Destination['turn'] = null;
 
-  readonly #source: Source;
+  #source: Source;
   #progress: string | null = null;
   #live: (LiveText & { whole: boolean }) | null = null;
   #activity: SessionChanges = {};
@@ -54,6 +54,11 @@ export class Report {
 
   get destination(): Destination {
     return { session: this.#source, turn: this.turn };
+  }
+
+  /** What is stored from now on comes from this agent. */
+  readWith(agent: string): void {
+    this.#source = { ...this.#source, agent };
   }
 
   row(): Promise<SessionRow> {

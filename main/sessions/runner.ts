@@ -1,18 +1,23 @@
-import type { Session } from '../../shared/api/sessions.ts';
+import type { Session, WaitsFor } from '../../shared/api/sessions.ts';
 import { Refusal, toFailure } from '../../shared/refusal.ts';
 import type { Transaction } from '../db/database.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { isCancelled } from '../git/errors.ts';
 import type { Watch } from '../git/runner.ts';
+import { Alarm } from '../lib/alarm.ts';
 import { Emitter } from '../lib/emitter.ts';
 import { Serial } from '../lib/serial.ts';
+import { admit, type Wait } from './admission.ts';
 import { AgentLink } from './agent-link.ts';
+import { changeAgent } from './change-agent.ts';
 import type { SessionDeps } from './deps.ts';
 import type { ShowInterface } from './hand-over.ts';
 import { Life } from './life.ts';
 import { prepare, watching } from './prepare.ts';
-import { hasQueued } from './queue.ts';
+import { hasDue, hasQueued } from './queue.ts';
 import { Report } from './report.ts';
+import { rest } from './rest.ts';
+import { steer } from './steer.ts';
 import { isAtWork, NO_ERROR, type SessionRow, updateSession } from './store.ts';
 import { runTurn } from './turn.ts';
 
@@ -30,6 +35,8 @@ export class Runner {
   readonly #link: AgentLink;
   readonly #onClosing: () => Promise<void>;
   readonly #commands = new Serial();
+  readonly #alarm = new Alarm(() => this.wake());
+  #wait: Wait | null = null;
   #work: Promise<void> = Promise.resolve();
   #step: Promise<unknown> = Promise.resolve();
   #lookAgain = false;
@@ -47,6 +54,11 @@ export class Runner {
 
   get busy(): boolean {
     return this.#life.busy;
+  }
+
+  /** What its next prompt was waiting for when it last looked. */
+  get waitsFor(): WaitsFor | null {
+    return this.#wait?.for ?? null;
   }
 
   get preparing(): boolean {
@@ -77,7 +89,7 @@ export class Runner {
     await report.deps.db.write(
       (tx) => {
         change(tx);
-        const starts = !life.busy && (skipsSetUp === 1 || hasQueued(tx, report.id));
+        const starts = !life.busy && (skipsSetUp === 1 || hasDue(tx, report.id));
         updateSession(tx, report.id, { queue_paused: 0, ...(starts && { ...NO_ERROR, status: 'pending' }) });
       },
       { durable: true },
@@ -114,14 +126,24 @@ export class Runner {
       this.checkOpen();
       return task(await prepare(report, this.#life), watching(report, this.#life, title));
     };
-    return new Promise((resolve, reject) => {
-      this.#chores.push(() =>
-        run()
-          .finally(() => report.showProgress(null))
-          .then(resolve, reject),
-      );
-      this.wake();
+    return this.#between(() => run().finally(() => report.showProgress(null)));
+  }
+
+  async changeAgent(agent: string, model: string | null | undefined): Promise<Session> {
+    const { report } = this;
+    const row = await report.row();
+    this.checkOpen();
+    if (row.agent === agent) return report.update({ model });
+    if ((isAtWork(row) && !row.waits_for) || this.handedOver || this.#link.woke) throw sessionBusy();
+    return this.#between(async () => {
+      this.checkOpen();
+      await this.#link.release();
+      return changeAgent(report, { agent, model, by: 'user' });
     });
+  }
+
+  steer(promptId: string): Promise<boolean> {
+    return steer(this.report, this.#link, promptId);
   }
 
   /** Ends the agent's process and all that it left running. The next turn starts it again. */
@@ -141,6 +163,7 @@ export class Runner {
   /** Resolves once the turn is stored and nothing that the session started is alive. */
   async stop(): Promise<void> {
     this.stopAsked.emit();
+    if (this.#wait) this.wake();
     this.#life.stop('stopped');
     this.#setUpWanted = false;
     await this.#step;
@@ -152,11 +175,14 @@ export class Runner {
 
   /** Stops the session, and starts nothing more until `reopen`. An interrupted turn gets no checkpoint. */
   async close(as: Life['stoppedAs']): Promise<void> {
+    // Only quitting leaves a wait as it is, for the next start.
+    if (this.#wait && as !== 'interrupted') this.wake();
     this.#closing = true;
     this.#setUpWanted = false;
     if (as === 'interrupted') this.stopAsked.emit();
     this.#life.stop(as);
     await this.#work;
+    this.#waitFor(null);
     await this.#link.release();
     await this.#onClosing();
     if (this.#life.phase === 'idle') this.#life.enter('closed');
@@ -165,6 +191,19 @@ export class Runner {
   reopen(): void {
     this.#closing = false;
     if (this.#life.phase === 'closed') this.#life.enter('idle');
+  }
+
+  #between<Result>(task: () => Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#chores.push(() => task().then(resolve, reject));
+      this.wake();
+    });
+  }
+
+  #waitFor(wait: Wait | null): void {
+    this.#wait = wait;
+    this.#alarm.set(wait?.for === 'time' && wait.until ? new Date(wait.until) : null);
+    if (wait?.for !== 'slot') this.report.deps.slots.leave(this.report.id);
   }
 
   async #drain(): Promise<void> {
@@ -178,7 +217,11 @@ export class Runner {
         more = await step;
         this.#handOver = null;
       }
-      await this.#rest().catch((error) => this.report.deps.log.error({ err: error }, 'a status could not be stored'));
+      if (this.#life.paused) this.#waitFor(null);
+      const state = { life: this.#life, wait: this.#wait, looksAgain: () => this.#lookAgain };
+      await rest(this.report, state).catch((error) =>
+        this.report.deps.log.error({ err: error }, 'a status could not be stored'),
+      );
     } while ((this.#lookAgain && !this.#closing) || this.#chores.length > 0);
     this.#life.enter('idle');
     this.busyChanged.emit(false);
@@ -192,14 +235,23 @@ export class Runner {
     if (chore) return chore().then(() => true);
     const queued = await report.deps.db.read((reader) => hasQueued(reader, report.id));
     const show = this.#handOver;
-    const turnWaits = show !== null || this.#link.woke || (queued && !life.paused);
-    if (this.#closing || !(turnWaits || this.#setUpWanted)) return false;
-    this.#setUpWanted = false;
-    if (show) await this.#link.release();
-    const checkout = await prepare(report, life);
-    if (turnWaits) await runTurn(report, this.#link, life, checkout, show);
-    if (life.signal.aborted) await this.#link.release();
-    return true;
+    const unprompted = show !== null || this.#link.woke;
+    const prompted = !unprompted && queued && !life.paused && !this.#closing;
+    const wait = prompted ? await admit(report, this.#link) : null;
+    try {
+      // A worktree is made at once, whatever its first prompt waits for.
+      const setsUp = this.#setUpWanted || (wait !== null && (await report.row()).setup_step !== null);
+      const turnStarts = unprompted || (prompted && !wait && !life.paused);
+      if (this.#closing || !(turnStarts || setsUp)) return false;
+      this.#setUpWanted = false;
+      if (show) await this.#link.release();
+      const checkout = await prepare(report, life);
+      if (turnStarts) await runTurn(report, this.#link, life, checkout, show);
+      if (life.signal.aborted) await this.#link.release();
+      return true;
+    } finally {
+      this.#waitFor(wait);
+    }
   }
 
   /** A failure outside the agent's own work. Unless its turn had begun, the prompt is still in the queue. */
@@ -217,18 +269,5 @@ export class Runner {
       report.update({ status: 'failed', error: message, error_remedy: failure.remedy, error_in_setup }),
     );
     return false;
-  }
-
-  /** Nothing is running or about to, so the status must not say that it is. */
-  async #rest(): Promise<void> {
-    const { report } = this;
-    await report.deps.transcript.flush();
-    const row = await report.row();
-    const [last] = await report.deps.turns.summaries(report.id, undefined, 1);
-    const paused = this.#life.paused ? 1 : 0;
-    const stale = isAtWork(row) && (this.#life.paused || !this.#lookAgain);
-    const queued = await report.deps.db.read((reader) => hasQueued(reader, report.id));
-    const status = last?.outcome === 'completed' && !queued ? 'completed' : 'stopped';
-    if (stale || paused !== row.queue_paused) await report.update({ queue_paused: paused, ...(stale && { status }) });
   }
 }

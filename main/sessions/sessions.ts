@@ -35,6 +35,14 @@ export class Sessions {
       this.#runners.get(sessionId)?.report.itemsStored(items, last),
     );
     deps.events.on(({ sessionId, event }) => event.type === 'deleted' && this.#runners.delete(sessionId));
+    deps.slots.freed.on((id) => this.#runners.get(id)?.wake());
+    deps.availability.changed.on(() => this.#lookAgain());
+    deps.settings.changes.on(() => this.#lookAgain());
+  }
+
+  /** How many will start a turn by themselves. */
+  get waitingCount(): number {
+    return [...this.#runners.values()].filter((runner) => runner.waitsFor !== null).length;
   }
 
   get busyCount(): number {
@@ -115,6 +123,12 @@ export class Sessions {
     });
   }
 
+  /** Takes up the sessions that were waiting when Crystal last ran. */
+  async resumeWaiting(): Promise<void> {
+    await this.deps.availability.refresh();
+    for (const id of await this.deps.store.waiting()) (await this.runner(id)).wake();
+  }
+
   /** Interrupts every turn, and waits for the commands under way. */
   async close(): Promise<void> {
     this.#closed = true;
@@ -123,6 +137,11 @@ export class Sessions {
     await this.#comingAndGoing.run(async () => {});
     // A restore that was under way may have opened its session again.
     await Promise.all(runners.map((runner) => runner.command(() => runner.close('interrupted'))));
+  }
+
+  #lookAgain(): void {
+    for (const runner of this.#runners.values()) if (runner.waitsFor === 'agent' || runner.busy) runner.wake();
+    this.deps.slots.offer();
   }
 
   async #closeFeatures(id: string): Promise<void> {

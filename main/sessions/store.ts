@@ -1,5 +1,5 @@
 import type { CommitMode, PermissionMode, Remedy } from '../../shared/api/common.ts';
-import type { Session, SessionStatus } from '../../shared/api/sessions.ts';
+import type { Session, SessionStatus, WaitsFor } from '../../shared/api/sessions.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Agent } from '../agents/agent.ts';
 import type { Database, Transaction } from '../db/database.ts';
@@ -15,6 +15,7 @@ export interface SessionRow {
   created_at: string;
   project_id: number;
   folder_id: string | null;
+  attempt_group: string | null;
   display_order: number | null;
   is_favorite: Flag;
   archived: Flag;
@@ -48,6 +49,8 @@ export interface SessionRow {
   effort: string | null;
   skip_continue_next: Flag;
   queue_paused: Flag;
+  waits_for: WaitsFor | null;
+  waits_until: string | null;
   error: string | null;
   error_remedy: Remedy | null;
   error_in_setup: Flag;
@@ -81,7 +84,7 @@ const SELECT = `SELECT id, name, created_at, project_id, folder_id, display_orde
   owns_branch, setup_step, last_snapshot, commits_ahead, stats_additions, stats_deletions, status, run_started_at,
   last_output, last_activity, permission_mode, model, effort, skip_continue_next, queue_paused, error, error_remedy,
   error_in_setup, cost_usd, context_used, context_size, agent, native_session_id, lifecycle_status, closing_for,
-  computer_name, is_favorite, resume_point,
+  computer_name, is_favorite, resume_point, waits_for, waits_until, attempt_group,
   merged_work, merged_commit, merged_at, is_merged, merge_error, tmux_session_name,
   octet_length(initial_prompt) = 0 AND NOT EXISTS (SELECT 1 FROM prompt_markers WHERE session_id = sessions.id)
     AND NOT EXISTS (SELECT 1 FROM prompt_queue WHERE session_id = sessions.id) AS terminal_only FROM sessions`;
@@ -93,10 +96,13 @@ export const isAtWork = ({ status }: SessionRow): boolean => status === 'pending
 
 export const NO_ERROR = { error: null, error_remedy: null, error_in_setup: 0 } satisfies SessionChanges;
 
-export const nativeIdChanges = ({ nativeIdColumn }: Agent, nativeId: string | null): SessionChanges => ({
+export const NO_WAIT = { waits_for: null, waits_until: null } satisfies SessionChanges;
+
+/** The agent is undefined when it has been removed from the settings. */
+export const nativeIdChanges = (agent: Agent | undefined, nativeId: string | null): SessionChanges => ({
   native_session_id: nativeId,
   resume_point: null,
-  ...(nativeIdColumn && { [nativeIdColumn]: nativeId }),
+  ...(agent?.nativeIdColumn && { [agent.nativeIdColumn]: nativeId }),
 });
 
 export function insertSession(
@@ -144,6 +150,18 @@ export class SessionStore {
     const sql = `${SELECT} WHERE status IN ('pending', 'running') OR pid IS NOT NULL OR lifecycle_status = 'closing'
       OR (NOT queue_paused AND id IN (SELECT session_id FROM prompt_queue))`;
     return this.#db.read((reader) => reader.all<SessionRow>(sql));
+  }
+
+  /** The ids of those whose next prompt waits, the one that has waited longest first. */
+  async waiting(): Promise<string[]> {
+    const sql = `SELECT id FROM sessions WHERE waits_for IS NOT NULL AND lifecycle_status = 'active'
+      ORDER BY (SELECT min(created_at) FROM prompt_queue WHERE session_id = sessions.id)`;
+    return (await this.#db.read((reader) => reader.all<{ id: string }>(sql))).map(({ id }) => id);
+  }
+
+  async latestModel(projectId: number, agent: string): Promise<string | null> {
+    const sql = 'SELECT model FROM sessions WHERE project_id = ? AND agent = ? ORDER BY created_at DESC LIMIT 1';
+    return (await this.#db.read((reader) => reader.get<SessionRow>(sql, projectId, agent)))?.model ?? null;
   }
 
   /** The ids of those that have a tmux session. */

@@ -1,24 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TurnOutcome } from '../../shared/api/turns.ts';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
-import type { AgentPrompt, Launch } from '../agents/agent.ts';
 import { storedTime } from '../db/time.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { keepSnapshot, readFiles } from '../git/snapshot.ts';
 import { countOutputsFrom, type Note } from '../transcript/outputs.ts';
-import { firstSaid, retell, tellOfMove } from '../turns/conversation.ts';
-import { insertMarker, type MarkerChanges, updateMarker } from '../turns/record.ts';
+import { firstSaid } from '../turns/conversation.ts';
+import { insertMarker, updateMarker } from '../turns/record.ts';
 import type { Marker } from '../turns/store.ts';
-import type { AgentLink, Ending, TurnEvent } from './agent-link.ts';
+import type { AgentLink, Ending } from './agent-link.ts';
 import { commitAsModeSays } from './checkpoint.ts';
+import { converse } from './converse.ts';
 import { finishTurn } from './finish-turn.ts';
-import { converseInTerminal, type ShowInterface } from './hand-over.ts';
+import type { ShowInterface } from './hand-over.ts';
 import { launchFor } from './launch.ts';
 import type { Life } from './life.ts';
+import { followHeadway, waitOutLimit } from './limit.ts';
 import { refsOf } from './own-work.ts';
 import { type Prompt, takeNext } from './queue.ts';
 import type { Report } from './report.ts';
-import { NO_ERROR, nativeIdChanges, type SessionChanges, type SessionRow, updateSession } from './store.ts';
+import { NO_ERROR, NO_WAIT, nativeIdChanges, type SessionRow, updateSession } from './store.ts';
 
 interface Begun {
   marker: Marker;
@@ -33,6 +34,7 @@ function begin(
   start: { startedBy: 'prompt' | 'agent' | 'hand-over'; instructionsHash: string; head: string | null; tree: string },
 ): Promise<Begun | null> {
   const { transcript, agents } = report.deps;
+  const agent = agents.get(row.agent);
   return transcript.write((tx, note) => {
     const { startedBy } = start;
     const prompt = startedBy === 'prompt' ? takeNext(tx, row.id) : null;
@@ -43,79 +45,23 @@ function begin(
       { ...start, sessionId: row.id, prompt, agent: row.agent, startsAfresh },
       (outputId) => countOutputsFrom(tx, row.id, outputId),
     );
-    const tookOver = `You took over in ${agents.get(row.agent).label}'s own interface.`;
-    const opening: Note = startedBy === 'hand-over' ? { kind: 'notice', text: tookOver } : { kind: 'prompt' };
+    const notice =
+      startedBy === 'hand-over'
+        ? `You took over in ${agent.label}'s own interface.`
+        : prompt?.continues && `${agent.label} goes on with what the usage limit cut short.`;
+    const opening: Note = notice ? { kind: 'notice', text: notice } : { kind: 'prompt' };
     const outputId = note({ ...report.destination, turn: marker }, opening);
     // The tree serves for a diff until its commit is made, should Crystal die in between.
     updateMarker(tx, marker.id, { first_output_id: outputId, start_snapshot: start.tree });
     updateSession(tx, row.id, {
       ...NO_ERROR,
+      ...NO_WAIT,
       status: 'running',
       run_started_at: storedTime(),
-      ...(startsAfresh && { ...nativeIdChanges(agents.get(row.agent), null), skip_continue_next: 0 }),
+      ...(startsAfresh && { ...nativeIdChanges(agent, null), skip_continue_next: 0 }),
     });
     return { marker: { ...marker, startSnapshot: start.tree }, prompt };
   });
-}
-
-/** Stores what the agent tells of its conversation as soon as it does, so that a crash loses none of it. */
-function recorder(report: Report, row: SessionRow, marker: Marker): (event: TurnEvent) => void {
-  const { db, agents } = report.deps;
-  let cost = 0;
-  function changesFor(event: TurnEvent): [MarkerChanges, SessionChanges] {
-    if (event.type === 'context') return [{}, { context_used: event.used, context_size: event.size }];
-    if (event.type === 'conversation') {
-      return [{ native_session_id: event.nativeId }, nativeIdChanges(agents.get(row.agent), event.nativeId)];
-    }
-    cost += event.costUsd;
-    return [{ cost_usd: cost, conversation_cost_usd: event.conversationCostUsd }, { cost_usd: row.cost_usd + cost }];
-  }
-  return (event) => {
-    const [ofTurn, ofSession] = changesFor(event);
-    const storing = db.write((tx) => {
-      updateMarker(tx, marker.id, ofTurn);
-      updateSession(tx, row.id, ofSession);
-    });
-    report.inBackground(storing);
-  };
-}
-
-async function converse(
-  report: Report,
-  link: AgentLink,
-  { marker, prompt }: Begun,
-  { row, launch, signal, show }: { row: SessionRow; launch: Launch; signal: AbortSignal; show: ShowInterface | null },
-): Promise<Ending> {
-  const { agents, attachments, db } = report.deps;
-  const onEvent = recorder(report, row, marker);
-  if (show) return converseInTerminal(report, { agent: agents.get(row.agent), launch, show, signal, onEvent });
-  if (!prompt) return link.exchange({ launch, prompt, signal, onEvent });
-
-  const images: AgentPrompt['images'] = [];
-  for (const image of prompt.attachments) {
-    images.push({ mediaType: image.mediaType, base64: (await attachments.read(image, row.id)).toString('base64') });
-  }
-  const send = async (resume: Launch['resume']): Promise<Ending> => {
-    const told = await db.read((reader) => [
-      tellOfMove(reader, marker, launch.cwd),
-      retell(reader, marker, { resumes: resume !== null }),
-    ]);
-    const background = told.filter(Boolean).join('\n\n') || null;
-    const { text, plan } = prompt;
-    return link.exchange({
-      launch: { ...launch, resume },
-      prompt: { text, plan, images, background },
-      signal,
-      onEvent,
-    });
-  };
-  const ending = await send(launch.resume);
-  if (ending.failure?.code !== 'conversation_lost' || signal.aborted) return ending;
-  report.note({
-    kind: 'notice',
-    text: 'The agent no longer had this conversation, so it was told what had been said.',
-  });
-  return send(null);
 }
 
 const asRefusal = (error: unknown): Refusal =>
@@ -152,7 +98,7 @@ export async function runTurn(
   checkout: Checkout,
   show: ShowInterface | null,
 ): Promise<void> {
-  const { db, projects } = report.deps;
+  const { availability, db, projects, turns } = report.deps;
   const { tree } = await readFiles(checkout, life.signal);
   const row = await report.row();
   const project = await projects.get(row.project_id);
@@ -166,27 +112,36 @@ export async function runTurn(
   const { signal } = life;
   life.enter('working');
   report.turn = marker;
-  const conversing = converse(report, link, begun, { row, launch, signal, show }).catch(
+  const headwaySoFar = followHeadway(report);
+  const conversing = converse(report, link, { ...begun, row, launch, signal, show }).catch(
     (error): Ending => ({ failure: asRefusal(error), resumePoint: null }),
   );
   await report.inBackground(announce(report, marker, { checkout, tree }, conversing));
-  const { failure, resumePoint } = await conversing;
+  const { failure, resumePoint, limit } = await conversing;
+  const headway = await headwaySoFar();
 
   const outcome: TurnOutcome = signal.aborted ? life.stoppedAs : failure ? 'failed' : 'completed';
-  if (outcome === 'failed') life.paused = true;
+  const limited = outcome === 'failed' && limit;
+  if (outcome === 'failed' && !limited) life.paused = true;
   life.enter('finishing');
   report.inBackground(db.write((tx) => updateMarker(tx, marker.id, { resume_point: resumePoint })));
   // The commit mode may have changed during the turn.
-  const asked = prompt?.text ?? (await db.read((reader) => firstSaid(reader, marker)));
+  const typed = prompt?.continues ? await turns.lastPrompt(row.id, { typed: true }) : prompt;
+  const asked = typed?.text ?? (await db.read((reader) => firstSaid(reader, marker)));
   const now = { row: await report.row(), project, prompt: asked, signal: life.signal };
+  if (limited) report.warn(`${report.deps.agents.get(row.agent).label} has reached a usage limit: ${limited.reason}`);
   await finishTurn(report, {
     marker,
     outcome,
-    failure: outcome === 'failed' ? failure : null,
+    failure: outcome === 'failed' && !limited ? failure : null,
+    alsoStore: limited
+      ? (tx) => waitOutLimit(tx, marker, { agent: row.agent, limit: limited, prompt, headway })
+      : undefined,
     // A hook could keep Crystal from closing.
     commit:
       outcome === 'interrupted'
         ? undefined
         : { startTree: tree, run: (files) => commitAsModeSays(report, { ...now, ...files }) },
   });
+  if (limited) await Promise.all([report.publishQueue(), availability.refresh()]);
 }

@@ -40,6 +40,7 @@ function attentionOf(row: SessionRow, [oldest]: OpenRequest[]): Attention | null
   if (row.archived) return null;
   if (oldest) return oldest.ask.kind === 'question' ? 'question' : 'approval';
   if (row.status === 'failed' || row.merge_error !== null) return 'failed';
+  if (row.waits_for === 'agent') return 'limited';
   return (row.last_activity ?? '') > (row.last_viewed_at ?? '') ? 'unread' : null;
 }
 
@@ -52,10 +53,13 @@ export function toSession(row: SessionRow, requests: OpenRequest[]): Session {
     favourite: row.is_favorite === 1,
     projectId: row.project_id,
     folderId: row.folder_id,
+    attemptGroup: row.attempt_group,
     agent: row.agent,
     status: row.status,
     lifecycle: row.lifecycle_status,
     attention: attentionOf(row, requests),
+    waitsFor: row.waits_for,
+    waitsUntil: isoTimeOrNull(row.waits_until),
     archived: row.archived === 1,
     branch: row.head_branch,
     baseBranch: row.base_branch,

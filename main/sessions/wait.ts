@@ -1,8 +1,8 @@
 import type { Session } from '../../shared/api/sessions.ts';
 import type { Runner } from './runner.ts';
 
-async function isOver({ busy, report }: Runner, until: 'ready' | 'settled'): Promise<boolean> {
-  if (!busy || report.requests.list().length > 0) return true;
+async function isOver({ busy, waitsFor, report }: Runner, until: 'ready' | 'settled'): Promise<boolean> {
+  if ((!busy && waitsFor !== 'slot') || report.requests.list().length > 0) return true;
   if (until === 'settled') return false;
   const { setup_step: step } = await report.row();
   return step !== 'worktree' && step !== 'files';

@@ -30,37 +30,49 @@ export const firstSaid = (reader: Reader, { id, sessionId }: Marker): string =>
     id,
   )?.content ?? '';
 
+interface Said {
+  turn: number;
+  type: string;
+  content: string;
+  speaker: string | null;
+}
+
 const GONE =
   'This conversation began earlier, but your own record of it is gone. This was said, without the tool calls:';
+const TAKING_OVER =
+  'You are taking this conversation over from another agent. The files already hold its work. This was said, without the tool calls:';
 const MISSED = 'These earlier messages never reached you:';
 
 /**
  * What the agent lacks of the conversation before this turn. One that `resumes` lacks only the prompts that were
  * stopped or failed before it had them; any other lacks everything back to the last clearing.
  */
-export function retell(reader: Reader, { id, sessionId }: Marker, { resumes }: { resumes: boolean }): string | null {
+export function retell(
+  reader: Reader,
+  { id, sessionId }: Marker,
+  { resumes, agent }: { resumes: boolean; agent: string },
+): string | null {
   const first = reader.get<{ id: number }>(
     `SELECT ${resumes ? 'id + 1' : 'id'} AS id FROM prompt_markers
       WHERE session_id = ? AND rewound_at IS NULL AND ${resumes ? 'native_session_id IS NOT NULL' : 'starts_afresh'} ORDER BY number DESC LIMIT 1`,
     sessionId,
   );
-  const sql = `SELECT prompt_marker_id AS turn, message_type AS type, content 
+  const sql = `SELECT prompt_marker_id AS turn, message_type AS type, content, m.agent AS speaker
     FROM conversation_messages c CROSS JOIN prompt_markers m ON m.id = c.prompt_marker_id
     WHERE c.session_id = ? AND m.id < ? AND m.rewound_at IS NULL ORDER BY c.id DESC`;
   const messages: string[] = [];
   let size = 0;
-  for (const { turn, type, content } of reader.each<{ turn: number; type: string; content: string }>(
-    sql,
-    sessionId,
-    id,
-  )) {
+  let takesOver = false;
+  for (const { turn, type, content, speaker } of reader.each<Said>(sql, sessionId, id)) {
     const message = `<${type}>\n${cut(content, RETOLD_MESSAGE_CHARS)}\n</${type}>`;
     size += message.length;
     if (turn < (first?.id ?? 0) || size > RETOLD_CHARS) break;
     messages.push(message);
+    takesOver ||= speaker !== agent;
   }
   if (messages.length === 0) return null;
-  return [resumes ? MISSED : GONE, ...messages.reverse(), 'The next message is the one to act on.'].join('\n\n');
+  const opening = resumes ? MISSED : takesOver ? TAKING_OVER : GONE;
+  return [opening, ...messages.reverse(), 'The next message is the one to act on.'].join('\n\n');
 }
 
 /** For a fork's first turn: the paths that the agent remembers lead into another session's worktree. */

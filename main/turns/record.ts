@@ -8,7 +8,7 @@ import type { Marker, PromptContent } from './store.ts';
 export interface TurnStart {
   sessionId: string;
   /** Null when the agent began the turn itself. */
-  prompt: (PromptContent & { id: string }) | null;
+  prompt: (PromptContent & { id: string; continues?: boolean }) | null;
   agent: string;
   instructionsHash: string;
   startsAfresh: boolean;
@@ -36,6 +36,7 @@ export function insertMarker(
     prompt_text: prompt?.text ?? '',
     attachments: JSON.stringify(prompt?.attachments ?? []),
     plan: Number(prompt?.plan ?? false),
+    continues: Number(prompt?.continues ?? false),
     output_index: (last?.output_index ?? 0) + countOutputsFrom(last?.first_output_id ?? 0),
     timestamp: storedTime(),
     agent: start.agent,
@@ -54,6 +55,9 @@ export interface MarkerChanges {
   start_snapshot?: string;
   conversation_cost_usd?: number;
   cost_usd?: number;
+  input_tokens?: number;
+  output_tokens?: number;
+  limited?: 1;
 }
 
 export const updateMarker = (tx: Transaction, id: number, changes: MarkerChanges): void =>

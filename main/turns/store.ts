@@ -30,7 +30,8 @@ const MARKER = `SELECT id, session_id AS sessionId, number, start_snapshot AS st
   FROM prompt_markers WHERE rewound_at IS NULL`;
 
 const SUMMARY_COLUMNS = `m.number, substr(m.prompt_text, 1, 1000) AS title, m.first_output_id AS outputId,
-  m.timestamp AS startedAt, m.completion_timestamp AS completedAt, m.outcome, m.cost_usd AS costUsd,
+  m.timestamp AS startedAt, m.completion_timestamp AS completedAt, m.outcome, m.limited, m.cost_usd AS costUsd,
+  m.input_tokens + m.output_tokens AS tokens,
   coalesce(d.stats_files_changed, 0) AS fileCount, coalesce(d.stats_additions, 0) AS additions,
   coalesce(d.stats_deletions, 0) AS deletions`;
 const WITH_DIFF = 'FROM prompt_markers m LEFT JOIN execution_diffs d ON d.prompt_marker_id = m.id';
@@ -41,6 +42,7 @@ const TURN_PAGE_ROWS = 200;
 const toSummary = (row: TurnSummary): TurnSummary => ({
   ...row,
   title: headline(row.title, 120),
+  limited: Boolean(row.limited),
   startedAt: isoTime(row.startedAt),
   completedAt: isoTimeOrNull(row.completedAt),
 });
@@ -134,12 +136,16 @@ export class Turns {
     return this.#db.read((reader) => reader.all<Marker>(`${MARKER} AND outcome IS NULL`));
   }
 
-  /** The last thing the user asked for. */
-  async lastPrompt(sessionId: string): Promise<PromptContent | null> {
-    const sql = `SELECT prompt_text, attachments, plan FROM prompt_markers
-      WHERE session_id = ? AND prompt_id IS NOT NULL AND rewound_at IS NULL ORDER BY number DESC LIMIT 1`;
-    const row = await this.#db.read((reader) => reader.get<PromptRow>(sql, sessionId));
-    return row ? toPromptContent(row) : null;
+  /** The last thing that the agent was sent, or with `typed` the last that the user wrote. */
+  async lastPrompt(
+    sessionId: string,
+    { typed = false } = {},
+  ): Promise<(PromptContent & { continues: boolean }) | null> {
+    const sql = `SELECT prompt_text, attachments, plan, continues FROM prompt_markers
+      WHERE session_id = ? AND prompt_id IS NOT NULL AND rewound_at IS NULL ${typed ? 'AND NOT continues' : ''}
+      ORDER BY number DESC LIMIT 1`;
+    const row = await this.#db.read((reader) => reader.get<PromptRow & { continues: number }>(sql, sessionId));
+    return row ? { ...toPromptContent(row), continues: row.continues === 1 } : null;
   }
 
   /** What resuming one of the agent's conversations needs to know of all its turns, rewound or in another session. */

@@ -1,6 +1,7 @@
 import type { TurnOutcome } from '../../shared/api/turns.ts';
 import type { Reader, Transaction } from '../db/database.ts';
 import { storedTime } from '../db/time.ts';
+import type { Marker } from './store.ts';
 
 /** The turns that have not been rewound, in order. */
 export const liveTurnIds = (reader: Reader, sessionId: string): number[] =>
@@ -27,20 +28,21 @@ export interface Resumption {
 
 interface LastSpoken {
   id: number;
+  agent: string | null;
   nativeId: string | null;
   at: string | null;
   copied: number | null;
 }
 
 /** How the agent can go on from the end of the session's turns, knowing nothing of any that came after them. */
-export function resumptionOf(reader: Reader, sessionId: string): Resumption {
+export function resumptionOf(reader: Reader, sessionId: string, agent: string): Resumption {
   const last = reader.get<LastSpoken>(
-    `SELECT id, native_session_id AS nativeId, resume_point AS at, copied_from AS copied FROM prompt_markers
+    `SELECT id, agent, native_session_id AS nativeId, resume_point AS at, copied_from AS copied FROM prompt_markers
       WHERE session_id = ? AND rewound_at IS NULL AND (native_session_id IS NOT NULL OR starts_afresh)
       ORDER BY number DESC LIMIT 1`,
     sessionId,
   );
-  if (!last?.nativeId) return { nativeId: null, at: null };
+  if (!last?.nativeId || last.agent !== agent) return { nativeId: null, at: null };
   const { id, nativeId, at, copied } = last;
   const later = 'SELECT 1 FROM prompt_markers WHERE native_session_id = ? AND id > ? AND copied_from IS NULL';
   // A copy's conversation is another session's, and may grow at any time.
@@ -55,4 +57,21 @@ export function endOfTurns(reader: Reader, sessionId: string): { outcome: TurnOu
       ORDER BY c.id DESC LIMIT 1) AS said
     FROM prompt_markers m WHERE session_id = ? AND rewound_at IS NULL ORDER BY number DESC LIMIT 1`;
   return reader.get(sql, sessionId) ?? { outcome: null, said: null };
+}
+
+/** How many of this agent's turns just before this one ended at a usage limit. */
+export function limitedInARow(reader: Reader, { id, sessionId }: Marker): number {
+  const sql = `SELECT limited AND agent = (SELECT agent FROM prompt_markers WHERE id = ?) AS limited
+    FROM prompt_markers WHERE session_id = ? AND id < ? ORDER BY id DESC LIMIT 20`;
+  const turns = reader.all<{ limited: number }>(sql, id, sessionId, id);
+  const other = turns.findIndex(({ limited }) => !limited);
+  return other < 0 ? turns.length : other;
+}
+
+/** What an agent says between turns is read as the session's agent's. Before that changes, it joins the turn before. */
+export function attachStrayMessages(tx: Transaction, sessionId: string): void {
+  const sql = `UPDATE session_outputs SET prompt_marker_id = (SELECT max(id) FROM prompt_markers m
+      WHERE m.session_id = session_outputs.session_id AND m.first_output_id < session_outputs.id)
+    WHERE session_id = ? AND prompt_marker_id IS NULL AND type = 'json'`;
+  tx.run(sql, sessionId);
 }

@@ -20,6 +20,9 @@ import { useWindowCommands } from './useWindowCommands.ts';
 const sessionModule = import('../features/sessions/SessionView.tsx');
 const overviewModule = import('../features/overview/OverviewView.tsx');
 const OverviewView = lazy(async () => ({ default: (await overviewModule).OverviewView }));
+const AttemptsView = lazy(async () => ({
+  default: (await import('../features/attempts/AttemptsView.tsx')).AttemptsView,
+}));
 const SessionView = lazy(async () => ({ default: (await sessionModule).SessionView }));
 
 function MainView(): ReactNode {
@@ -32,6 +35,15 @@ function MainView(): ReactNode {
       <Boundary what="The overview">
         <Suspense>
           <OverviewView />
+        </Suspense>
+      </Boundary>
+    );
+  }
+  if (view.kind === 'attempts') {
+    return (
+      <Boundary key={view.id} what="The comparison">
+        <Suspense>
+          <AttemptsView id={view.id} />
         </Suspense>
       </Boundary>
     );

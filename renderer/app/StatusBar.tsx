@@ -1,9 +1,10 @@
 import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ListedSession } from '../../shared/api/workspace.ts';
+import { AgentLimits } from '../features/availability/AgentLimits.tsx';
 import { QueueStatus } from '../features/landing/QueueStatus.tsx';
 import { AllowNotifications } from '../features/notifications/NotificationSettings.tsx';
-import { isWorking, needsUser, useSessionCount } from '../features/sessions/status.tsx';
+import { isRunning, useSessionCount } from '../features/sessions/status.tsx';
 import { Button } from '../ui/Button.tsx';
 import { dollars } from '../ui/format.ts';
 import { useComputer, useConnected, useWorkspace } from './client/computer.ts';
@@ -25,18 +26,23 @@ export function DisconnectedBar(): ReactNode {
   );
 }
 
-const isRunning = (session: ListedSession): boolean => isWorking(session) && !needsUser(session);
+const isHeld = ({ waitsFor }: ListedSession): boolean => waitsFor === 'agent' || waitsFor === 'slot';
+const isScheduled = ({ waitsFor }: ListedSession): boolean => waitsFor === 'time';
 
 export function StatusBar(): ReactNode {
   const { banner } = useComputer().info;
   const connected = useConnected();
   const running = useSessionCount(isRunning);
+  const held = useSessionCount(isHeld);
+  const scheduled = useSessionCount(isScheduled);
   const jobs = useWorkspace((workspace) => workspace.jobs);
   const cost = useWorkspace((workspace) => workspace.costTodayUsd);
 
   return (
     <footer className="row h-6.5 flex-none gap-4.5 whitespace-nowrap border-t bg-side px-4 text-dim text-small">
       <span>{connected ? `${running || 'Nothing'} running` : 'Offline'}</span>
+      {held > 0 && <span>{held} waiting</span>}
+      {scheduled > 0 && <span>{scheduled} scheduled</span>}
       <QueueStatus />
       {jobs.map((job) => (
         <span key={job.id} className="truncate">
@@ -49,6 +55,7 @@ export function StatusBar(): ReactNode {
       <span className="empty:hidden">
         <AllowNotifications look="link" />
       </span>
+      <AgentLimits />
       <span>{dollars(cost)} today</span>
     </footer>
   );

@@ -1,16 +1,18 @@
 import { useMediaQuery } from '@base-ui/react/unstable-use-media-query';
 import { flushSync } from 'react-dom';
 import { createStore, useStore } from 'zustand';
+import type { Scope } from '../../shared/api/changes.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { type Computer, perComputer, useComputer, useUiState } from './client/computer.ts';
 
 export type View =
   | { kind: 'new-session'; folderId?: string }
-  | { kind: 'session'; id: string }
+  | { kind: 'session' | 'attempts'; id: string }
   | { kind: 'archived' }
   | { kind: 'overview' };
 type OpenDialog =
-  | { kind: 'add-project' | 'settings' | 'palette' | 'shortcuts' }
+  | { kind: 'add-project' | 'palette' | 'shortcuts' }
+  | { kind: 'settings'; page?: string }
   | { kind: 'history'; query: string }
   | { kind: 'project-settings'; id: number };
 export type Pane = 'sidebar' | 'changes';
@@ -25,10 +27,19 @@ interface Passing {
   focusRequests: number;
   /** Where that session's transcript should go, once it has loaded. */
   wantedTurn: { sessionId: string; number: number } | null;
+  /** What that session's changes should show. */
+  wantedScope: { sessionId: string; scope: Scope } | null;
 }
 
 const passingOf = perComputer(() =>
-  createStore<Passing>(() => ({ dialog: null, overlay: null, widened: false, focusRequests: 0, wantedTurn: null })),
+  createStore<Passing>(() => ({
+    dialog: null,
+    overlay: null,
+    widened: false,
+    focusRequests: 0,
+    wantedTurn: null,
+    wantedScope: null,
+  })),
 );
 const firstView: View = { kind: 'new-session' };
 
@@ -42,7 +53,7 @@ export function focusComposer(computer: Computer): void {
 
 export function show(computer: Computer, view: View): void {
   computer.uiState.set('view', view);
-  passingOf(computer).setState({ overlay: null, widened: false, wantedTurn: null });
+  passingOf(computer).setState({ overlay: null, widened: false, wantedTurn: null, wantedScope: null });
   focusComposer(computer);
 }
 
@@ -61,6 +72,11 @@ export function showSession(computer: Computer, id: string): void {
 export function showTurn(computer: Computer, sessionId: string, number: number): void {
   showSession(computer, sessionId);
   passingOf(computer).setState({ wantedTurn: { sessionId, number } });
+}
+
+export function showChanges(computer: Computer, sessionId: string, scope: Scope): void {
+  showSession(computer, sessionId);
+  passingOf(computer).setState({ wantedScope: { sessionId, scope } });
 }
 
 export const forgetWantedTurn = (computer: Computer): void => passingOf(computer).setState({ wantedTurn: null });

@@ -24,6 +24,21 @@ export const between = (start: string, end: string): number => Date.parse(end) -
 export const localTime = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
+/** For a time to come: the clock alone today, with the weekday this week, and with the date after that. */
+export function shortTime(time: string, now: Date = new Date()): string {
+  const date = new Date(time);
+  const day: Intl.DateTimeFormatOptions =
+    date.getTime() - now.getTime() < 6 * 86_400_000 ? { weekday: 'short' } : { month: 'short', day: 'numeric' };
+  const today = date.toDateString() === now.toDateString();
+  return date.toLocaleString(undefined, { ...(!today && day), hour: 'numeric', minute: '2-digit' });
+}
+
+/** "at 14:00", or "on Mon 14:00" */
+export const atTime = (time: string): string =>
+  `${new Date(time).toDateString() === new Date().toDateString() ? 'at' : 'on'} ${shortTime(time)}`;
+
+export const tokens = (number: number): string => `${number.toLocaleString('en', { notation: 'compact' })} tokens`;
+
 /** A date, once it is more than a week ago. */
 export function timeAgo(time: string, now: number = Date.now()): string {
   const elapsed = now - Date.parse(time);

@@ -1,6 +1,36 @@
 import { z } from 'zod';
-import { Time } from './common.ts';
+import { AgentId } from './agents.ts';
+import { Line, Moment, Nothing, Time } from './common.ts';
 
 /** One window of an account's quota, such as five hours or a week. */
 export const Quota = z.object({ label: z.string(), usedPercent: z.number(), resetsAt: Time.nullable() });
 export type Quota = z.infer<typeof Quota>;
+
+export const Availability = z.object({
+  agent: z.string(),
+  available: z.boolean(),
+  /** Null while it is unavailable means until the user says otherwise. */
+  unavailableUntil: Time.nullable(),
+  reason: z.string().nullable(),
+  /** Only the windows that have not reset since the agent told of them. */
+  quota: z.array(Quota),
+});
+export type Availability = z.infer<typeof Availability>;
+
+/** An agent that is not listed is available. */
+const Listed = z.array(Availability);
+
+export const availabilityApi = {
+  list: { input: Nothing, output: Listed },
+  set: {
+    input: z.object({
+      agent: AgentId,
+      available: z.boolean(),
+      until: Moment.nullable().default(null),
+      reason: Line.trim().nullable().default(null),
+    }),
+    output: Availability,
+  },
+} as const;
+
+export const availabilityTopic = { params: Nothing, state: Listed, event: Listed } as const;

@@ -8,6 +8,9 @@ export const ProjectId = z.int();
 /** ISO 8601 in UTC. */
 export const Time = z.string();
 
+/** A time that a client gives. */
+export const Moment = z.iso.datetime({ offset: true, error: 'must be a time in ISO 8601, with its zone' });
+
 const hasNoNul = (text: string): boolean => !text.includes('\0');
 export const Line = z.string().max(4096).refine(hasNoNul, 'must not hold a NUL character');
 export const Path = Line.min(1);

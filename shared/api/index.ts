@@ -2,6 +2,8 @@ import type { z } from 'zod';
 import { agentsApi } from './agents.ts';
 import { archiveApi, archiveTopic } from './archive.ts';
 import { attachmentsApi } from './attachments.ts';
+import { attemptsApi } from './attempts.ts';
+import { availabilityApi, availabilityTopic } from './availability.ts';
 import { changesApi, worktreeTopic } from './changes.ts';
 import { commentsApi } from './comments.ts';
 import type { CallSchema, TopicSchema } from './common.ts';
@@ -30,6 +32,8 @@ export const calls = {
   agents: agentsApi,
   archive: archiveApi,
   attachments: attachmentsApi,
+  attempts: attemptsApi,
+  availability: availabilityApi,
   changes: changesApi,
   comments: commentsApi,
   conflicts: conflictsApi,
@@ -55,6 +59,7 @@ export const calls = {
 
 export const topics = {
   archive: archiveTopic,
+  availability: availabilityTopic,
   conflicts: conflictsTopic,
   mergeQueue: mergeQueueTopic,
   notifications: notificationsTopic,

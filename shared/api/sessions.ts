@@ -7,6 +7,7 @@ import {
   Done,
   Line,
   LongText,
+  Moment,
   Name,
   Path,
   PermissionMode,
@@ -25,6 +26,10 @@ export type SessionStatus = z.infer<typeof SessionStatus>;
 
 export const Attention = z.enum(['approval', 'question', 'failed', 'limited', 'unread']);
 export type Attention = z.infer<typeof Attention>;
+
+/** Its agent to be available, room under the cap on turns, or the time that its prompt is scheduled for. */
+export const WaitsFor = z.enum(['agent', 'slot', 'time']);
+export type WaitsFor = z.infer<typeof WaitsFor>;
 
 /** Those for the agent apply from the next turn, except `permissionMode`, which applies at once. */
 export const SessionSettings = z.object({
@@ -45,10 +50,15 @@ export const Session = SessionSettings.extend({
   id: SessionId,
   projectId: ProjectId,
   folderId: z.string().nullable(),
+  /** Sessions that share it are attempts at the same work. */
+  attemptGroup: z.string().nullable(),
   agent: z.string(),
   status: SessionStatus,
   lifecycle: z.enum(['active', 'headless', 'closing', 'closed']),
   attention: Attention.nullable(),
+  /** Why its next prompt has not started, and when it will by itself, where that is known. */
+  waitsFor: WaitsFor.nullable(),
+  waitsUntil: Time.nullable(),
   archived: z.boolean(),
   /** The branch the worktree is really on. Null when its HEAD is detached. */
   branch: z.string().nullable(),
@@ -94,6 +104,8 @@ export const Prompt = z
     attachments: Attachments.default([]),
     /** Ask for a plan to approve before any change. */
     plan: z.boolean().default(false),
+    /** It waits until then, and later prompts may pass it. */
+    notBefore: Moment.nullable().default(null),
   })
   .refine(({ text, attachments }) => text.trim() !== '' || attachments.length > 0, 'must not be empty');
 
@@ -104,6 +116,9 @@ export const QueuedPrompt = z.object({
   shortened: z.boolean(),
   attachments: z.array(Attachment),
   plan: z.boolean(),
+  notBefore: Time.nullable(),
+  /** Crystal queued it, to finish a turn that a usage limit cut short. */
+  continues: z.boolean(),
 });
 export type QueuedPrompt = z.infer<typeof QueuedPrompt>;
 
@@ -162,8 +177,20 @@ export const sessionsApi = {
   /** By id, unique id prefix or name. */
   find: { input: z.object({ ref: Path }), output: Session },
   update: { input: ById.extend({ changes: SessionSettings.partial().strict() }), output: Session },
-  /** Queues a prompt, and resumes a paused queue. */
-  send: { input: ById.extend({ prompt: Prompt }), output: Session },
+  /** Queues a prompt, and resumes a paused queue. With `steer` it goes into the running turn, if that will take it. */
+  send: { input: ById.extend({ prompt: Prompt, steer: z.boolean().default(false) }), output: Session },
+  /** Moves a queued prompt into the running turn. False when there was none to take it, and it is still queued. */
+  steer: { input: ByPrompt, output: z.boolean() },
+  /** Null lets a scheduled prompt go now. */
+  schedule: { input: ByPrompt.extend({ notBefore: Moment.nullable() }), output: Done },
+  /** Hands it to another agent between turns, in the same worktree and with the conversation so far. */
+  changeAgent: {
+    input: ById.extend({ agent: AgentId, model: SessionSettings.shape.model.optional() }),
+    output: Session,
+    userOnly: true,
+  },
+  /** What a session of this agent starts with when no model is given. */
+  usualModel: { input: z.object({ projectId: ProjectId, agent: AgentId }), output: z.string().nullable() },
   queuedText: { input: ByPrompt, output: z.string() },
   /** Refused with `prompt_started` once its turn has begun, as is `withdraw`. */
   editQueued: { input: ByPrompt.extend({ text: PromptText.regex(/\S/, 'must not be empty') }), output: Done },
@@ -179,7 +206,7 @@ export const sessionsApi = {
     output: Session,
     userOnly: true,
   },
-  /** `ready`: the worktree is made, or cannot be. `settled`: nothing runs or will start, or it needs the user. */
+  /** `ready`: the worktree is made, or cannot be. `settled`: nothing runs or is due, or it needs the user or is limited. */
   wait: { input: ById.extend({ until: z.enum(['ready', 'settled']).default('settled') }), output: Session },
   /** Queues a turn in which the agent shortens its context. */
   compact: { input: ById, output: Session },

@@ -15,10 +15,14 @@ export const TurnSummary = z.object({
   startedAt: Time,
   completedAt: Time.nullable(),
   outcome: TurnOutcome.nullable(),
+  /** It failed at a usage limit, and a later turn goes on with it. */
+  limited: z.boolean(),
   fileCount: z.int(),
   additions: z.int(),
   deletions: z.int(),
   costUsd: z.number().nullable(),
+  /** Read and written by the model, where the agent says. */
+  tokens: z.int().nullable(),
 });
 export type TurnSummary = z.infer<typeof TurnSummary>;
 

@@ -44,6 +44,8 @@ export class ElectronDouble {
   readonly switches: Record<string, string> = {};
   readonly electron;
   readonly notifications: NotificationDouble[] = [];
+  /** The type of each one that is started, by its id. */
+  readonly powerSaveBlockers = new Map<number, string>();
   notificationsSupported = true;
   beeps = 0;
   badge = 0;
@@ -97,6 +99,14 @@ export class ElectronDouble {
       app,
       ipcMain: new EventEmitter(),
       nativeTheme: { shouldUseDarkColors: false },
+      powerSaveBlocker: {
+        start: (type: string) => {
+          const id = Math.max(-1, ...this.powerSaveBlockers.keys()) + 1;
+          this.powerSaveBlockers.set(id, type);
+          return id;
+        },
+        stop: (id: number) => this.powerSaveBlockers.delete(id),
+      },
       nativeImage: {
         createFromBitmap: (pixels: Buffer, size: { width: number; height: number }) => {
           this.#require(pixels.length === 4 * size.width * size.height, 'A bitmap has four bytes a pixel');

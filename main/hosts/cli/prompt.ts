@@ -9,6 +9,7 @@ import { textArgument } from './stdin.ts';
 export interface PromptOptions {
   plan?: boolean;
   image?: string[];
+  at?: string;
 }
 
 interface Prompt {
@@ -16,6 +17,7 @@ interface Prompt {
   text: string;
   attachments: Attachment[];
   plan: boolean;
+  notBefore?: string;
 }
 
 async function readImage(path: string): Promise<{ name: string; base64: string }> {
@@ -33,7 +35,7 @@ async function readImage(path: string): Promise<{ name: string; base64: string }
 export async function readPrompt(
   context: Context,
   argument: string,
-  { plan = false, image = [] }: PromptOptions,
+  { plan = false, image = [], at }: PromptOptions,
 ): Promise<() => Promise<Prompt>> {
   if (image.length > limits.imagesPerPrompt) {
     throw new Refusal(
@@ -41,6 +43,7 @@ export async function readPrompt(
       `A prompt takes at most ${limits.imagesPerPrompt} images. Send the rest in another.`,
     );
   }
+  if (at && Date.parse(at) < Date.now()) context.output.warn('That time has passed already, so the prompt goes now.');
   const text = await textArgument(argument);
   if (text.trim() === '' && image.length === 0) {
     throw new Refusal('invalid_input', 'The prompt is empty. Say what the agent should do.');
@@ -51,5 +54,6 @@ export async function readPrompt(
     text,
     attachments: await Promise.all(images.map((file) => context.call('attachments.add', file))),
     plan,
+    notBefore: at,
   });
 }

@@ -1,6 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import { Refusal, toFailure } from '../../../shared/refusal.ts';
 import { locateInstallation } from '../installation.ts';
+import { addAgentCommands } from './commands/agents.ts';
+import { addAttemptCommands } from './commands/attempts.ts';
 import { addConfigCommands } from './commands/config.ts';
 import { addConflictsCommand } from './commands/conflicts.ts';
 import { addFolderCommands } from './commands/folders.ts';
@@ -11,6 +13,7 @@ import { addOverviewCommands } from './commands/overview.ts';
 import { addOwnerCommands } from './commands/owner.ts';
 import { addProjectCommands } from './commands/projects.ts';
 import { addPromptCommands } from './commands/prompts.ts';
+import { addQueueCommands } from './commands/queue.ts';
 import { addRequestCommands } from './commands/requests.ts';
 import { addRewindCommands } from './commands/rewind.ts';
 import { addRunCommands } from './commands/runs.ts';
@@ -58,8 +61,11 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
   addProjectCommands(program, context);
   addPromptCommands(program, context);
   addSessionCommands(program, context);
+  addQueueCommands(program, context);
+  addAttemptCommands(program, context);
   addFolderCommands(program, context);
   addRequestCommands(program, context);
+  addAgentCommands(program, context);
   addRunCommands(program, context);
   addHistoryCommands(program, context);
   addRewindCommands(program, context);

@@ -1,26 +1,29 @@
 import type { Ask, Question } from '../../../shared/api/requests.ts';
 import type { Session, SessionState } from '../../../shared/api/sessions.ts';
 import { plural } from '../plural.ts';
-import { fields, indent, lineCounts, paint, type Style, table } from './layout.ts';
+import { fields, indent, lineCounts, paint, type Style, shortTime, table } from './layout.ts';
 import { safeLine, safeText } from './safe-text.ts';
 import { setupText } from './setup-text.ts';
 
 /** Enough of an id to name the session in the next command. */
 export const shortId = ({ id }: Session): string => safeLine(id.slice(0, 8));
 
-function standing({ archived, attention, status, merged }: Session): [Style, string] {
+function standing({ archived, attention, status, merged, waitsFor }: Session): [Style, string] {
   if (archived) return ['dim', 'archived'];
   if (attention === 'approval') return ['yellow', 'needs approval'];
   if (attention === 'question') return ['yellow', 'has a question'];
   if (attention === 'limited') return ['yellow', 'at a usage limit'];
   if (attention === 'failed' && status !== 'failed') return ['red', 'not merged'];
+  if (waitsFor) return ['cyan', waitsFor === 'slot' ? 'in line' : 'scheduled'];
   if (merged && status === 'completed') return ['dim', 'merged'];
   const styles = { pending: 'cyan', running: 'cyan', stopped: 'dim', completed: 'green', failed: 'red' } as const;
   return [styles[status], status];
 }
 
+export const standingOf = (session: Session): string => paint(...standing(session));
+
 export function sessionLine(session: Session): string {
-  const line = `${shortId(session)}  ${paint('bold', safeLine(session.name))}  ${paint(...standing(session))}`;
+  const line = `${shortId(session)}  ${paint('bold', safeLine(session.name))}  ${standingOf(session)}`;
   return session.error ? `${line}\n${indent(safeText(session.error))}` : line;
 }
 
@@ -30,7 +33,7 @@ export const sessionTable = (sessions: Session[], projectNames: Map<number, stri
     sessions.map((session) => [
       shortId(session),
       session.attention === 'unread' ? paint('bold', safeLine(session.name, 40)) : safeLine(session.name, 40),
-      paint(...standing(session)),
+      standingOf(session),
       safeLine(projectNames.get(session.projectId) ?? '', 24),
       safeLine(session.branch ?? '(detached)', 40),
       lineCounts(session),
@@ -66,6 +69,13 @@ export function waitingOn({ session, requests, queue, progress }: SessionState):
     return `${paint('yellow', `${title}:`)}\n${indent(safeText(askText(ask)))}\n${hint(next)}`;
   });
   if (progress) parts.push(safeLine(progress));
+  const when = session.waitsUntil && shortTime(session.waitsUntil);
+  if (session.waitsFor === 'time') parts.push(`Its next prompt starts at ${when}.`);
+  if (session.waitsFor === 'slot') parts.push('It starts when one of the running turns has ended.');
+  if (session.waitsFor === 'agent') {
+    const goesOn = `It goes on by itself ${when ? `at ${when}` : `once ${safeLine(session.agent)} is available`}.`;
+    parts.push(`${goesOn}\n${hint(`crystalctl hand ${id} AGENT gives it to another agent now.`)}`);
+  }
   if (session.remedy)
     parts.push(hint(`crystalctl ${session.remedy === 'build' ? 'build' : 'retry'} ${id} tries again.`));
   if (session.remedy === 'setup-file')

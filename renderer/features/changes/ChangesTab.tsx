@@ -22,6 +22,7 @@ const emptyWords: Record<Scope['kind'], [title: string, text: string]> = {
   unseen: ['Nothing new', 'What changes from now on appears here.'],
   uncommitted: ['Everything is committed', 'Edits that are not in a commit yet appear here.'],
   turns: ['No changes in this turn', 'What the agent edits appears here as it works.'],
+  against: ['No difference', 'Both sessions have the same files.'],
   commit: ['This commit changes no file', 'Choose another under Commits.'],
 };
 

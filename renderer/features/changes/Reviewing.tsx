@@ -1,16 +1,17 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { useComputer, useConnected } from '../../app/client/computer.ts';
-import { usePane } from '../../app/navigation.ts';
+import { usePane, usePassing } from '../../app/navigation.ts';
 import { MentionContext } from '../../ui/Markdown.tsx';
 import { usePageVisible, useWindowFocus } from '../../ui/useWindow.ts';
 import { FileMention } from '../editor/FileMention.tsx';
 import { OpenFileDialog } from '../editor/OpenFileDialog.tsx';
 import { useOpenSession } from '../sessions/open-session.ts';
-import { finishLooking } from './actions.ts';
+import { chooseScope, finishLooking } from './actions.ts';
 import { CommitDialog } from './commits/CommitDialog.tsx';
 import { keepLoaded } from './loading.ts';
 import { useOption } from './options.ts';
 import { createReview, type Review, ReviewContext, useReview, useReviewState } from './state.ts';
+import { useShowTab } from './tabs.ts';
 import { useReviewCommands } from './useReviewCommands.ts';
 
 function noteDiskChange({ store, memory }: Review, onlyIgnored = false): void {
@@ -70,11 +71,25 @@ function useLooking(open: boolean): void {
   );
 }
 
+function useWantedScope(): void {
+  const review = useReview();
+  const showTab = useEffectEvent(useShowTab());
+  const wanted = usePassing(({ wantedScope }) =>
+    wantedScope?.sessionId === review.sessionId ? wantedScope.scope : null,
+  );
+  useEffect(() => {
+    if (!wanted) return;
+    chooseScope(review, wanted);
+    showTab('changes');
+  }, [review, wanted]);
+}
+
 function Behind(): ReactNode {
   const { open } = usePane('changes');
   const [visible, connected] = [usePageVisible(), useConnected()];
   const dialog = useReviewState((state) => state.dialog);
   useLooking(open);
+  useWantedScope();
   useReviewCommands();
   return (
     <>

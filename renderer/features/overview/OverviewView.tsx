@@ -21,6 +21,8 @@ function doingNow({ status, lastActivity, runStartedAt }: ListedSession, preview
   return preview && lastActivity && runStartedAt && lastActivity > runStartedAt ? preview : 'Thinking…';
 }
 
+const waits = { agent: 'When its agent is available', slot: 'When a running turn ends', time: 'Scheduled' };
+
 function WhileAway({ sessions }: { sessions: ReadonlyMap<string, ListedSession> }): ReactNode {
   const absence = useAbsence();
   const finished = useCall('overview.finished', absence).data?.filter(({ sessionId }) => sessions.has(sessionId));
@@ -50,7 +52,7 @@ function WhileAway({ sessions }: { sessions: ReadonlyMap<string, ListedSession> 
 export function OverviewView(): ReactNode {
   const projects = useWorkspace((workspace) => workspace.projects);
   const sessions = useDeferredValue(useWorkspace((workspace) => workspace.sessions));
-  const { waiting, running, review } = useMemo(() => sortOut(sessions.values()), [sessions]);
+  const { waiting, running, later, review } = useMemo(() => sortOut(sessions.values()), [sessions]);
   const byProject = useMemo(() => Map.groupBy(sessions.values(), ({ projectId }) => projectId), [sessions]);
 
   // There is no composer here. The focus comes to the page instead, also from a card that has been answered.
@@ -77,6 +79,19 @@ export function OverviewView(): ReactNode {
               </SessionLine>
             )}
           </List>
+          {later.length > 0 && (
+            <List title="Going on by themselves" items={later} empty="">
+              {(session) => (
+                <SessionLine
+                  key={session.id}
+                  session={session}
+                  detail={() => session.waitsFor && waits[session.waitsFor]}
+                >
+                  <ShortFact session={session} />
+                </SessionLine>
+              )}
+            </List>
+          )}
           <List title="Ready to review" items={review} empty="Sessions with changes or unread replies come here.">
             {(session) => (
               <SessionLine key={session.id} session={session} detail={(preview) => preview}>

@@ -5,8 +5,11 @@ export const lastActive = (session: ListedSession): number => Date.parse(session
 
 const hasWork = ({ additions, deletions, ahead }: ListedSession): boolean => additions + deletions + ahead > 0;
 
-function placeOf(session: ListedSession): 'waiting' | 'running' | 'review' | 'quiet' {
+type Place = 'waiting' | 'running' | 'later' | 'review';
+
+function placeOf(session: ListedSession): Place | 'quiet' {
   if (needsUser(session)) return 'waiting';
+  if (session.waitsFor) return 'later';
   if (isWorking(session)) return 'running';
   if (session.merged) return 'quiet';
   return session.attention === 'unread' || hasWork(session) ? 'review' : 'quiet';
@@ -17,13 +20,14 @@ const firstIf = (test: (session: ListedSession) => boolean) => (a: ListedSession
 const byStart = (a: ListedSession, b: ListedSession): number => Date.parse(a.createdAt) - Date.parse(b.createdAt);
 
 /** Each session is in one list at most. Whoever has waited longest comes first, so a new card moves no other. */
-export function sortOut(sessions: Iterable<ListedSession>): Record<'waiting' | 'running' | 'review', ListedSession[]> {
-  const { waiting = [], running = [], review = [] } = Object.groupBy(sessions, placeOf);
+export function sortOut(sessions: Iterable<ListedSession>): Record<Place, ListedSession[]> {
+  const { waiting = [], running = [], later = [], review = [] } = Object.groupBy(sessions, placeOf);
   return {
     waiting: waiting.sort(
       (a, b) => firstIf(({ attention }) => attention !== 'failed')(a, b) || lastActive(a) - lastActive(b),
     ),
     running: running.sort(byStart),
+    later: later.sort((a, b) => (a.waitsUntil ?? '').localeCompare(b.waitsUntil ?? '') || byStart(a, b)),
     review: review.sort(
       (a, b) => firstIf(({ attention }) => attention === 'unread')(a, b) || lastActive(b) - lastActive(a),
     ),

@@ -10,6 +10,7 @@ const terminal = inGroup('In a terminal');
 /** Keys that work only where the focus is. Each component handles its own; this is for the sheet of shortcuts. */
 export const localKeys: Shortcut[] = [
   composer('Send', { key: 'Enter' }),
+  composer('Steer the running turn', { key: 'Enter', alt: true }),
   composer('New line', { key: 'Enter', shift: true }),
   composer('Mention a file', { key: '@' }),
   composer('The agent’s commands', { key: '/' }),

@@ -1,11 +1,14 @@
-import { FileDiff } from 'lucide-react';
+import { Columns3, FileDiff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Session } from '../../../shared/api/sessions.ts';
+import { useComputer } from '../../app/client/computer.ts';
+import { useActions } from '../../app/commands.ts';
 import { usePane } from '../../app/navigation.ts';
 import { ViewHeader } from '../../app/panes.tsx';
 import { shortcutLabel } from '../../app/shortcuts.ts';
-import { Button } from '../../ui/Button.tsx';
+import { Button, IconButton } from '../../ui/Button.tsx';
 import { facts } from '../../ui/format.ts';
+import { showAttempts } from '../attempts/start.ts';
 import { TryButtons } from '../runs/TryButtons.tsx';
 import { useSession } from './open-session.ts';
 import { SessionMenu, type SessionMenuProps } from './SessionMenu.tsx';
@@ -17,7 +20,10 @@ function describePlace({ branch, baseBranch, ahead, inMainCheckout, archived }: 
 }
 
 export function SessionHeader({ children, ...props }: SessionMenuProps & { children: ReactNode }): ReactNode {
+  const computer = useComputer();
   const session = useSession();
+  const compare = session.attemptGroup !== null && ((): void => showAttempts(computer, session.id));
+  useActions('Session', [compare && { title: 'Compare the attempts', run: compare }]);
   const changes = usePane('changes');
   const place = describePlace(session);
   return (
@@ -30,6 +36,7 @@ export function SessionHeader({ children, ...props }: SessionMenuProps & { child
           {place}
         </span>
       </div>
+      {compare && <IconButton icon={Columns3} label="Compare the attempts" onClick={compare} />}
       <TryButtons />
       {children}
       <Button

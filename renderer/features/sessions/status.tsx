@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { useWorkspace } from '../../app/client/computer.ts';
 import { Elapsed } from '../../ui/Elapsed.tsx';
+import { atTime } from '../../ui/format.ts';
 import { LineCounts } from '../../ui/LineCounts.tsx';
 import { Spinner } from '../../ui/Spinner.tsx';
 
@@ -10,6 +11,9 @@ export const isWorking = ({ status }: ListedSession): boolean => status === 'run
 
 export const needsUser = ({ attention }: ListedSession): boolean =>
   attention === 'approval' || attention === 'question' || attention === 'failed';
+
+export const isRunning = (session: ListedSession): boolean =>
+  isWorking(session) && !needsUser(session) && !session.waitsFor;
 
 /** Give the same function each time, and only the sessions that change are counted again. */
 export const useSessionCount = (counts: (session: ListedSession) => boolean): number =>
@@ -27,6 +31,8 @@ const states = {
   limited: { label: 'At its usage limit', icon: <Clock className="text-warn" />, word: 'at limit' },
   failed: { label: 'Failed', icon: <X className="text-bad" />, word: 'failed' },
   pending: { label: 'Starting', icon: <Clock className="text-dim" />, word: 'starting' },
+  slot: { label: 'In line', icon: <Clock className="text-dim" />, word: 'in line' },
+  time: { label: 'Scheduled', icon: <Clock className="text-dim" />, word: 'scheduled' },
   running: { label: 'Running', icon: <Spinner />, word: null },
   unread: { label: 'Unread', icon: unreadDot, word: null },
   stopped: { label: 'Stopped', icon: <Square className="scale-75 text-dim" />, word: 'stopped' },
@@ -40,7 +46,8 @@ export const isDoneWith = (session: ListedSession): boolean =>
   session.merged && session.attention === null && !isWorking(session);
 
 function stateOf(session: ListedSession): keyof typeof states {
-  const { attention, status, terminalOnly } = session;
+  const { attention, status, terminalOnly, waitsFor } = session;
+  if (waitsFor === 'slot' || (waitsFor === 'time' && attention === null)) return waitsFor;
   if (isDoneWith(session)) return 'merged';
   if (terminalOnly && attention === null && status !== 'pending') return 'terminal';
   if (attention !== 'unread') return attention ?? status;
@@ -64,6 +71,7 @@ export const StatusIcon = ({ session }: { session: ListedSession }): ReactNode =
 export function ShortFact({ session }: { session: ListedSession }): ReactNode {
   const state = stateOf(session);
   if (state === 'running' && session.runStartedAt) return <Elapsed since={session.runStartedAt} />;
+  if ((state === 'limited' || state === 'time') && session.waitsUntil) return atTime(session.waitsUntil);
   if (state === 'unread' && session.merged) return states.merged.word;
   return states[state].word ?? <LineCounts additions={session.additions} deletions={session.deletions} />;
 }

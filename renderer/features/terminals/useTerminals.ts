@@ -19,7 +19,7 @@ export interface SessionTerminals {
   agentLabel: string;
   toggle(): void;
   openShell(): void;
-  /** Null while the agent is at work. */
+  /** Null while the agent is at work, and for one that Crystal cannot hand over. */
   openAgent: (() => void) | null;
   close(tab: TerminalTab): void;
 }
@@ -30,13 +30,17 @@ export function useTerminals(): SessionTerminals {
   const { id, archived, terminalOnly } = session;
   const drawer = useDrawer(id);
   const tabs = useTabs(id);
-  const agentLabel = useAgent(session.agent)?.label ?? 'the agent';
+  const agent = useAgent(session.agent);
+  const agentLabel = agent?.label ?? 'the agent';
   const selected = tabs?.find((tab) => tab.id === drawer.selectedId) ?? tabs?.at(-1);
   const agentTab = tabs?.find(({ key }) => key === AGENT_TAB);
   const open = drawer.open && !archived;
 
   const openShell = (): void => void openTab(computer, id, 'shell');
-  const openAgent = isWorking(session) ? null : (): void => void openTab(computer, id, 'agent');
+  const openAgent =
+    isWorking(session) || agent?.abilities.ownInterface === false
+      ? null
+      : (): void => void openTab(computer, id, 'agent');
   const close = (tab: TerminalTab): void => attempt(computer.call('terminals.close', { id: tab.id }));
   const enter = (): void => (selected ? focusTerminal(computer, id, selected.id) : openShell());
   function hide(): void {

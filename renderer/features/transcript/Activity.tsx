@@ -7,6 +7,7 @@ import { Markdown } from '../../ui/Markdown.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { Waiting } from '../../ui/Spinner.tsx';
 import { attempt } from '../../ui/toasts.tsx';
+import { WaitNotice } from '../availability/WaitNotice.tsx';
 import { useSession, useSessionState } from '../sessions/open-session.ts';
 import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
 import { RequestCard } from '../sessions/requests/RequestCard.tsx';
@@ -26,7 +27,8 @@ function LiveText(): ReactNode {
 
 function Progress(): ReactNode {
   const computer = useComputer();
-  const { id, status, runStartedAt } = useSession();
+  const session = useSession();
+  const { id, status, runStartedAt } = session;
   const progress = useSessionState((state) => state.progress);
   const thinking = useSessionState(({ live }) => live?.kind === 'thinking');
   if (!useConnected()) return null;
@@ -38,6 +40,7 @@ function Progress(): ReactNode {
     );
     return <Waiting action={cancel}>{progress}</Waiting>;
   }
+  if (session.waitsFor) return <WaitNotice session={session} />;
   if (status !== 'running' && status !== 'pending') return null;
   const clock = runStartedAt && (
     <span aria-hidden>

@@ -2,7 +2,7 @@ import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TurnSummary } from '../../../shared/api/turns.ts';
 import { Button } from '../../ui/Button.tsx';
-import { between, count, dollars, duration, facts, localTime } from '../../ui/format.ts';
+import { between, count, dollars, duration, facts, localTime, tokens } from '../../ui/format.ts';
 import type { Rewinding } from '../rewind/useRewind.tsx';
 import { useSessionState } from '../sessions/open-session.ts';
 
@@ -29,9 +29,9 @@ export function TurnFooter({ turn, onChanges, rewinding }: TurnFooterProps): Rea
           `Turn ${number}`,
           completedAt && outcome !== 'interrupted' && duration(between(startedAt, completedAt)),
           fileCount > 0 && count(fileCount, 'file'),
-          costUsd ? dollars(costUsd) : null,
+          costUsd ? dollars(costUsd) : turn.tokens ? tokens(turn.tokens) : null,
         )}
-        {outcome && outcomes[outcome]}
+        {turn.limited ? <span className="text-warn"> · Usage limit</span> : outcome && outcomes[outcome]}
       </span>
       <span className="flex-1 border-t" />
       <span className="-mx-1.5 flex flex-none">

@@ -11,6 +11,7 @@ interface DiffOptions {
   turn?: number;
   turns?: { first: number; last: number };
   commit?: string;
+  against?: string;
   uncommitted?: boolean;
   unseen?: boolean;
   markSeen?: boolean;
@@ -24,7 +25,9 @@ function turnRange(text: string): DiffOptions['turns'] {
   throw new InvalidArgumentError('Give the first turn and the last, such as 2-4.');
 }
 
-function scopeOf({ turn, turns, commit, uncommitted, unseen }: DiffOptions): Scope {
+async function scopeOf(context: Context, options: DiffOptions): Promise<Scope> {
+  const { turn, turns, commit, against, uncommitted, unseen } = options;
+  if (against !== undefined) return { kind: 'against', sessionId: (await context.session(against)).id };
   if (turn !== undefined) return { kind: 'turns', first: turn, last: turn };
   if (turns) return { kind: 'turns', ...turns };
   if (commit !== undefined) return { kind: 'commit', commit };
@@ -41,7 +44,8 @@ function patchLine(line: string): string {
 async function diff(context: Context, sessionId: string, options: DiffOptions): Promise<void> {
   const { output } = context;
   const { raw, ignoreWhitespace } = options;
-  const changes = await context.call('changes.list', { sessionId, scope: scopeOf(options), ignoreWhitespace });
+  const scope = await scopeOf(context, options);
+  const changes = await context.call('changes.list', { sessionId, scope, ignoreWhitespace });
   const { range, whole, files: described, ...totals } = changes;
   const files = described.map(({ before, after, generated, viewed, ...file }) => file);
   const { patch, truncated: cut } =
@@ -67,6 +71,7 @@ export function addDiffCommands(program: Command, context: Context): void {
     new Option('--turn <n>', "only this turn's").argParser(wholeNumber(1)),
     new Option('--turns <first-last>', "only these turns'").argParser(turnRange),
     new Option('--commit <commit>', "only this commit's"),
+    new Option('--against <session>', "from that session's files to this one's"),
     new Option('--uncommitted', 'only what is not committed'),
     new Option('--unseen', 'only what has changed since you last looked'),
   ];

@@ -2,18 +2,21 @@ import { type Command, Option } from 'commander';
 import type { CommitMode, PermissionMode } from '../../../../shared/api/common.ts';
 import type { Input } from '../../../../shared/api/index.ts';
 import type { Session } from '../../../../shared/api/sessions.ts';
+import { limits } from '../../../../shared/limits.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
 import { repeated, seconds, wholeNumber } from '../arguments.ts';
 import type { Context } from '../context.ts';
 import { defaultPrompt, type OriginOptions, starterFor, withOriginOptions } from '../origin.ts';
 import { type PromptOptions, readPrompt } from '../prompt.ts';
 import { sessionLine } from '../session-text.ts';
+import { timeArgument } from '../time.ts';
 import { refuseUnmade, settledText, waitFor } from '../waiting.ts';
 import { addAttachCommand } from './attach.ts';
 import { findFolder } from './folders.ts';
 
 interface SendOptions extends PromptOptions {
   wait?: boolean;
+  steer?: boolean;
 }
 
 interface NewOptions extends SendOptions, OriginOptions {
@@ -28,11 +31,13 @@ interface NewOptions extends SendOptions, OriginOptions {
   permission?: PermissionMode;
   commitMode?: CommitMode;
   count?: number;
+  try?: string[];
   folder?: string;
   terminal?: boolean;
 }
 
-const maxCount = 50;
+type Entrant = Pick<NewOptions, 'agent' | 'model'>;
+
 /** Even `--timeout 0` leaves time to hear that the session has already settled. */
 const minTimeoutMs = 250;
 /** Node fires a longer timer at once. */
@@ -43,15 +48,29 @@ function placeOf({ mainCheckout, branch, base }: NewOptions): Input<'sessions.cr
   return branch === undefined ? { kind: 'new-branch', base } : { kind: 'existing-branch', branch };
 }
 
+/** Who takes each attempt. They are checked first, so that a wrong name starts none. */
+async function entrantsOf(context: Context, projectId: number, options: NewOptions): Promise<Entrant[]> {
+  const tried = options.try?.map((text) => {
+    const [agent = '', ...model] = text.split('/');
+    return { agent, model: model.join('/') || undefined };
+  });
+  for (const { agent } of tried ?? []) await context.call('sessions.usualModel', { projectId, agent });
+  const each = tried ?? [{ agent: options.agent, model: options.model }];
+  const entrants = each.flatMap((entrant) => Array<Entrant>(options.count ?? 1).fill(entrant));
+  if (entrants.length <= limits.attempts) return entrants;
+  throw new Refusal('usage', `That is ${entrants.length} attempts, and ${limits.attempts} is the most.`);
+}
+
 async function createSessions(context: Context, text: string | undefined, options: NewOptions): Promise<void> {
   if ((text === undefined) !== (options.terminal ?? false)) {
     throw new Refusal('usage', 'Give either a prompt, or --terminal for a session with none.');
   }
-  const { agent, model, effort, permission: permissionMode, commitMode, count } = options;
+  const { effort, permission: permissionMode, commitMode } = options;
   const makePrompt = text === undefined ? null : await readPrompt(context, text, options);
   const { id: projectId } = await context.project(options.project);
   const folderId = options.folder === undefined ? null : (await findFolder(context, options.folder, projectId)).id;
-  const settings = { projectId, folderId, agent, model, effort, permissionMode, commitMode, place: placeOf(options) };
+  const settings = { projectId, folderId, effort, permissionMode, commitMode, place: placeOf(options) };
+  const entrants = await entrantsOf(context, projectId, options);
 
   if (permissionMode === 'ignore' && (await context.call('system.info', {})).runningAsRoot) {
     context.output.warn(
@@ -62,16 +81,18 @@ async function createSessions(context: Context, text: string | undefined, option
   const starter = await starterFor(context, projectId, options);
   const name = options.name ?? starter.name;
   const created: Session[] = [];
-  for (let number = 1; number <= (count ?? 1); number++) {
+  for (const [index, entrant] of entrants.entries()) {
     // Numbered, so that each can still be named in a command.
-    const numbered = name && count && count > 1 ? `${name} ${number}` : name;
-    created.push(await starter.create({ ...settings, name: numbered, prompt: await makePrompt?.() }));
+    const numbered = name && entrants.length > 1 ? `${name} ${index + 1}` : name;
+    created.push(await starter.create({ ...settings, ...entrant, name: numbered, prompt: await makePrompt?.() }));
   }
+  if (makePrompt && created.length > 1)
+    await context.call('attempts.group', { ids: created.map(({ id }) => id), name });
   let sessions = await Promise.all(created.map(({ id }) => waitFor(context, id, 'ready')));
   refuseUnmade(sessions);
   if (options.wait) sessions = await Promise.all(sessions.map(({ id }) => waitFor(context, id, 'settled')));
   const texts = await Promise.all(sessions.map((one) => (options.wait ? settledText(context, one) : sessionLine(one))));
-  context.output.result(count === undefined ? sessions[0] : sessions, () => texts.join('\n'));
+  context.output.result(options.count || options.try ? sessions : sessions[0], () => texts.join('\n'));
 }
 
 async function showSettled(context: Context, id: string, timeout?: number): Promise<void> {
@@ -93,6 +114,11 @@ const withPromptOptions = (command: Command): Command =>
   command
     .option('--plan', 'ask for a plan to approve before any change')
     .option('--image <file>', 'attach an image; may be repeated', repeated)
+    .addOption(
+      new Option('--at <time>', 'send it later: in 2h, at 18:00, or at a date and time')
+        .argParser(timeArgument)
+        .conflicts('wait'),
+    )
     .option('--wait', 'return when the turn ends or needs you');
 
 export function addPromptCommands(program: Command, context: Context): void {
@@ -101,7 +127,9 @@ export function addPromptCommands(program: Command, context: Context): void {
     .description('start a session in a new worktree')
     .option('--project <project>', 'default: the one around the working folder')
     .option('--folder <folder>', 'put it in this folder of the sidebar')
-    .addOption(new Option('--terminal', 'only a worktree for terminals, with no prompt').conflicts(['plan', 'image']))
+    .addOption(
+      new Option('--terminal', 'only a worktree for terminals, with no prompt').conflicts(['plan', 'image', 'at']),
+    )
     .option('--agent <agent>', 'default: claude')
     .option('--model <model>', "default: the project's last, or the agent's own")
     .option('--effort <level>', 'how hard the model thinks')
@@ -111,17 +139,23 @@ export function addPromptCommands(program: Command, context: Context): void {
     .addOption(new Option('--main-checkout', 'work in your own checkout').conflicts(['base', 'branch', 'count']))
     .addOption(new Option('--permission <mode>', 'whether the agent asks first').choices(['approve', 'ignore']))
     .addOption(new Option('--commit-mode <mode>', 'who commits').choices(['checkpoint', 'structured', 'disabled']))
-    .option('--count <n>', 'start this many sessions with the same prompt', wholeNumber(1, maxCount))
+    .option('--count <n>', 'start this many attempts at the prompt, in a folder', wholeNumber(1, limits.attempts))
+    .addOption(
+      new Option('--try <agent[/model]>', 'start one attempt with this agent; may be repeated')
+        .argParser(repeated)
+        .conflicts(['agent', 'model', 'effort', 'branch', 'mainCheckout', 'pr', 'terminal']),
+    )
     .action((text: string | undefined, options: NewOptions) =>
       createSessions(context, text ?? defaultPrompt(options), options),
     );
 
   withPromptOptions(program.command('send <session> <prompt>'))
     .description('send a follow-up; during a turn it is queued')
+    .addOption(new Option('--steer', 'put it into the running turn, where the agent allows').conflicts(['at', 'plan']))
     .action(async (ref: string, text: string, options: SendOptions) => {
       const makePrompt = await readPrompt(context, text, options);
       const { id } = await context.session(ref);
-      const session = await context.call('sessions.send', { id, prompt: await makePrompt() });
+      const session = await context.call('sessions.send', { id, prompt: await makePrompt(), steer: options.steer });
       if (options.wait) await showSettled(context, id);
       else context.output.result(session, () => sessionLine(session));
     });

@@ -1,13 +1,17 @@
 import { clsx } from 'clsx';
-import { ArrowUp, ImagePlus, ListChecks } from 'lucide-react';
+import { ArrowUp, CalendarClock, ImagePlus, ListChecks } from 'lucide-react';
 import { type DragEvent, type ReactNode, useRef, useState } from 'react';
 import type { SessionSettings } from '../../../../shared/api/sessions.ts';
+import { chordLabel } from '../../../app/chords.ts';
 import { useComputer } from '../../../app/client/computer.ts';
 import { useActions } from '../../../app/commands.ts';
 import { focusComposer } from '../../../app/navigation.ts';
+import { onMac } from '../../../app/shortcuts.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';
 import { Picker } from '../../../ui/Menu.tsx';
 import { FailureNotice } from '../../../ui/Notice.tsx';
+import { TimeDialog } from '../../../ui/TimeDialog.tsx';
+import { AgentPicker } from '../../agents/AgentPicker.tsx';
 import { ModelPickers } from '../../agents/ModelPickers.tsx';
 import { useAgent } from '../../agents/store.ts';
 import { Thumbnail } from '../../attachments/Thumbnail.tsx';
@@ -16,9 +20,12 @@ import { permissionModes, RootWarning } from '../modes.tsx';
 import { hasContent } from './draft.ts';
 import { PromptInput } from './PromptInput.tsx';
 import type { PromptTarget } from './Suggestions.tsx';
-import { type Prompt, useDraft } from './useDraft.ts';
+import { type Deliver, useDraft } from './useDraft.ts';
 
 export type AgentSettings = Pick<SessionSettings, 'model' | 'effort' | 'permissionMode'>;
+
+const SCHEDULE_HINT = 'If Crystal is closed or the computer is asleep then, it goes as soon as they are back.';
+const steerKeys = chordLabel({ key: 'Enter', alt: true }, onMac);
 
 interface ComposerProps {
   draftKey: string;
@@ -27,7 +34,10 @@ interface ComposerProps {
   sendLabel: string;
   settings: AgentSettings;
   onSettings(changes: Partial<AgentSettings>): void;
-  deliver(prompt: Prompt): Promise<unknown>;
+  onAgent(agent: string): void;
+  deliver: Deliver;
+  /** A turn is running, which a message may join. */
+  inTurn?: boolean;
   /** Shown beside the send button. */
   children?: ReactNode;
 }
@@ -39,7 +49,9 @@ export function Composer({
   sendLabel,
   settings,
   onSettings,
+  onAgent,
   deliver,
+  inTurn,
   children,
 }: ComposerProps): ReactNode {
   const computer = useComputer();
@@ -47,6 +59,9 @@ export function Composer({
   const abilities = useAgent(target.agent)?.abilities;
   const chooser = useRef<HTMLInputElement>(null);
   const [dropping, setDropping] = useState(false);
+  const [scheduling, setScheduling] = useState(false);
+  const ready = !busy && hasContent(draft);
+  const steer = inTurn && abilities?.steer && !draft.plan ? () => send({ steer: true }) : null;
 
   useActions('Composer', [
     { title: 'Write a prompt', run: () => focusComposer(computer) },
@@ -55,6 +70,8 @@ export function Composer({
       run: () => edit({ plan: !draft.plan }),
     },
     abilities?.images !== false && { title: 'Attach images…', run: () => chooser.current?.click() },
+    ready && { title: 'Send the prompt later…', run: () => setScheduling(true) },
+    ready && steer && { title: 'Steer the running turn', run: steer, shortcut: steerKeys },
     ...permissionModes.map(
       ({ value, label }) =>
         value !== settings.permissionMode && {
@@ -100,9 +117,11 @@ export function Composer({
           placeholder={placeholder}
           onChange={(text) => edit({ text })}
           onSend={send}
+          onSteer={steer}
           onFiles={attach}
         />
         <div className="flex flex-wrap items-center gap-x-0.5 gap-y-1 p-2 pt-1.5">
+          <AgentPicker value={target.agent} onChange={onAgent} />
           <ModelPickers
             agent={target.agent}
             projectId={target.projectId}
@@ -143,17 +162,39 @@ export function Composer({
           />
           <div className="row ml-auto pl-1.5">
             {children}
+            {ready && steer && (
+              <Button look="small" title={`Put this into the running turn (${steerKeys})`} onClick={steer}>
+                Steer
+              </Button>
+            )}
+            <IconButton
+              icon={CalendarClock}
+              label="Send later…"
+              className="-mx-1"
+              disabled={!ready}
+              onClick={() => setScheduling(true)}
+            />
             <IconButton
               icon={ArrowUp}
               label={sendLabel}
               shortcut="Enter"
-              disabled={busy || !hasContent(draft)}
+              disabled={!ready}
               className="enabled:bg-accent! enabled:text-on-accent! outline-offset-2 disabled:bg-hover"
-              onClick={send}
+              onClick={() => send()}
             />
           </div>
         </div>
       </fieldset>
+      {scheduling && (
+        <TimeDialog
+          title="Send later"
+          label="At"
+          hint={SCHEDULE_HINT}
+          confirm="Schedule"
+          save={async (notBefore) => send({ notBefore })}
+          onClose={() => setScheduling(false)}
+        />
+      )}
     </div>
   );
 }

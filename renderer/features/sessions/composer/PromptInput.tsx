@@ -12,11 +12,20 @@ interface PromptInputProps {
   placeholder: string;
   onChange(text: string): void;
   onSend(): void;
+  onSteer: (() => void) | null;
   onFiles(files: File[]): void;
 }
 
 /** The text of a prompt, with @-mentions and slash commands. */
-export function PromptInput({ target, text, placeholder, onChange, onSend, onFiles }: PromptInputProps): ReactNode {
+export function PromptInput({
+  target,
+  text,
+  placeholder,
+  onChange,
+  onSend,
+  onSteer,
+  onFiles,
+}: PromptInputProps): ReactNode {
   const input = useRef<HTMLTextAreaElement>(null);
   const listId = useId();
   /** Null while suggestions are unwanted: before typing, after Escape, and out of focus. */
@@ -68,6 +77,7 @@ export function PromptInput({ target, text, placeholder, onChange, onSend, onFil
     else if (accepts && stale) setAcceptedEarly(true);
     else if (accepts && suggestion) choose(suggestion);
     else if (event.key === 'Enter' && !event.shiftKey && !event.altKey) onSend();
+    else if (event.key === 'Enter' && event.altKey && onSteer) onSteer();
     else return;
     event.preventDefault();
   }

@@ -4,7 +4,7 @@ import type { Queue, QueuedPrompt } from '../../../../shared/api/sessions.ts';
 import { useComputer } from '../../../app/client/computer.ts';
 import { focusComposer } from '../../../app/navigation.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';
-import { count, facts } from '../../../ui/format.ts';
+import { atTime, count, facts } from '../../../ui/format.ts';
 import { isPlainEnter, takeFocus } from '../../../ui/keys.ts';
 import { FailureNotice } from '../../../ui/Notice.tsx';
 import { attempt, toast } from '../../../ui/toasts.tsx';
@@ -66,7 +66,7 @@ function QueuedEditor({ id, edit, started, onClose }: EditorProps): ReactNode {
 }
 
 /** Prompts whose turns have not begun. */
-export function QueueList({ id, queue }: { id: string; queue: Queue }): ReactNode {
+export function QueueList({ id, queue, canSteer }: { id: string; queue: Queue; canSteer: boolean }): ReactNode {
   const computer = useComputer();
   const [edit, setEdit] = useState<Edit | null>(null);
   const { prompts, paused } = queue;
@@ -78,11 +78,18 @@ export function QueueList({ id, queue }: { id: string; queue: Queue }): ReactNod
   async function withdraw(prompt: QueuedPrompt): Promise<void> {
     const text = await wholeText(prompt);
     await computer.call('sessions.withdraw', { id, promptId: prompt.id });
-    const again = { id: crypto.randomUUID(), text, attachments: prompt.attachments, plan: prompt.plan };
+    const { attachments, plan, notBefore } = prompt;
+    const again = { id: crypto.randomUUID(), text, attachments, plan, notBefore };
     toast('Prompt withdrawn.', {
       label: 'Send again',
       run: () => attempt(computer.call('sessions.send', { id, prompt: again })),
     });
+    focusComposer(computer);
+  }
+
+  async function steer({ id: promptId }: QueuedPrompt): Promise<void> {
+    if (!(await computer.call('sessions.steer', { id, promptId })))
+      toast('The turn could not take it, so it stays queued.');
     focusComposer(computer);
   }
 
@@ -105,14 +112,32 @@ export function QueueList({ id, queue }: { id: string; queue: Queue }): ReactNod
         {prompts.map((prompt) => (
           <li key={prompt.id} className="row h-7">
             {prompt.id === edit?.promptId ? <Pencil className="text-accent" /> : <Clock className="text-dim" />}
-            <span className="flex-1 truncate">{prompt.text}</span>
+            <span className="flex-1 truncate">
+              {prompt.continues ? 'Go on with what the usage limit cut short' : prompt.text}
+            </span>
             <span className="flex-none text-dim text-small">
               {facts(
+                prompt.notBefore && atTime(prompt.notBefore),
                 prompt.plan && 'plan first',
                 prompt.attachments.length > 0 && count(prompt.attachments.length, 'image'),
               )}
             </span>
             <span className="flex">
+              {prompt.notBefore && (
+                <Button
+                  look="quiet"
+                  onClick={() =>
+                    attempt(computer.call('sessions.schedule', { id, promptId: prompt.id, notBefore: null }))
+                  }
+                >
+                  Send now
+                </Button>
+              )}
+              {canSteer && !prompt.notBefore && !prompt.plan && (
+                <Button look="quiet" title="Put this into the running turn" onClick={() => attempt(steer(prompt))}>
+                  Steer
+                </Button>
+              )}
               <IconButton
                 icon={Pencil}
                 label="Edit"

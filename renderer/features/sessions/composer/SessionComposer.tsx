@@ -8,6 +8,8 @@ import { count, dollars } from '../../../ui/format.ts';
 import { FailureNotice, Notice } from '../../../ui/Notice.tsx';
 import { attempt } from '../../../ui/toasts.tsx';
 import { useAction } from '../../../ui/useAction.ts';
+import { useAgentChoices } from '../../agents/AgentPicker.tsx';
+import { useAgent } from '../../agents/store.ts';
 import { restoreSession } from '../archive.ts';
 import { useOpenSession, useSession, useSessionState } from '../open-session.ts';
 import { isWorking } from '../status.tsx';
@@ -53,9 +55,13 @@ export function SessionComposer(): ReactNode {
   const preparing = useSessionState((state) => state.progress !== null);
   const { id, agent, projectId } = session;
   const working = isWorking(session) || preparing;
+  const canSteer = useAgent(agent)?.abilities.steer === true && session.status === 'running';
   const stop = (): void => attempt(computer.call('sessions.stop', { id }));
+  const handTo = (next: string): void => attempt(computer.call('sessions.changeAgent', { id, agent: next }));
+  const others = useAgentChoices().filter(({ value }) => value !== agent && !session.archived);
   useCommand('stop', working ? stop : null);
   useActions('Session', [
+    ...others.map(({ value, label }) => ({ title: `Hand the session to ${label}`, run: () => handTo(value) })),
     session.status === 'failed' &&
       !session.archived && { title: 'Try again', run: () => attempt(computer.call('sessions.retry', { id })) },
     queue.paused &&
@@ -67,7 +73,7 @@ export function SessionComposer(): ReactNode {
 
   return (
     <div className="column flex flex-none flex-col gap-2 pb-3.5">
-      <QueueList id={id} queue={queue} />
+      <QueueList id={id} queue={queue} canSteer={canSteer} />
       {session.archived ? (
         <ArchivedNotice id={id} />
       ) : (
@@ -78,7 +84,9 @@ export function SessionComposer(): ReactNode {
           sendLabel={working ? 'Queue' : 'Send'}
           settings={session}
           onSettings={(changes) => attempt(computer.call('sessions.update', { id, changes }))}
-          deliver={(prompt) => computer.call('sessions.send', { id, prompt }).then(transcript.showNewest)}
+          onAgent={handTo}
+          inTurn={session.status === 'running'}
+          deliver={(prompt, steer) => computer.call('sessions.send', { id, prompt, steer }).then(transcript.showNewest)}
         >
           <Usage session={session} />
           {working && (

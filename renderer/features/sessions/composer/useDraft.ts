@@ -12,17 +12,25 @@ import { afterSending, type Draft, edited, emptyDraft, hasContent, toDraft } fro
 
 export type Prompt = Input<'sessions.send'>['prompt'];
 
+/** Later, or into the running turn. With neither it is queued. */
+export interface Delivery {
+  notBefore?: string | null;
+  steer?: boolean;
+}
+
+export type Deliver = (prompt: Prompt, steer: boolean) => Promise<unknown>;
+
 interface DraftControl {
   draft: Draft;
   edit(changes: Partial<Draft>): void;
   attach(files: File[]): void;
-  send(): void;
+  send(how?: Delivery): void;
   busy: boolean;
   failure: Failure | null;
 }
 
 /** The draft kept under `key`. It is cleared only once `deliver` has succeeded. */
-export function useDraft(key: string, deliver: (prompt: Prompt) => Promise<unknown>): DraftControl {
+export function useDraft(key: string, deliver: Deliver): DraftControl {
   const computer = useComputer();
   const [stored, store] = useUiState<Draft | null>(key, emptyDraft);
   const sending = useAction();
@@ -50,14 +58,14 @@ export function useDraft(key: string, deliver: (prompt: Prompt) => Promise<unkno
     setUploads(files.reduce((before, file) => before.then(() => attachOne(file).catch(failed)), uploads));
   }
 
-  async function send(): Promise<void> {
+  async function send({ notBefore, steer = false }: Delivery): Promise<void> {
     await uploads;
     const draft = latest();
     if (!hasContent(draft)) return;
     setUploadFailure(null);
     const id = draft.sentAs ?? crypto.randomUUID();
     store({ ...draft, sentAs: id });
-    await deliver({ id, text: draft.text, attachments: draft.attachments, plan: draft.plan });
+    await deliver({ id, text: draft.text, attachments: draft.attachments, plan: draft.plan, notBefore }, steer);
     const rest = afterSending(latest(), draft);
     store(hasContent(rest) ? rest : null);
   }
@@ -66,7 +74,7 @@ export function useDraft(key: string, deliver: (prompt: Prompt) => Promise<unkno
     draft: toDraft(stored ?? emptyDraft),
     edit,
     attach,
-    send: () => sending.run(send),
+    send: (how = {}) => sending.run(() => send(how)),
     busy: sending.busy,
     failure: uploadFailure ?? sending.failure,
   };

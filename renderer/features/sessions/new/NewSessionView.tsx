@@ -5,7 +5,7 @@ import type { Project } from '../../../../shared/api/projects.ts';
 import type { Place, SessionSettings } from '../../../../shared/api/sessions.ts';
 import { limits } from '../../../../shared/limits.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
-import { useComputer, useWorkspace } from '../../../app/client/computer.ts';
+import { useComputer, useUiState, useWorkspace } from '../../../app/client/computer.ts';
 import { useCall } from '../../../app/client/useCall.ts';
 import { useActions } from '../../../app/commands.ts';
 import { showDialog, showNewSession, showSession } from '../../../app/navigation.ts';
@@ -16,8 +16,11 @@ import { FailureNotice, Notice } from '../../../ui/Notice.tsx';
 import { SearchPicker } from '../../../ui/SearchPicker.tsx';
 import { useAction } from '../../../ui/useAction.ts';
 import { useWindowFocus } from '../../../ui/useWindow.ts';
+import { useAgentChoices } from '../../agents/AgentPicker.tsx';
 import { AgentProblem } from '../../agents/AgentState.tsx';
 import { defaultAgent } from '../../agents/store.ts';
+import { type Entrant, Entrants } from '../../attempts/Entrants.tsx';
+import { startAttempts } from '../../attempts/start.ts';
 import { useOrigin } from '../../github/useOrigin.tsx';
 import { Composer } from '../composer/Composer.tsx';
 import { draftKeyOf } from '../composer/draft-actions.ts';
@@ -52,31 +55,46 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
   const origin = useOrigin(project.id);
   const [name, setName] = useState('');
   const [chosen, setChosen] = useState<Partial<SessionSettings>>({});
+  const [lastAgent, setLastAgent] = useUiState('new-session.agent', defaultAgent);
+  const choices = useAgentChoices();
+  const agent =
+    choices.length === 0 || choices.some(({ value }) => value === lastAgent)
+      ? lastAgent
+      : (choices[0]?.value ?? lastAgent);
+  const usual = useCall('sessions.usualModel', agent === defaultAgent ? null : { projectId: project.id, agent }).data;
+  const [entrants, setEntrants] = useState<Entrant[]>([]);
 
   const settings = {
-    model: project.lastUsedModel,
+    model: agent === defaultAgent ? project.lastUsedModel : (usual ?? null),
     effort: null,
     permissionMode: project.defaultPermissionMode,
     commitMode: project.commitMode,
     ...chosen,
   };
   const choose = (changes: Partial<SessionSettings>): void => setChosen({ ...chosen, ...changes });
+  function chooseAgent(next: string): void {
+    const { model: _model, effort: _effort, ...others } = chosen;
+    setChosen(others);
+    setLastAgent(next);
+  }
   const isNew = kind === 'new-branch' && !origin.hasBranch;
   const inCheckout = kind === 'main-checkout' && !origin.hasBranch;
   const shownBranch = branch ?? (isNew ? (branches.data?.current ?? null) : null);
   const names = branches.data?.branches.filter(({ checkedOut }) => isNew || !checkedOut).map((one) => one.name) ?? [];
 
   async function create(prompt?: Prompt): Promise<void> {
-    const { id } = await origin.create({
+    const session = {
       ...settings,
+      agent,
       commitMode: inCheckout ? undefined : settings.commitMode,
       projectId: project.id,
       folderId,
       name: name.trim() || origin.name,
       place: origin.hasBranch ? undefined : toPlace(kind, branch),
-      prompt,
-    });
-    showSession(computer, id);
+    };
+    if (prompt && isNew && entrants.length > 0)
+      return startAttempts(computer, origin.create, { ...session, prompt }, entrants);
+    showSession(computer, (await origin.create({ ...session, prompt })).id);
   }
   const withoutPrompt = useAction();
   const startTerminal = (): void => withoutPrompt.run(create);
@@ -96,11 +114,12 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
           {origin.panel}
           <Composer
             draftKey={draftKeyOf(null)}
-            target={{ agent: defaultAgent, projectId: project.id }}
+            target={{ agent, projectId: project.id }}
             placeholder="Describe the work. @ for files, / for commands"
-            sendLabel="Start"
+            sendLabel={isNew && entrants.length > 0 ? `Start ${entrants.length + 1} attempts` : 'Start'}
             settings={settings}
             onSettings={choose}
+            onAgent={chooseAgent}
             deliver={create}
           >
             <Button
@@ -155,7 +174,8 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
             />
             {origin.button}
           </div>
-          <AgentProblem id={defaultAgent} />
+          {isNew && <Entrants projectId={project.id} firstAgent={agent} entrants={entrants} onChange={setEntrants} />}
+          <AgentProblem id={agent} />
           <FailureNotice failure={withoutPrompt.failure ?? branches.failure} />
           {inCheckout && (
             <Notice tone="info">

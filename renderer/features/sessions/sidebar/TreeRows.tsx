@@ -8,11 +8,15 @@ import { showNewSession } from '../../../app/navigation.ts';
 import { IconButton } from '../../../ui/Button.tsx';
 import { count } from '../../../ui/format.ts';
 import { useWindowFocus } from '../../../ui/useWindow.ts';
+import { useAgentLabel } from '../../agents/store.ts';
 import { ConflictMark } from '../../radar/ConflictMark.tsx';
-import { isDoneWith, isWorking, needsUser, ShortFact, StateIcon, StatusIcon } from '../status.tsx';
+import { isDoneWith, isRunning, needsUser, ShortFact, StateIcon, StatusIcon } from '../status.tsx';
 import { containerName, isUnread } from './filter.ts';
 import { folderIdOf } from './places.ts';
 import { RowFrame, type RowProps } from './RowFrame.tsx';
+
+/** Attempts at one prompt have nearly the same name. */
+const AgentName = ({ id }: { id: string }): ReactNode => <span className="max-w-16 truncate">{useAgentLabel(id)}</span>;
 
 function SessionRow(props: RowProps): ReactNode {
   const { id, parent, projectId } = props.row.node;
@@ -32,6 +36,7 @@ function SessionRow(props: RowProps): ReactNode {
       {session.favourite && !inFavourites && (
         <Star role="img" aria-hidden={false} aria-label="Favourite" className="size-3! fill-current" />
       )}
+      {session.attemptGroup && <AgentName id={session.agent} />}
       <ConflictMark session={session} />
       <ShortFact session={session} />
     </RowFrame>
@@ -53,7 +58,7 @@ function Hidden({ node }: { node: TreeNode }): ReactNode {
   const ids = useMemo(() => new Set(sessionsIn([node]).map(({ id }) => id)), [node]);
   const waiting = useCountAmong(ids, needsUser);
   const unread = useCountAmong(ids, isUnread);
-  const working = useCountAmong(ids, isWorking);
+  const working = useCountAmong(ids, isRunning);
   if (waiting > 0) return <span className="text-warn">{count(waiting, 'needs you', 'need you')}</span>;
   return (
     <>

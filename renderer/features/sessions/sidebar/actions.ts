@@ -5,6 +5,8 @@ import { sessionsIn, type TreeNode } from '../../../app/client/tree.ts';
 import { showDialog, showNewSession } from '../../../app/navigation.ts';
 import { onMac } from '../../../app/shortcuts.ts';
 import { count } from '../../../ui/format.ts';
+import { attempt } from '../../../ui/toasts.tsx';
+import { compareSessions } from '../../attempts/start.ts';
 import { canMerge, mergeSessions } from '../../landing/store.ts';
 import { archiveSessions } from '../archive.ts';
 import { setFavourite, setUnread } from '../marks.ts';
@@ -116,6 +118,15 @@ function merging(computer: Computer, sessions: ListedSession[]): Maybe[] {
   return [unmerged.length > 0 && { title, run, inSessionMenu: true }];
 }
 
+/** Chosen sessions of one project become attempts. A folder or one session offers it only for those that are. */
+function comparing(computer: Computer, sessions: ListedSession[], inside: ListedSession[]): Maybe[] {
+  const [first] = inside;
+  const alike = (key: 'projectId' | 'attemptGroup'): boolean => inside.every((each) => each[key] === first?.[key]);
+  const possible = sessions.length > 1 ? alike('projectId') : Boolean(first?.attemptGroup) && alike('attemptGroup');
+  const run = (): void => attempt(compareSessions(computer, inside));
+  return [possible && { title: 'Compare', run, inSessionMenu: sessions.length === 1 }];
+}
+
 function removing(computer: Computer, nodes: TreeNode[], sessions: ListedSession[], inside: ListedSession[]): Maybe[] {
   const sidebar = sidebarOf(computer);
   const folders = nodes.filter(({ kind }) => kind === 'folder');
@@ -167,7 +178,7 @@ export function actionsFor(computer: Computer, nodes: TreeNode[]): RowAction[][]
     making(computer, only),
     [rename, ...marking(computer, sessions, inside)],
     moving(computer, nodes),
-    merging(computer, sessions.length > 0 ? sessions : inside),
+    [...comparing(computer, sessions, inside), ...merging(computer, sessions.length > 0 ? sessions : inside)],
     removing(computer, nodes, sessions, inside),
   ]
     .map((group) => group.flatMap((action) => action || []))

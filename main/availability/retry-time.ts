@@ -1,0 +1,11 @@
+const FIRST_PAUSE_MS = 60_000;
+const LONGEST_PAUSE_MS = 60 * 60_000;
+/** An agent whose reset times have been wrong this often in a row is given more time than it asks for. */
+const TRUSTED_TIMES = 3;
+
+/** When to try again after a usage limit. `inARow` counts the limited turns just before this one. */
+export function retryTime(reported: Date | null, inARow: number, now = Date.now()): Date {
+  const told = reported?.getTime() || 0;
+  if (told > now && inARow < TRUSTED_TIMES) return new Date(told);
+  return new Date(Math.max(told, now + Math.min(FIRST_PAUSE_MS * 2 ** inARow, LONGEST_PAUSE_MS)));
+}

@@ -1,0 +1,82 @@
+import { type Command, Option } from 'commander';
+import type { AgentStatus } from '../../../../shared/api/agents.ts';
+import type { Availability } from '../../../../shared/api/availability.ts';
+import { quotaLeft } from '../../../../shared/quota.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import type { Context } from '../context.ts';
+import { paint, shortTime, table } from '../layout.ts';
+import { safeLine } from '../safe-text.ts';
+import { sessionLine } from '../session-text.ts';
+import { timeArgument } from '../time.ts';
+
+interface SetOptions {
+  available?: boolean;
+  unavailable?: boolean;
+  unavailableUntil?: string;
+  reason?: string;
+}
+
+const AVAILABLE = { available: true, unavailableUntil: null, reason: null, quota: [] };
+
+function standing({ installed, loggedIn, available, unavailableUntil, reason }: AgentStatus & Availability): string {
+  const until = unavailableUntil ? ` until ${shortTime(unavailableUntil)}` : '';
+  if (!available) return paint('yellow', safeLine(`unavailable${until}${reason ? `: ${reason}` : ''}`, 100));
+  if (!installed) return paint('dim', 'not installed');
+  return loggedIn === false ? paint('yellow', 'not logged in') : paint('green', 'available');
+}
+
+async function list(context: Context): Promise<void> {
+  const statuses = await context.call('agents.list', {});
+  const known = await context.call('availability.list', {});
+  const agents = statuses.map((status) => ({
+    ...status,
+    ...(known.find(({ agent }) => agent === status.agent) ?? AVAILABLE),
+  }));
+  context.output.result(agents, () =>
+    table(
+      ['AGENT', 'VERSION', 'STATUS', 'QUOTA LEFT'],
+      agents.map((each) => [
+        safeLine(each.agent),
+        safeLine(each.version ?? ''),
+        standing(each),
+        safeLine(each.quota.map(({ label, usedPercent }) => `${label} ${quotaLeft(usedPercent)}%`).join(', ')),
+      ]),
+    ),
+  );
+}
+
+async function set(context: Context, agent: string, options: SetOptions): Promise<void> {
+  const { available = false, unavailable, unavailableUntil: until, reason } = options;
+  if (!available && !unavailable && !until) {
+    throw new Refusal('usage', 'Give --available, --unavailable, or --unavailable-until TIME.');
+  }
+  const now = await context.call('availability.set', { agent, available, until, reason });
+  if (now.available && !available) context.output.warn('That time has passed already, so the agent is available.');
+  await list(context);
+}
+
+export function addAgentCommands(program: Command, context: Context): Command {
+  program.commandsGroup('Agents:');
+  const agents = program
+    .command('agents')
+    .description('list the agents, and whether each can take a turn')
+    .action(() => list(context));
+  agents
+    .command('set <agent>')
+    .description('say by hand whether an agent is available; its prompts wait while it is not')
+    .addOption(new Option('--available').conflicts(['unavailable', 'unavailableUntil', 'reason']))
+    .option('--unavailable', 'until you say otherwise')
+    .option('--unavailable-until <time>', 'such as 2h, 18:00 or 2030-01-31T09:00Z', timeArgument)
+    .option('--reason <text>')
+    .action((agent: string, options: SetOptions) => set(context, agent, options));
+
+  program
+    .command('hand <session> <agent>')
+    .description('hand a session to another agent, in the same worktree and with the conversation so far')
+    .option('--model <model>')
+    .action(async (ref: string, agent: string, { model }: { model?: string }) => {
+      const session = await context.call('sessions.changeAgent', { id: (await context.session(ref)).id, agent, model });
+      context.output.result(session, () => sessionLine(session));
+    });
+  return agents;
+}

@@ -1,0 +1,62 @@
+import type { Command } from 'commander';
+import type { Attempt } from '../../../../shared/api/attempts.ts';
+import { awaitsCheck } from '../../../../shared/attempts.ts';
+import { plural } from '../../plural.ts';
+import type { Context } from '../context.ts';
+import { lineCounts, paint, table } from '../layout.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+import { shortId, standingOf } from '../session-text.ts';
+
+const checkText = ({ check }: Attempt): string =>
+  check ? (check.passed ? paint('green', 'passed') : paint('red', 'failed')) : '';
+
+const costText = ({ costUsd, tokens }: Attempt): string =>
+  costUsd ? `$${costUsd.toFixed(2)}` : tokens ? `${tokens.toLocaleString('en')} tokens` : '';
+
+const attemptTable = (attempts: Attempt[]): string =>
+  table(
+    ['ID', 'AGENT', 'STATUS', 'FILES', 'LINES', 'CHECK', 'TIME', 'COST'],
+    attempts.map((attempt) => [
+      shortId(attempt.session),
+      safeLine([attempt.session.agent, attempt.session.model].filter(Boolean).join('/'), 40),
+      standingOf(attempt.session),
+      String(attempt.fileCount),
+      lineCounts(attempt),
+      checkText(attempt),
+      `${Math.round(attempt.workedMs / 1000)} s`,
+      costText(attempt),
+    ]),
+  );
+
+async function compare(context: Context, refs: string[], { check }: { check: boolean }): Promise<void> {
+  const ids = (await Promise.all(refs.map((ref) => context.session(ref)))).map((session) => session.id);
+  if (ids.length > 1) await context.call('attempts.group', { ids });
+  const id = ids[0] as string;
+  let { checkCommand, attempts } = await context.call('attempts.compare', { id });
+  // A session's agent may compare, but only the user runs a check outside the agent's permissions.
+  const unchecked = check && checkCommand && !context.env.CRYSTAL_SESSION_ID ? attempts.filter(awaitsCheck) : [];
+  for (const { session } of unchecked) {
+    context.output.progress(`Checking ${session.name}…`);
+    await context.call('attempts.check', { id: session.id });
+  }
+  if (unchecked.length > 0) ({ attempts } = await context.call('attempts.compare', { id }));
+  context.output.result(attempts, () => attemptTable(attempts));
+}
+
+export function addAttemptCommands(program: Command, context: Context): void {
+  program
+    .command('compare <sessions...>')
+    .description("compare a session's fellow attempts, or make the sessions named a group of attempts and compare them")
+    .option('--no-check', "do not run the project's check on those that lack a result")
+    .action((refs: string[], options: { check: boolean }) => compare(context, refs, options));
+  program
+    .command('keep <session>')
+    .description('keep this attempt, and archive the others')
+    .action(async (ref: string) => {
+      const { id, name } = await context.session(ref);
+      const archived = await context.call('attempts.keep', { id });
+      context.output.result(archived, () =>
+        safeText(`Kept "${name}", and archived ${plural(archived.length, 'other')}.`),
+      );
+    });
+}

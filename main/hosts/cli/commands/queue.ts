@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import type { QueuedPrompt } from '../../../../shared/api/sessions.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { wholeNumber } from '../arguments.ts';
+import type { Context } from '../context.ts';
+import { shortTime, table } from '../layout.ts';
+import { safeLine } from '../safe-text.ts';
+
+const queueOf = async (context: Context, id: string): Promise<QueuedPrompt[]> =>
+  (await context.sessionState(id)).queue.prompts;
+
+function show(context: Context, prompts: QueuedPrompt[]): void {
+  const rows = prompts.map(({ notBefore, text }, index) => [
+    String(index + 1),
+    notBefore ? shortTime(notBefore) : '',
+    safeLine(text, 80),
+  ]);
+  context.output.result(prompts, () =>
+    rows.length > 0 ? table(['N', 'AT', 'PROMPT'], rows) : 'No prompt is waiting.',
+  );
+}
+
+export function addQueueCommands(program: Command, context: Context): void {
+  program
+    .command('queue <session>')
+    .description('list the prompts that have not started')
+    .option('--withdraw <n>', 'first take the prompt with this number out', wholeNumber(1))
+    .action(async (ref: string, { withdraw }: { withdraw?: number }) => {
+      const { id } = await context.session(ref);
+      if (withdraw !== undefined) {
+        const prompt = (await queueOf(context, id))[withdraw - 1];
+        if (!prompt) throw new Refusal('unknown_prompt', `No prompt has the number ${withdraw}. List the queue again.`);
+        await context.call('sessions.withdraw', { id, promptId: prompt.id });
+      }
+      show(context, await queueOf(context, id));
+    });
+}

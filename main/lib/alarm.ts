@@ -1,0 +1,20 @@
+/** A timer stands still while the computer sleeps, so the clock is looked at this often. */
+const LOOK_EVERY_MS = 15_000;
+
+/** Rings at a time of the clock, however long the computer has slept meanwhile. */
+export class Alarm {
+  readonly #ring: () => void;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(ring: () => void) {
+    this.#ring = ring;
+  }
+
+  /** Null turns it off. */
+  set(at: Date | null): void {
+    clearTimeout(this.#timer);
+    if (!at) return;
+    const look = (): void => (Date.now() >= at.getTime() ? this.#ring() : this.set(at));
+    this.#timer = setTimeout(look, Math.min(Math.max(at.getTime() - Date.now(), 0), LOOK_EVERY_MS)).unref();
+  }
+}

@@ -1,0 +1,46 @@
+import type { Session } from '../../shared/api/sessions.ts';
+import { attachStrayMessages, resumptionOf } from '../turns/timeline.ts';
+import type { SessionDeps } from './deps.ts';
+import type { Report } from './report.ts';
+import { nativeIdChanges, updateSession } from './store.ts';
+
+interface Change {
+  agent: string;
+  model?: string | null;
+  by: 'user' | 'fallback';
+}
+
+/** A model's name means something only to its own agent. The project remembers the default agent's. */
+export async function usualModel(deps: SessionDeps, projectId: number, agent: string): Promise<string | null> {
+  if (agent === deps.agents.get(null).id) return (await deps.projects.get(projectId)).lastUsedModel;
+  return deps.store.latestModel(projectId, agent);
+}
+
+/** Hands the session to another agent, in the same worktree. The old one's process must have ended. */
+export async function changeAgent(report: Report, change: Change): Promise<Session> {
+  const { deps } = report;
+  const row = await report.row();
+  const agent = deps.agents.get(change.agent);
+  const before = deps.agents.find(row.agent)?.label ?? row.agent;
+  const model = change.model === undefined ? await usualModel(deps, row.project_id, agent.id) : change.model;
+  const text =
+    change.by === 'user'
+      ? `Handed from ${before} to ${agent.label}.`
+      : `${before} is unavailable, so ${agent.label} takes over, as your fallback order says.`;
+
+  await deps.transcript.write((tx, note) => {
+    attachStrayMessages(tx, row.id);
+    const { nativeId, at } = resumptionOf(tx, row.id, agent.id);
+    updateSession(tx, row.id, {
+      ...nativeIdChanges(agent, nativeId),
+      resume_point: at,
+      agent: agent.id,
+      model,
+      effort: null,
+      context_used: null,
+    });
+    note(report.destination, { kind: 'notice', text });
+  });
+  report.readWith(agent.id);
+  return report.publish();
+}

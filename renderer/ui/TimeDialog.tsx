@@ -1,0 +1,105 @@
+import { type ReactNode, useId, useState } from 'react';
+import { Refusal } from '../../shared/refusal.ts';
+import { Button } from './Button.tsx';
+import { Dialog } from './Dialog.tsx';
+import { Field } from './fields.tsx';
+import { FailureNotice } from './Notice.tsx';
+import { useAction } from './useAction.ts';
+
+interface TimeDialogProps {
+  title: string;
+  label: string;
+  hint?: string;
+  confirm: string;
+  /** The field may be left empty. */
+  optional?: boolean;
+  /** It starts an hour from now, unless this is given. */
+  initial?: string | null;
+  save(time: string | null): Promise<unknown>;
+  onClose(): void;
+  children?: ReactNode;
+}
+
+const HOUR_MS = 3_600_000;
+
+/** As a `datetime-local` field holds it. */
+const inField = (at: number): string =>
+  new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+
+function nextClock(hour: number): number {
+  const at = new Date();
+  if (at.getHours() >= hour) at.setDate(at.getDate() + 1);
+  return at.setHours(hour, 0, 0, 0);
+}
+
+const presets = {
+  'In an hour': () => Date.now() + HOUR_MS,
+  'In 5 hours': () => Date.now() + 5 * HOUR_MS,
+  Overnight: () => nextClock(2),
+  'In the morning': () => nextClock(8),
+};
+
+/** Asks for a time that is still to come. */
+export function TimeDialog(props: TimeDialogProps): ReactNode {
+  const { title, label, hint, confirm, optional, initial, save, onClose, children } = props;
+  const form = useId();
+  const [value, setValue] = useState(() => inField(initial ? Date.parse(initial) : Date.now() + HOUR_MS));
+  const { run, busy, failure } = useAction();
+
+  async function submit(): Promise<void> {
+    const time = value ? new Date(value) : null;
+    if (time && !(time.getTime() > Date.now()))
+      throw new Refusal('invalid_input', 'That time has passed. Choose a later one.');
+    await save(time?.toISOString() ?? null);
+    onClose();
+  }
+  const actions = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button look="primary" type="submit" form={form} disabled={busy}>
+        {confirm}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={title} actions={actions} onClose={onClose}>
+      <form
+        id={form}
+        className="flex flex-col gap-3"
+        onSubmit={(event) => {
+          event.preventDefault();
+          run(submit);
+        }}
+      >
+        <Field label={label} hint={hint}>
+          {(control) => (
+            <input
+              {...control}
+              data-autofocus
+              type="datetime-local"
+              required={!optional}
+              max="9999-12-31T00:00"
+              className="input"
+              value={value}
+              onChange={({ target }) => setValue(target.value)}
+            />
+          )}
+        </Field>
+        <div className="row flex-wrap gap-1.5">
+          {Object.entries(presets).map(([name, time]) => (
+            <Button key={name} look="small" onClick={() => setValue(inField(time()))}>
+              {name}
+            </Button>
+          ))}
+          {optional && (
+            <Button look="small" onClick={() => setValue('')}>
+              No time
+            </Button>
+          )}
+        </div>
+        {children}
+      </form>
+      <FailureNotice failure={failure} />
+    </Dialog>
+  );
+}
