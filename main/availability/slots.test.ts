@@ -10,8 +10,8 @@ const steps = fc.array(
   { maxLength: 60 },
 );
 
-test('sessions start in the order they asked, never past the cap, and no slot stays empty while one waits', () => {
-  fc.assert(
+test('sessions start in the order they asked, never past the cap, and no slot stays empty while one waits', async () => {
+  await fc.assert(
     fc.property(steps, (all) => {
       let cap = 1;
       let line = [];

@@ -24,7 +24,7 @@ test.each(['', '5', 'soon', '25:00', '13pm', '2030-02-30', '2030-13-01', '2030-0
   (text) => expect(() => timeArgument(text)).toThrow('Give a time such as'),
 );
 
-test('any ISO time reads as itself', () => {
+test('any ISO time reads as itself', async () => {
   const times = fc.date({ min: new Date('1970'), max: new Date('9999'), noInvalidDate: true });
-  fc.assert(fc.property(times, (time) => timeArgument(time.toISOString()) === time.toISOString()));
+  await fc.assert(fc.property(times, (time) => timeArgument(time.toISOString()) === time.toISOString()));
 });
