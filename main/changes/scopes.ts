@@ -71,6 +71,15 @@ async function ofCommit({ git }: Source, name: string): Promise<Range> {
   return { from: (await resolveCommit(git, `${to}^`)) ?? (await emptyTree(git)), to };
 }
 
+async function againstSession(sessions: Sessions, source: Source, otherId: string): Promise<Range | null> {
+  const other = await openSource(sessions, otherId);
+  if (other.row.project_id !== source.row.project_id) {
+    throw new Refusal('other_project', `"${other.row.name}" is in another project. Choose a session of the same one.`);
+  }
+  const [from, to] = await Promise.all([presentFiles(other), presentFiles(source)]);
+  return from && to ? { from, to } : null;
+}
+
 /** Null when there is nothing to compare yet. */
 export async function compareScope(sessions: Sessions, source: Source, scope: Scope): Promise<Compared | null> {
   const { git, row } = source;
@@ -78,6 +87,7 @@ export async function compareScope(sessions: Sessions, source: Source, scope: Sc
     range && { range, whole, difference: await readDifference(git, range) };
 
   if (scope.kind === 'turns') return compare(await ofTurns(sessions, source, scope.first, scope.last));
+  if (scope.kind === 'against') return compare(await againstSession(sessions, source, scope.sessionId));
   if (scope.kind === 'commit') return compare(await ofCommit(source, scope.commit));
   const work = await wholeWork(sessions, source);
   if (!work) return null;

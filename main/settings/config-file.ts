@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
 import { encodingOf } from '../lib/text.ts';
@@ -80,7 +81,7 @@ export class ConfigFile {
 
     const values = parseValues(this.path, after);
     // The first of two was edited, and the last one counts.
-    if ((member ? Object(values[name])[member] : values[name]) !== value) {
+    if (!isDeepStrictEqual(member ? Object(values[name])[member] : values[name], value)) {
       throw unreadable(this.path, `"${key}" is in it twice`);
     }
     check(values);

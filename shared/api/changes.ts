@@ -50,6 +50,8 @@ export const Scope = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('unseen') }),
   z.object({ kind: z.literal('turns'), first: z.int(), last: z.int() }),
   z.object({ kind: z.literal('commit'), commit: Line.min(1) }),
+  /** From another session's files to this one's. */
+  z.object({ kind: z.literal('against'), sessionId: SessionId }),
 ]);
 export type Scope = z.infer<typeof Scope>;
 

@@ -82,6 +82,10 @@ async function open({
       files,
       openSettingsFile,
       pickFolder: dialogs.pickFolder,
+      async holdAwake() {
+        const id = electron.powerSaveBlocker.start('prevent-app-suspension');
+        return () => void electron.powerSaveBlocker.stop(id);
+      },
       notifier: createNotifier(electron, system, () => window.reveal()),
     },
     createFront: (core) => window.attach(core),

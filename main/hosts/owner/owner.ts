@@ -98,7 +98,8 @@ export async function startOwner<F extends Front>(options: OwnerOptions<F>): Pro
 
   let clients = 0;
   const idle = idleMs === undefined ? null : new QuietTimer(idleMs, quit);
-  const countWork = (): void => idle?.update(clients + core.runningTurns() + core.terminals().running);
+  const countWork = (): void =>
+    idle?.update(clients + core.runningTurns() + core.waitingSessions() + core.terminals().running);
   const stopCounting = core.onWork(countWork);
   const app: App = {
     ...core,
