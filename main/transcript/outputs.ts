@@ -8,7 +8,10 @@ import type { Reader, Transaction } from '../db/database.ts';
 export type Note =
   | { kind: 'prompt' }
   | { kind: 'turn-end' }
-  | Extract<Entry, { kind: 'assistant' | 'thinking' | 'answered' | 'notice' | 'rewound' | 'warning' | 'error' }>;
+  | Extract<
+      Entry,
+      { kind: 'user' | 'assistant' | 'thinking' | 'answered' | 'notice' | 'rewound' | 'warning' | 'error' }
+    >;
 
 export interface NewOutput {
   sessionId: string;
