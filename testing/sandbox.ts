@@ -7,6 +7,7 @@ import { locateHome } from '../main/home/paths.ts';
 import type { Env } from '../main/processes/environment.ts';
 import { findProgram } from '../main/processes/find-program.ts';
 import type { Director } from './model/conversation.ts';
+import { pointAgentsAt } from './offline-agents.ts';
 import { type ScriptedModel, startModel } from './scripted-model.ts';
 
 export interface Sandbox {
@@ -63,15 +64,7 @@ export async function createSandbox(director?: Director): Promise<Sandbox> {
     GIT_CONFIG_NOSYSTEM: '1',
     // Tests start Crystal hundreds of times, and need not compile it each time.
     NODE_COMPILE_CACHE: join(import.meta.dirname, '..', '.cache', 'compiled'),
-    ANTHROPIC_BASE_URL: model.url,
-    // A subscription login rather than an API key: only then does Claude report when a limit resets.
-    CLAUDE_CODE_OAUTH_TOKEN: 'made-up',
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-    CLAUDE_CODE_TMPDIR: temp,
-    // Claude names its entry in the macOS keychain after this folder, so it never reads the user's.
-    CLAUDE_CONFIG_DIR: join(home, '.claude'),
-    // Lists MCP tools up front, so that `[[call]]` can find them by the end of their name.
-    ENABLE_TOOL_SEARCH: 'false',
+    ...(await pointAgentsAt(model.url, { home, temp })),
     // The model refuses to be a proxy, which keeps an agent from its maker's servers.
     HTTPS_PROXY: model.url,
     NO_PROXY: '127.0.0.1,localhost',

@@ -10,9 +10,12 @@ import { json as readJson } from 'node:stream/consumers';
 import { anthropic } from './model/anthropic.ts';
 import type { ErrorReply, Exchange, ModelApi } from './model/api.ts';
 import { type Director, type Speech, type Step, say, type ToolCall } from './model/conversation.ts';
+import { gemini } from './model/gemini.ts';
+import { openai } from './model/openai.ts';
 import { followScript } from './model/script.ts';
+import { asOffered } from './model/tools.ts';
 
-const apis: ModelApi[] = [anthropic];
+const apis: ModelApi[] = [anthropic, openai, gemini];
 
 export interface ScriptedModel {
   url: string;
@@ -32,23 +35,18 @@ function stepsFor({ tools, compacting, history }: Exchange, director: Director):
   return director(history);
 }
 
-function withOfferedName(call: ToolCall, tools: string[]): ToolCall {
-  if (tools.includes(call.name)) return call;
-  return { ...call, name: tools.find((name) => name.endsWith(call.name)) ?? call.name };
-}
-
 export async function startModel(director: Director = followScript): Promise<ScriptedModel> {
   const requests: ScriptedModel['requests'] = [];
   const limitResets = new Map<string, number>();
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = request.url?.split('?')[0] ?? '';
-    if (path.endsWith('/count_tokens')) return sendJson(response, { body: { input_tokens: 100 } });
+    if (/count_?tokens$/i.test(path)) return sendJson(response, { body: { input_tokens: 100, totalTokens: 100 } });
     const api = request.method === 'POST' && apis.find((candidate) => candidate.serves(path));
     if (!api) return sendJson(response, { status: 404, body: { error: { message: `No such route: ${path}` } } });
 
     const body = await readJson(request);
-    const exchange = api.read(body);
+    const exchange = api.read(body, path);
     if (exchange.tools.length > 0) requests.push({ path, headers: request.headers, body });
 
     const blocks: (Speech | ToolCall)[] = [];
@@ -58,14 +56,14 @@ export async function startModel(director: Director = followScript): Promise<Scr
         const resetsAt = limitResets.get(step.key) ?? Math.ceil(Date.now() / 1000) + step.seconds;
         limitResets.set(step.key, resetsAt);
         if (Date.now() / 1000 < resetsAt) return sendJson(response, api.limit(resetsAt));
-      } else blocks.push(step.kind === 'tool' ? withOfferedName(step, exchange.tools) : step);
+      } else blocks.push(step.kind === 'tool' ? asOffered(step, exchange.tools) : step);
     }
-    if (!exchange.streaming) return sendJson(response, { body: exchange.whole(blocks) });
+    if ('whole' in exchange) return sendJson(response, { body: exchange.whole(blocks) });
 
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for await (const event of exchange.stream(blocks)) {
       if (response.destroyed) return;
-      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+      response.write(`${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();
   }

@@ -1,6 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { ErrorReply, ModelApi } from './api.ts';
+import { type ErrorReply, type ModelApi, newId, paced } from './api.ts';
 import type { Entry, Speech, ToolCall } from './conversation.ts';
 
 /** Only what is read. Nothing is validated, so that whatever a newer Claude adds is accepted. */
@@ -23,8 +21,6 @@ type Event = { type: string } & Record<string, unknown>;
 const REMINDER = /<system-reminder>[\s\S]*?<\/system-reminder>/g;
 const COMPACTION = 'CRITICAL: Respond with TEXT ONLY';
 const SIGNATURE = 'c2NyaXB0ZWQ=';
-
-const newId = (prefix: string): string => prefix + randomUUID().replaceAll('-', '');
 
 const blocksOf = (content: Block['content']): Block[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []);
@@ -64,10 +60,7 @@ const message = (model: string, content: object[], stop: string | null): object 
 
 async function* deltasOf(block: Speech | ToolCall): AsyncIterable<object> {
   if (block.kind === 'tool') return yield { type: 'input_json_delta', partial_json: JSON.stringify(block.input) };
-  for (const chunk of block.chunks) {
-    yield { type: `${block.kind}_delta`, [block.kind]: chunk };
-    if (block.pause) await sleep(block.pause, undefined, { ref: false });
-  }
+  for await (const chunk of paced(block)) yield { type: `${block.kind}_delta`, [block.kind]: chunk };
   if (block.kind === 'thinking') yield { type: 'signature_delta', signature: SIGNATURE };
 }
 
@@ -93,7 +86,7 @@ const errorReply = (status: number, type: string, text: string, headers: ErrorRe
   body: { type: 'error', error: { type, message: text } },
 });
 
-/** Anthropic's Messages API, which Claude Code uses. */
+/** Anthropic's Messages API, which Claude Code and OpenCode use. */
 export const anthropic: ModelApi = {
   serves: (path) => path.endsWith('/messages'),
 
@@ -106,9 +99,9 @@ export const anthropic: ModelApi = {
       tools: tools.flatMap(({ name }) => name ?? []),
       history,
       compacting: history.findLast((entry) => entry.role !== 'context')?.text.includes(COMPACTION) ?? false,
-      streaming: stream === true,
-      whole: (blocks) => message(model, blocks.map(contentOf), stopReason(blocks)),
-      stream: (blocks) => events(model, blocks),
+      ...(stream
+        ? { stream: (blocks) => events(model, blocks) }
+        : { whole: (blocks) => message(model, blocks.map(contentOf), stopReason(blocks)) }),
     };
   },
 
