@@ -1,0 +1,195 @@
+import { isAbsolute, relative } from 'node:path';
+import { z } from 'zod';
+import type { ToolCall } from '../../../shared/api/requests.ts';
+import { type Entry, Todo } from '../../../shared/api/transcript.ts';
+import { isInside } from '../../lib/paths.ts';
+import type { ReadEntry } from '../agent.ts';
+
+// The lines of `codex exec --json`, which the earlier app stored. Only what is shown is asked of them.
+const Text = z.string().catch('');
+const Anything = z.unknown().optional();
+const listOf = <Element extends z.ZodType>(element: Element) => z.array(element).catch([]);
+const Problem = z.object({ message: Text }).catch({ message: '' });
+const Invocation = z.object({ server: Text, tool: Text, arguments: Anything });
+const ToolOutput = z.object({ content: listOf(z.object({ text: Text })) }).catch({ content: [] });
+
+/** The first generation: `{ id, msg }`. */
+const Event = z.object({
+  type: z.string(),
+  call_id: Text,
+  message: Text,
+  text: Text,
+  query: Text,
+  command: listOf(z.string()),
+  stdout: Text,
+  stderr: Text,
+  aggregated_output: Text,
+  exit_code: z.number().catch(0),
+  success: z.boolean().catch(true),
+  changes: z.record(z.string(), z.unknown()).catch({}),
+  invocation: Invocation.catch({ server: '', tool: '' }),
+  result: z.object({ Ok: Anything, Err: Text }).catch({ Err: '' }),
+  plan: listOf(z.object({ step: Text, status: Todo.shape.status.catch(null) })),
+});
+const Patch = z
+  .object({ add: z.object({ content: Text }).optional(), update: z.object({ unified_diff: Text }).optional() })
+  .catch({});
+
+/** The second: `item.started`, `item.updated` and `item.completed`. Its first releases said `item_type`. */
+const Item = Invocation.extend({
+  id: Text,
+  type: Text,
+  item_type: Text,
+  status: Text,
+  text: Text,
+  message: Text,
+  query: Text,
+  command: Text,
+  aggregated_output: Text,
+  changes: listOf(z.object({ path: Text, kind: Text })),
+  result: ToolOutput,
+  error: Problem,
+  items: listOf(z.object({ text: Text, completed: z.boolean().catch(false) })),
+});
+
+const Line = z.object({
+  type: Text,
+  message: Text,
+  error: Problem,
+  msg: Event.optional(),
+  item: Item.optional(),
+  prompt: z.string().optional(),
+  workdir: z.string().optional(),
+});
+
+const BOOKKEEPING = new Set(['thread.started', 'session.created', 'turn.started', 'turn.completed']);
+
+const prose = (kind: 'assistant' | 'thinking', text: string): Entry[] => (text.trim() ? [{ kind, text }] : []);
+const problem = (kind: 'warning' | 'error', text: string): Entry[] => [
+  { kind, text: text || 'Codex reported an error.', detail: null, remedy: null },
+];
+const result = (toolId: string, text: string, failed: boolean): Entry => ({
+  kind: 'tool-result',
+  toolId,
+  text,
+  failed,
+});
+const textOf = ({ content }: z.infer<typeof ToolOutput>): string => content.map(({ text }) => text).join('\n');
+
+const call = (toolId: string, tool: Pick<ToolCall, 'name' | 'action'> & Partial<ToolCall>): Entry => ({
+  kind: 'tool',
+  toolId,
+  tool: { subject: '', detail: '', additions: 0, deletions: 0, ...tool },
+});
+
+/** Without the shell that Codex wraps each command in. */
+const run = (toolId: string, command: string): Entry =>
+  call(toolId, { name: 'shell', action: 'run', subject: command.replace(/^\S*sh -l?c (?:'([^']*)'|(\S+))$/, '$1$2') });
+
+const invoke = (toolId: string, { server, tool, arguments: input }: z.infer<typeof Invocation>): Entry =>
+  call(toolId, { name: `${server}.${tool}`, action: 'other', detail: input ? JSON.stringify(input, null, 2) : '' });
+
+const search = (toolId: string, subject: string): Entry[] => [
+  call(toolId, { name: 'web_search', action: 'search', subject }),
+  result(toolId, '', false),
+];
+
+const todos = (steps: Pick<Todo, 'text' | 'status'>[]): Entry[] => [
+  { kind: 'todos', replace: true, todos: steps.map((step, at) => ({ id: `${at}`, ...step })) },
+];
+
+function patchLines(change: unknown): string[] {
+  const { add, update } = Patch.parse(change);
+  const lines = (add?.content ?? update?.unified_diff)?.replace(/\n$/, '').split('\n') ?? [];
+  return add ? lines.map((line) => `+${line}`) : lines.filter((line) => /^[-+ ]/.test(line));
+}
+
+function readEvent(event: z.infer<typeof Event>, shown: (path: string) => string): Entry[] {
+  const { call_id: id, command, stdout, stderr } = event;
+  switch (event.type) {
+    case 'agent_message':
+      return prose('assistant', event.message);
+    case 'agent_reasoning':
+      return prose('thinking', event.text);
+    case 'exec_command_begin':
+      return [run(id, (/^-l?c$/.test(command[1] ?? '') ? command.slice(2) : command).join(' '))];
+    case 'exec_command_end':
+      return [result(id, event.aggregated_output || stdout + stderr, event.exit_code !== 0)];
+    case 'patch_apply_begin': {
+      const lines = Object.values(event.changes).flatMap(patchLines);
+      const [additions, deletions] = ['+', '-'].map((sign) => lines.filter((line) => line.startsWith(sign)).length);
+      const subject = Object.keys(event.changes).map(shown).join(', ');
+      const detail = lines.join('\n');
+      return [call(id, { name: 'apply_patch', action: 'edit', subject, detail, additions, deletions })];
+    }
+    case 'patch_apply_end':
+      return [result(id, stdout + stderr, !event.success)];
+    case 'mcp_tool_call_begin':
+      return [invoke(id, event.invocation)];
+    case 'mcp_tool_call_end':
+      return [result(id, event.result.Err || textOf(ToolOutput.parse(event.result.Ok)), event.result.Err !== '')];
+    case 'web_search_end':
+      return search(id, event.query);
+    case 'plan_update':
+      return todos(event.plan.map(({ step, status }) => ({ text: step, status })));
+    case 'stream_error':
+      return problem('warning', event.message);
+    case 'error':
+      return problem('error', event.message);
+    default:
+      return [];
+  }
+}
+
+function readItem(item: z.infer<typeof Item>, step: string, shown: (path: string) => string): Entry[] | null {
+  const { id } = item;
+  const failed = item.status === 'failed' || item.status === 'declined';
+  const atEnd = (entries: Entry[]): Entry[] => (step === 'item.completed' ? entries : []);
+  switch (item.type || item.item_type) {
+    case 'agent_message':
+    case 'assistant_message':
+      return atEnd(prose('assistant', item.text));
+    case 'reasoning':
+      return atEnd(prose('thinking', item.text));
+    case 'command_execution':
+      return step === 'item.started' ? [run(id, item.command)] : atEnd([result(id, item.aggregated_output, failed)]);
+    case 'mcp_tool_call':
+      if (step === 'item.started') return [invoke(id, item)];
+      return atEnd([result(id, item.error.message || textOf(item.result), failed)]);
+    case 'file_change':
+      return atEnd(
+        item.changes.flatMap(({ path, kind }, at) => {
+          const action = kind === 'add' ? 'create' : kind === 'delete' ? 'other' : 'edit';
+          const name = kind === 'delete' ? 'Delete' : 'apply_patch';
+          return [call(`${id}.${at}`, { name, action, subject: shown(path) }), result(`${id}.${at}`, '', failed)];
+        }),
+      );
+    case 'web_search':
+      return atEnd(search(id, item.query));
+    case 'todo_list':
+      return todos(item.items.map(({ text, completed }) => ({ text, status: completed ? 'completed' : 'pending' })));
+    case 'error':
+      return atEnd(problem('warning', item.message));
+    default:
+      return null;
+  }
+}
+
+function entriesOf(line: z.infer<typeof Line>, shown: (path: string) => string): Entry[] | null | undefined {
+  const { type, msg, item } = line;
+  if (msg) return readEvent(msg, shown);
+  if (item && type.startsWith('item.')) return readItem(item, type, shown);
+  if (type === 'turn.failed') return problem('error', line.error.message);
+  if (type === 'error' && line.message) return problem('warning', line.message);
+  // The first generation began by repeating its settings and its prompt.
+  const isHeading = type === '' && (line.prompt ?? line.workdir) !== undefined;
+  return isHeading || BOOKKEEPING.has(type) ? [] : undefined;
+}
+
+/** As `Agent.read`, but undefined for a message of another format. */
+export function readExec(message: unknown, cwd = ''): ReadEntry[] | null | undefined {
+  const line = Line.safeParse(message).data;
+  const shown = (path: string): string => (cwd && isAbsolute(path) && isInside(cwd, path) ? relative(cwd, path) : path);
+  const entries = line && entriesOf(line, shown);
+  return entries && entries.map((entry) => ({ entry, parentToolId: null }));
+}
