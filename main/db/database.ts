@@ -1,8 +1,11 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
-import { Refusal } from '../../shared/refusal.ts';
+import { messageOf, Refusal } from '../../shared/refusal.ts';
+import { diskFull, isDiskFull } from '../lib/disk-full.ts';
+import { Emitter } from '../lib/emitter.ts';
 import { codeOf } from '../lib/error-code.ts';
 import { Serial } from '../lib/serial.ts';
+import { databaseDamaged, isDamage } from './damage.ts';
 
 export type Value = string | number | null;
 
@@ -23,6 +26,8 @@ export interface Transaction extends Reader {
 
 const DELETE_CHUNK_ROWS = 1000;
 const LONGEST_PAUSE_MS = 200;
+/** A lock held for less is not worth telling of. */
+const LONG_WAIT_MS = 3000;
 
 /** SQLite is told never to wait for a lock, because it would wait on the thread that answers the window. */
 export async function whenUnlocked<Result>(attempt: () => Result, giveUp?: AbortSignal): Promise<Result> {
@@ -39,6 +44,16 @@ export async function whenUnlocked<Result>(attempt: () => Result, giveUp?: Abort
   }
 }
 
+/** SQLite takes bytes in any column. Crystal stores none, so those in a corrupt row are read as text. */
+function readable<Row>(row: unknown): Row {
+  const values = row as Record<string, unknown>;
+  for (const column in values) {
+    const value = values[column];
+    if (typeof value === 'object' && value !== null) values[column] = String(value);
+  }
+  return row as Row;
+}
+
 function transactionOn(sqlite: Sqlite.Database): Transaction {
   const statements = new Map<string, Sqlite.Statement<Value[]>>();
   const prepared = (sql: string): Sqlite.Statement<Value[]> => {
@@ -51,9 +66,14 @@ function transactionOn(sqlite: Sqlite.Database): Transaction {
     return { changes, id: Number(lastInsertRowid) };
   };
   return {
-    get: <Row>(sql: string, ...values: Value[]) => prepared(sql).get(...values) as Row | undefined,
-    all: <Row>(sql: string, ...values: Value[]) => prepared(sql).all(...values) as Row[],
-    each: <Row>(sql: string, ...values: Value[]) => prepared(sql).iterate(...values) as IterableIterator<Row>,
+    get: <Row>(sql: string, ...values: Value[]) => readable<Row | undefined>(prepared(sql).get(...values)),
+    all: <Row>(sql: string, ...values: Value[]) =>
+      prepared(sql)
+        .all(...values)
+        .map(readable<Row>),
+    *each<Row>(sql: string, ...values: Value[]) {
+      for (const row of prepared(sql).iterate(...values)) yield readable<Row>(row);
+    },
     run,
     insert(table, row) {
       const columns = Object.keys(row);
@@ -70,18 +90,36 @@ function transactionOn(sqlite: Sqlite.Database): Transaction {
 
 /** The open `sessions.db`. It holds no feature's queries. */
 export class Database {
+  /** A write met a full disk, or `locked` or `damage` has changed. */
+  readonly troubled = new Emitter<void>();
   readonly #sqlite: Sqlite.Database;
   readonly #transaction: Transaction;
   readonly #writes = new Serial();
   readonly #impatient = new AbortController();
+  #locked = false;
+  #damage: Refusal | null = null;
 
   constructor(sqlite: Sqlite.Database) {
     this.#sqlite = sqlite;
     this.#transaction = transactionOn(sqlite);
   }
 
+  /** Writes have been waiting a while for another program's lock. */
+  get locked(): boolean {
+    return this.#locked;
+  }
+
+  get damage(): Refusal | null {
+    return this.#damage;
+  }
+
+  /** Aborts when quitting can wait no longer, for a lock or for room. */
+  get patience(): AbortSignal {
+    return this.#impatient.signal;
+  }
+
   read<Result>(query: (reader: Reader) => Result): Promise<Result> {
-    return whenUnlocked(() => query(this.#transaction), this.#impatient.signal);
+    return whenUnlocked(() => query(this.#transaction), this.patience).catch((error) => this.#fail(error));
   }
 
   /**
@@ -90,17 +128,40 @@ export class Database {
    */
   write<Result>(work: (transaction: Transaction) => Result, { durable = false } = {}): Promise<Result> {
     const attempt = (): Result => {
+      if (this.#damage) throw this.#damage;
       if (durable) this.#sqlite.pragma('synchronous = FULL');
       try {
         return this.#sqlite.transaction(() => work(this.#transaction)).immediate();
-      } catch (error) {
-        if (codeOf(error) !== 'SQLITE_FULL') throw error;
-        throw new Refusal('disk_full', 'The disk is full, so Crystal cannot store that. Make room and try again.');
       } finally {
         if (durable) this.#sqlite.pragma('synchronous = NORMAL');
       }
     };
-    return this.#writes.run(() => whenUnlocked(attempt, this.#impatient.signal));
+    return this.#writes.run(async () => {
+      const long = setTimeout(() => this.#setLocked(true), LONG_WAIT_MS);
+      try {
+        return await whenUnlocked(attempt, this.patience);
+      } catch (error) {
+        return this.#fail(error);
+      } finally {
+        clearTimeout(long);
+        this.#setLocked(false);
+      }
+    });
+  }
+
+  /** Nothing more is written, since that could spread the damage. What can still be read is. */
+  markDamaged(damage: Refusal): void {
+    this.#damage ??= damage;
+    this.troubled.emit();
+  }
+
+  /** Runs `work`, which writes through a connection of its own, while writes here wait. Then empties the log. */
+  alone(work: () => Promise<unknown>): Promise<void> {
+    return this.#writes.run(async () => {
+      if (this.#damage) throw this.#damage;
+      await work().catch((error) => this.#fail(error));
+      this.#emptyLog();
+    });
   }
 
   /** Deletes a little at a time, so that other work goes on meanwhile. */
@@ -109,12 +170,38 @@ export class Database {
     while ((await this.write((tx) => tx.run(sql, value, DELETE_CHUNK_ROWS))).changes > 0) await nextTurn();
   }
 
-  /** From now on a held lock is an error rather than a wait, so that quitting cannot hang on one. */
+  /** From now on a held lock or a full disk is an error rather than a wait, so that quitting cannot hang on one. */
   stopWaitingForLocks(): void {
     this.#impatient.abort();
   }
 
   close(): Promise<void> {
     return this.#writes.run(async () => void this.#sqlite.close());
+  }
+
+  #setLocked(locked: boolean): void {
+    if (locked === this.#locked) return;
+    this.#locked = locked;
+    this.troubled.emit();
+  }
+
+  /** Gives the write-ahead log's space back, where the database has room for what it holds. */
+  #emptyLog(): void {
+    try {
+      this.#sqlite.pragma('wal_checkpoint(TRUNCATE)');
+    } catch {
+      // The log is whole, and a later checkpoint takes it.
+    }
+  }
+
+  #fail(error: unknown): never {
+    if (isDamage(error)) {
+      this.markDamaged(databaseDamaged(this.#sqlite.name, messageOf(error)));
+      throw this.#damage;
+    }
+    if (!isDiskFull(error)) throw error;
+    this.#emptyLog();
+    this.troubled.emit();
+    throw diskFull();
   }
 }

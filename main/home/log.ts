@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type Logger, pino } from 'pino';
 import roll from 'pino-roll';
+import { hideSecrets, isSecretName } from '../lib/secret-text.ts';
 import type { Home } from './paths.ts';
 
 export type Log = Logger;
@@ -12,14 +13,12 @@ export interface OpenLog {
 }
 
 const MAX_TEXT_CHARS = 8000;
-const SECRET_FIELD = /^env$|(api_?-?key|token|secret|password|authorization)$/i;
-const SECRET_TEXT = /sk-ant-[\w-]+|(?<=:\/\/)[^\s/@]+(?=@)|(?<=\b(?:token=|Bearer ))[\w.~+/-]+/g;
 
 /** Secrets turn up inside errors too, as in the URL of a failed clone, so each finished line is gone through. */
 function scrub(line: string): string {
   const record: unknown = JSON.parse(line, (field, value: unknown) => {
-    if (SECRET_FIELD.test(field)) return '[secret]';
-    return typeof value === 'string' ? value.slice(0, MAX_TEXT_CHARS).replace(SECRET_TEXT, '[secret]') : value;
+    if (field === 'env' || isSecretName(field)) return '[secret]';
+    return typeof value === 'string' ? hideSecrets(value.slice(0, MAX_TEXT_CHARS)) : value;
   });
   return `${JSON.stringify(record)}\n`;
 }

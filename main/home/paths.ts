@@ -13,6 +13,10 @@ export interface Home {
   sockets: string;
   backups: string;
   worktrees: string;
+  /** What restores have set aside. */
+  replaced: string;
+  /** Emptied at each start. */
+  scratch: string;
 }
 
 export function locateHome(env: NodeJS.ProcessEnv): Home {
@@ -26,6 +30,8 @@ export function locateHome(env: NodeJS.ProcessEnv): Home {
     sockets: join(root, 'sockets'),
     backups: join(root, 'backups'),
     worktrees: join(root, 'worktrees'),
+    replaced: join(root, 'replaced'),
+    scratch: join(root, 'tmp'),
   };
 }
 

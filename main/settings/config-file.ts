@@ -49,6 +49,9 @@ function parseValues(path: string, text: string): Values {
   return values;
 }
 
+/** From the bytes, because the host's store takes every file for UTF-8. */
+export const readValues = (path: string): Values => parseValues(path, readText(path));
+
 /** A `config.json` that people also edit by hand. A change leaves the rest as it is: other keys, comments, layout. */
 export class ConfigFile {
   readonly path: string;
@@ -61,9 +64,8 @@ export class ConfigFile {
     this.#platform = platform;
   }
 
-  /** From the bytes, because the host's store takes every file for UTF-8. */
   read(): Values {
-    return parseValues(this.path, readText(this.path));
+    return readValues(this.path);
   }
 
   /** Sets a key, or a key in a group. Nothing is written if `check` throws on what the file would then hold. */

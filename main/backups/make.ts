@@ -1,0 +1,93 @@
+import files from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Backup, BackupKind } from '../../shared/api/backups.ts';
+import { messageOf, Refusal } from '../../shared/refusal.ts';
+import { runAside } from '../db/aside.ts';
+import { databaseDamaged, findDamage, isDamage } from '../db/damage.ts';
+import { isDiskFull } from '../lib/disk-full.ts';
+import { exists, isInside } from '../lib/paths.ts';
+import { encodingOf } from '../lib/text.ts';
+import { moveTree } from '../worktrees/remove.ts';
+import { looksLikeBackup, pack } from './archive.ts';
+import { nameFor, remember, removeOlder } from './catalogue.ts';
+import { withoutKeys } from './keys.ts';
+import { isLocked, NAMES, type Places, SETTINGS_FILES, withDraft } from './places.ts';
+
+interface Options {
+  /** A file, or a folder to put it in. */
+  to?: string | undefined;
+  signal?: AbortSignal;
+}
+
+/** Null when there is no such file. One in a wrong encoding is read as well as it can be. */
+export async function readSettingsText(path: string): Promise<string | null> {
+  if (!(await exists(path))) return null;
+  const bytes = await files.readFile(path);
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** One read transaction, so the copy is of one moment while writers go on. It leaves out what was deleted. */
+export const copyDatabase = (from: string, to: string, signal?: AbortSignal): Promise<unknown> =>
+  runAside(from, 'VACUUM INTO ?', { values: [to], signal });
+
+async function chosenPath(places: Places, to: string, name: string): Promise<string> {
+  const there = await files.stat(to).catch(() => null);
+  const path = there?.isDirectory() || /[\\/]$/.test(to) ? join(to, name) : to;
+  if (isInside(places.artifacts, path) || isInside(places.scratch, path) || (await isLocked(places, path))) {
+    throw new Refusal('backup_place', `Crystal keeps its own data at ${path}. Choose another place.`);
+  }
+  if (path === to && there && !(there.isFile() && (there.size === 0 || (await looksLikeBackup(to))))) {
+    throw new Refusal('file_exists', `${to} is there already, and is not a backup. Choose another name.`);
+  }
+  return path;
+}
+
+async function fillDraft(places: Places, draft: string, signal: AbortSignal | undefined): Promise<string[]> {
+  const database = join(draft, NAMES.database);
+  await copyDatabase(places.database, database, signal);
+  const fault = await findDamage(database, signal);
+  if (fault) throw databaseDamaged(places.database, fault);
+  await files.writeFile(join(draft, NAMES.manifest), JSON.stringify({ layout: 1, madeAt: new Date().toISOString() }));
+  const names: string[] = [NAMES.manifest, NAMES.database];
+  for (const file of SETTINGS_FILES) {
+    const text = await readSettingsText(places[file]);
+    if (text === null) continue;
+    await files.writeFile(join(draft, NAMES[file]), withoutKeys(text));
+    names.push(NAMES[file]);
+  }
+  return names;
+}
+
+function notMade(places: Places, path: string, error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (isDamage(error)) return databaseDamaged(places.database, messageOf(error));
+  if (isDiskFull(error)) {
+    const advice = `Make room there, and in ${places.root} for a copy of the database, then try again.`;
+    return new Refusal('disk_full', `The disk is full, so the backup ${path} could not be made. ${advice}`);
+  }
+  const advice = 'Check that you may write there, or choose another place.';
+  return new Refusal('backup_failed', `The backup ${path} could not be made (${messageOf(error)}). ${advice}`);
+}
+
+/** The file appears only once it is whole, and only if the database in it is sound. */
+export async function writeBackup(places: Places, kind: BackupKind, { to, signal }: Options = {}): Promise<Backup> {
+  const at = new Date().toISOString();
+  const name = `${nameFor(kind)}.tar.gz`;
+  const path = to ? await chosenPath(places, to, name) : join(places.backups, name);
+  try {
+    await files.mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    await withDraft(places, async (draft) => {
+      const packed = join(draft, name);
+      await pack(places, { draft, files: await fillDraft(places, draft, signal), to: packed, signal });
+      await moveTree(files, packed, path);
+    });
+  } catch (error) {
+    throw notMade(places, path, error);
+  }
+  const backup = { path, kind, at, bytes: (await files.stat(path)).size };
+  await (to ? remember(places, backup) : removeOlder(places, backup));
+  return backup;
+}
+
+export const makeBackup = async (places: Places, kind: BackupKind): Promise<string> =>
+  (await writeBackup(places, kind)).path;

@@ -1,0 +1,43 @@
+import { statSync } from 'node:fs';
+import Sqlite from 'better-sqlite3';
+import { messageOf, Refusal } from '../../shared/refusal.ts';
+import { codeOf } from '../lib/error-code.ts';
+import { headline } from '../lib/text.ts';
+import { runAside } from './aside.ts';
+
+/** Reading more than this would hold up every start. */
+const CHECKED_AT_START_BYTES = 32 * 1024 * 1024;
+
+export const isDamage = (error: unknown): boolean => /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '');
+
+export const databaseDamaged = (path: string, cause: string): Refusal =>
+  new Refusal('database_damaged', `${path} is damaged (${cause}). It was left as it is.`);
+
+/** SQLite puts a heading above its first finding. */
+const faultIn = ([finding]: unknown[]): string | null =>
+  finding === 'ok' ? null : headline(String(finding).replace(/^\*\*\*.*\n/, ''), 200);
+
+/** Reads every page and index, off this thread. Gives the first fault, or null for a sound file. */
+export const findDamage = (path: string, signal?: AbortSignal): Promise<string | null> =>
+  runAside(path, 'PRAGMA integrity_check(1)', { signal }).then(faultIn, (error: unknown) => {
+    if (isDamage(error)) return messageOf(error);
+    throw error;
+  });
+
+/** Looks through a read-only connection. Damage deep in a large file is found when it is read, or backed up. */
+export async function checkSoundAtStart(path: string): Promise<void> {
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (!size) return;
+  const sqlite = new Sqlite(path, { readonly: true });
+  let fault: string | null;
+  try {
+    const scope = size > CHECKED_AT_START_BYTES ? 'sqlite_master' : '1';
+    fault = faultIn(sqlite.prepare(`PRAGMA quick_check(${scope})`).pluck().all());
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    fault = messageOf(error);
+  } finally {
+    sqlite.close();
+  }
+  if (fault) throw databaseDamaged(path, fault);
+}
