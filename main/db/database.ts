@@ -54,7 +54,7 @@ function readable<Row>(row: unknown): Row {
   return row as Row;
 }
 
-function transactionOn(sqlite: Sqlite.Database): Transaction {
+export function transactionOn(sqlite: Sqlite.Database): Transaction {
   const statements = new Map<string, Sqlite.Statement<Value[]>>();
   const prepared = (sql: string): Sqlite.Statement<Value[]> => {
     const statement = statements.get(sql) ?? sqlite.prepare<Value[]>(sql);

@@ -8,19 +8,14 @@ import { keepSnapshot, readFiles, readStaged } from '../git/snapshot.ts';
 import { forgetWorktree } from '../git/worktree.ts';
 import { exists } from '../lib/paths.ts';
 import { someOf } from '../lib/text.ts';
-import { openProject } from '../projects/repository.ts';
 import { readSetup } from '../projects/setup/setup.ts';
-import { rejoinBranch } from '../worktrees/rejoin-branch.ts';
-import { Shelf } from '../worktrees/shelf.ts';
 import { archiveScriptOf, runArchiveScript } from './archive-script.ts';
 import { discardAttempt } from './make-worktree.ts';
 import { refsOf } from './own-work.ts';
-import { checkMainCheckoutFree } from './place.ts';
 import type { Report } from './report.ts';
 import type { Runner } from './runner.ts';
-import type { SessionChanges, SessionRow } from './store.ts';
-
-export const shelfOf = ({ deps }: Report, row: SessionRow): Shelf => new Shelf(deps.files, row.worktree_path, row.id);
+import { bringBack, shelfOf } from './shelved.ts';
+import type { SessionRow } from './store.ts';
 
 /** The refs also keep git from collecting what the shelved index and the dropped files need. */
 async function snapshot(report: Report, row: SessionRow, checkout: Checkout): Promise<void> {
@@ -101,26 +96,6 @@ export async function archive(runner: Runner, { skipScript = false } = {}): Prom
   await report.deps.transcript.flush();
   await report.deps.ports.release(row.id);
   return report.update({ archived: 1, lifecycle_status: 'closed', closing_for: null, closed_at: storedTime() });
-}
-
-async function bringBack(report: Report, row: SessionRow): Promise<SessionChanges> {
-  const { git, projects, store } = report.deps;
-  const repository = (await openProject(git, await projects.get(row.project_id))).git;
-  if (row.is_main_repo) checkMainCheckoutFree(await store.list({ projectId: row.project_id, all: false }));
-  const shelf = shelfOf(report, row);
-  const manifest = row.is_main_repo ? null : await shelf.manifest();
-  if (!manifest) return {};
-
-  await shelf.takeDown(repository, manifest);
-  const { branch, head, rebuildable } = manifest;
-  const checkout = await readCheckout(git.at(row.worktree_path));
-  const renamed = checkout && head && (await rejoinBranch(checkout, head));
-  if (renamed)
-    report.warn(`${branch} has moved on or is checked out elsewhere, so this session goes on in ${renamed}.`);
-  return {
-    ...(renamed && { worktree_name: renamed, head_branch: renamed, owns_branch: 1 }),
-    ...(rebuildable.length > 0 && { setup_step: row.setup_step ?? 'build' }),
-  };
 }
 
 export async function restore(runner: Runner): Promise<Session> {

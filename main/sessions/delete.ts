@@ -12,12 +12,12 @@ import { headOfSnapshot, readFiles } from '../git/snapshot.ts';
 import { forgetWorktree } from '../git/worktree.ts';
 import { forgetSessionState } from '../ui-state/store.ts';
 import { removeTree } from '../worktrees/remove.ts';
-import { shelfOf } from './archive.ts';
 import { discardAttempt } from './make-worktree.ts';
 import { mergedCommits, withoutMerged } from './merged-work.ts';
 import { refsOf } from './own-work.ts';
 import type { Report } from './report.ts';
 import type { Runner } from './runner.ts';
+import { shelfOf } from './shelved.ts';
 import type { SessionRow } from './store.ts';
 
 const LISTED = 20;
@@ -27,13 +27,20 @@ async function repositoryOf({ deps }: Report, row: SessionRow): Promise<Git | nu
   return (await readCheckout(deps.git.at((await deps.projects.get(row.project_id)).path)))?.git ?? null;
 }
 
+/** While the worktree is on its shelf, or another session has its path, whatever is there is somebody else's. */
+async function ownsItsPath(report: Report, row: SessionRow): Promise<boolean> {
+  if (await shelfOf(report, row).holdsFiles()) return false;
+  const sql = 'SELECT 1 FROM sessions WHERE worktree_path = ? AND id <> ? AND NOT archived';
+  return !(await report.deps.db.read((reader) => reader.get(sql, row.worktree_path, row.id)));
+}
+
 /** What is only in the worktree, or was when it was archived or went missing. */
 async function looseWork(
   report: Report,
   row: SessionRow,
   repository: Git,
 ): Promise<{ head: string | null; files: string[]; ignored: string[] }> {
-  const checkout = row.archived ? null : await readCheckout(repository.at(row.worktree_path));
+  const checkout = (await ownsItsPath(report, row)) && (await readCheckout(repository.at(row.worktree_path)));
   if (checkout) {
     return {
       head: checkout.head,
@@ -85,13 +92,11 @@ async function removeFromDisk(report: Report, row: SessionRow, { keepBranch }: {
   if (row.is_main_repo) return;
   if (row.setup_step === 'worktree') return repository ? discardAttempt(report, repository, row) : undefined;
 
-  const shelf = shelfOf(report, row);
-  // While the worktree is on its shelf, whatever is at its old path is somebody else's.
-  if (!(await shelf.holdsFiles())) {
+  if (await ownsItsPath(report, row)) {
     await removeTree(report.deps.files, row.worktree_path);
     if (repository) await forgetWorktree(repository, row.worktree_path);
   }
-  await shelf.discard();
+  await shelfOf(report, row).discard();
   if (repository && row.owns_branch && !keepBranch) await deleteBranch(repository, row.worktree_name);
 }
 

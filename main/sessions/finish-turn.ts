@@ -7,20 +7,23 @@ import { storedTime } from '../db/time.ts';
 import { type Checkout, readCheckout } from '../git/checkout.ts';
 import { readDifference, readPatch } from '../git/diff.ts';
 import { explain } from '../git/errors.ts';
-import { keepSnapshot, readFiles } from '../git/snapshot.ts';
+import { resolveCommit } from '../git/refs.ts';
+import { type Files, keepSnapshot, readFiles } from '../git/snapshot.ts';
+import { diskFull, isDiskFull } from '../lib/disk-full.ts';
 import { completeMarker, type TurnWork } from '../turns/record.ts';
 import type { Marker } from '../turns/store.ts';
 import { readOwnWork, refsOf } from './own-work.ts';
 import { hasDue } from './queue.ts';
 import type { Report } from './report.ts';
+import { failedForRoom, withRoom } from './room.ts';
 import { type SessionChanges, updateSession } from './store.ts';
 
 export interface Finish {
   marker: Marker;
   outcome: TurnOutcome;
   failure?: Refusal | null;
-  /** When it ended, if that was before now. */
-  at?: string;
+  /** For a turn that an earlier run of Crystal left open: when it was last heard from. */
+  found?: { at: string | undefined };
   /** Runs in the transaction that completes the turn. */
   alsoStore?(tx: Transaction): SessionChanges;
   /** Called when the turn changed files and left some uncommitted. Gives the message of the commit it made. */
@@ -34,15 +37,28 @@ const STATUS: Record<TurnOutcome, SessionStatus> = {
   interrupted: 'stopped',
 };
 
-async function recordFiles(
+const endRef = ({ sessionId, id }: Marker): string => `${refsOf(sessionId)}${id}-end`;
+
+/** A turn that was left open may have got as far as its last snapshot. What was edited after that is not its work. */
+async function filesAtEnd(
   report: Report,
-  { marker, commit }: Finish,
-): Promise<{ work: TurnWork; place: SessionChanges }> {
+  { marker, found }: Finish,
+  checkout: Checkout,
+): Promise<Files & { kept?: string }> {
+  const kept = found && (await resolveCommit(checkout.git, endRef(marker)));
+  if (kept) return { kept, tree: await checkout.git.line(['rev-parse', `${kept}^{tree}`]), leftOut: null };
+  const files = await readFiles(checkout);
+  if (files.leftOut && (await failedForRoom(report, files.leftOut))) throw diskFull();
+  return files;
+}
+
+async function recordFiles(report: Report, finish: Finish): Promise<{ work: TurnWork; place: SessionChanges }> {
+  const { marker, commit } = finish;
   const row = await report.row();
   const git = report.deps.git.at(row.worktree_path);
   const checkout = await readCheckout(git);
   if (!checkout) throw new Error(`the worktree at ${row.worktree_path} is gone. The next prompt will make it again`);
-  const { tree, leftOut } = await readFiles(checkout);
+  const { tree, leftOut, kept } = await filesAtEnd(report, finish, checkout);
   if (leftOut)
     report.warn('Git could not read some paths, so they are missing from the diff. They are still there.', leftOut);
 
@@ -59,7 +75,7 @@ async function recordFiles(
       readDifference(git, range),
       readOwnWork(report.deps, git, row, { head: checkout.head, to: tree }),
     ]);
-    const snapshot = await keepSnapshot(checkout, tree, `${refsOf(row.id)}${marker.id}-end`);
+    const snapshot = kept ?? (await keepSnapshot(checkout, tree, endRef(marker)));
     const { patch } = await readPatch(git, range, { maxBytes: limits.storedPatchBytes });
     return { difference, totals, snapshot, patch };
   })();
@@ -74,10 +90,16 @@ async function recordFiles(
   };
 }
 
-/** Snapshots, commits as the mode says, stores the diff and completes the marker. Also ends a turn found after a crash. */
+/**
+ * Snapshots, commits as the mode says, stores the diff and completes the marker, waiting out a full disk. Also ends a
+ * turn found after a crash.
+ */
 export async function finishTurn(report: Report, finish: Finish): Promise<void> {
   const { transcript } = report.deps;
   const { marker, outcome, failure = null } = finish;
+  // Nothing is served until a start has recovered, so there a wait would be a silent hang.
+  const patiently = <Result>(work: () => Promise<Result>): Promise<Result> =>
+    finish.found ? work() : withRoom(report, work);
   report.turn = marker;
   try {
     if (failure) report.note({ kind: 'error', text: failure.message, detail: failure.detail, remedy: failure.remedy });
@@ -87,29 +109,32 @@ export async function finishTurn(report: Report, finish: Finish): Promise<void> 
         text: 'This turn was interrupted when Crystal closed. Send a prompt to carry on.',
       });
     }
-    const recorded = await recordFiles(report, finish).catch((error) => {
+    const recorded = await patiently(() => recordFiles(report, finish)).catch((error) => {
+      if (isDiskFull(error)) throw error;
       const { reason, detail } = explain(error);
       report.warn(`This turn's changes could not be recorded: ${reason}.`, detail);
       return null;
     });
 
-    await transcript.flush();
+    await patiently(() => transcript.flush());
     const activity = report.takeActivity();
-    await transcript.write((tx, note) => {
-      const now = storedTime();
-      completeMarker(tx, marker, outcome, finish.at ?? now, recorded?.work ?? null);
-      note(report.destination, { kind: 'turn-end' });
-      updateSession(tx, report.id, {
-        ...activity,
-        ...recorded?.place,
-        status: outcome === 'completed' && hasDue(tx, report.id) ? 'pending' : STATUS[outcome],
-        error: failure?.message ?? null,
-        error_remedy: failure?.remedy ?? null,
-        run_started_at: null,
-        last_activity: now,
-        ...finish.alsoStore?.(tx),
-      });
-    });
+    await patiently(() =>
+      transcript.write((tx, note) => {
+        const now = storedTime();
+        completeMarker(tx, marker, outcome, finish.found?.at ?? now, recorded?.work ?? null);
+        note(report.destination, { kind: 'turn-end' });
+        updateSession(tx, report.id, {
+          ...activity,
+          ...recorded?.place,
+          status: outcome === 'completed' && hasDue(tx, report.id) ? 'pending' : STATUS[outcome],
+          error: failure?.message ?? null,
+          error_remedy: failure?.remedy ?? null,
+          run_started_at: null,
+          last_activity: now,
+          ...finish.alsoStore?.(tx),
+        });
+      }),
+    );
   } finally {
     report.turn = null;
   }

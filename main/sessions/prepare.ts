@@ -13,6 +13,7 @@ import { scriptEnvironment } from './launch.ts';
 import type { Life } from './life.ts';
 import { makeWorktree, remakeWorktree } from './make-worktree.ts';
 import type { Report } from './report.ts';
+import { shelfOf, unshelve } from './shelved.ts';
 
 export function watching(report: Report, { signal }: Life, title: string): Watch {
   if (signal.aborted) throw cancelled();
@@ -75,6 +76,10 @@ export async function prepare(report: Report, life: Life): Promise<Checkout> {
   const found =
     step === 'worktree' ? null : await (row.is_main_repo ? openProject(git, project) : readCheckout(worktree));
   if (found && step === null) return found;
+  if (!found && !row.is_main_repo && (await shelfOf(report, row).holdsFiles())) {
+    await unshelve(report, row);
+    return prepare(report, life);
+  }
 
   try {
     if (!found) {

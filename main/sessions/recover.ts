@@ -1,3 +1,4 @@
+import { diskFull, isDiskFull } from '../lib/disk-full.ts';
 import { lastOutputTime } from '../transcript/outputs.ts';
 import { archive } from './archive.ts';
 import { deleteSession } from './delete.ts';
@@ -9,7 +10,11 @@ import { isAtWork, NO_WAIT, type SessionChanges } from './store.ts';
 export async function recover(sessions: Sessions): Promise<void> {
   const { db, log, store, turns } = sessions.deps;
   const attempt = (id: string, work: Promise<unknown>): Promise<unknown> =>
-    work.catch((error) => log.error({ err: error, session: id }, 'a session could not be recovered'));
+    work.catch((error) => {
+      // To start with a turn still open would give it whatever is edited next.
+      if (isDiskFull(error)) throw diskFull();
+      log.error({ err: error, session: id }, 'a session could not be recovered');
+    });
 
   const left = await store.leftBusy();
   for (const row of left) {
@@ -25,7 +30,7 @@ export async function recover(sessions: Sessions): Promise<void> {
     (await turns.unfinished()).map(async (marker) => {
       const { report } = await sessions.runner(marker.sessionId);
       const at = await db.read((reader) => lastOutputTime(reader, marker.sessionId));
-      await attempt(marker.sessionId, finishTurn(report, { marker, outcome: 'interrupted', at }));
+      await attempt(marker.sessionId, finishTurn(report, { marker, outcome: 'interrupted', found: { at } }));
     }),
   );
   for (const { id, closing_for: reason } of left) {
