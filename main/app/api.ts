@@ -3,8 +3,10 @@ import type { Api } from '../api/handlers.ts';
 import { attachmentHandlers } from '../attachments/store.ts';
 import { attemptHandlers } from '../attempts/handlers.ts';
 import { availabilityHandlers, availabilityTopicHandler } from '../availability/handlers.ts';
+import { placesOf } from '../backups/places.ts';
 import { commentHandlers } from '../changes/comments/handlers.ts';
 import { changeHandlers } from '../changes/handlers.ts';
+import { exportHandlers } from '../exports/handlers.ts';
 import { fileHandlers } from '../files/handlers.ts';
 import { worktreeTopicHandler } from '../files/worktree-topic.ts';
 import { createFolders } from '../folders/folders.ts';
@@ -12,12 +14,14 @@ import { githubHandlers } from '../github/handlers.ts';
 import { notificationsTopicHandler, watchingTopicHandler } from '../notifications/topics.ts';
 import { overviewHandlers } from '../overview/handlers.ts';
 import { projectHandlers } from '../projects/handlers.ts';
+import { relocate } from '../projects/relocate.ts';
 import { conflictHandlers, conflictsTopicHandler } from '../radar/handlers.ts';
 import { rewindHandlers } from '../rewind/handlers.ts';
 import { runHandlers, runsTopicHandler } from '../runs/handlers.ts';
 import { sessionHandlers, sessionTopicHandler } from '../sessions/handlers.ts';
 import { sourceOf } from '../sessions/report.ts';
 import { settingsHandlers, settingsTopicHandler } from '../settings/handlers.ts';
+import { storageHandlers } from '../storage/handlers.ts';
 import { systemHandlers } from '../system/handlers.ts';
 import { wasEverOpened } from '../system/opens.ts';
 import { transcriptHandlers } from '../transcript/handlers.ts';
@@ -29,11 +33,12 @@ import type { Features } from './features.ts';
 import type { AppOptions } from './parts.ts';
 
 export async function buildApi({ env, platform, owner }: AppOptions, features: Features): Promise<Api> {
-  const { sessions, jobs, terminals, runs, radar, landing, notifier, visits } = features;
+  const { sessions, jobs, terminals, runs, radar, landing, notifier, visits, backups, health } = features;
   const parts = sessions.deps;
   const { agents, attachments, db, projects, settings, store } = parts;
   const folders = createFolders(db);
   const sessionCalls = sessionHandlers(sessions);
+  const places = placesOf(parts.home, env);
   const firstRun = !(await wasEverOpened(db));
   return {
     calls: {
@@ -42,9 +47,11 @@ export async function buildApi({ env, platform, owner }: AppOptions, features: F
       attachments: attachmentHandlers(attachments),
       attempts: attemptHandlers(sessions, folders),
       availability: availabilityHandlers(parts.availability, agents),
+      backups: backups.calls,
       changes: changeHandlers(sessions, jobs),
       comments: commentHandlers(sessions),
       conflicts: conflictHandlers(radar, parts),
+      exports: exportHandlers(sessions),
       files: fileHandlers(parts),
       folders: folders.handlers,
       github: githubHandlers(parts, jobs, sessionCalls.create),
@@ -53,12 +60,13 @@ export async function buildApi({ env, platform, owner }: AppOptions, features: F
       overview: overviewHandlers(parts),
       owner,
       preferences: keyValueHandlers(db, 'user_preferences'),
-      projects: projectHandlers({ ...parts, jobs, sessions }),
+      projects: projectHandlers({ ...parts, jobs, sessions, relocate: (id, path) => relocate(sessions, id, path) }),
       rewind: rewindHandlers(sessions),
       runs: runHandlers(runs),
       sessions: sessionCalls,
       settings: settingsHandlers(settings),
-      system: systemHandlers({ ...parts, platform, firstRun, banner: env.CRYSTAL_BANNER || null }),
+      storage: storageHandlers(parts, places),
+      system: systemHandlers({ ...parts, places, backups, platform, firstRun, banner: env.CRYSTAL_BANNER || null }),
       terminals: terminals.calls,
       transcript: transcriptHandlers({ db, agents, sourceOf: async (id) => sourceOf(await store.get(id)) }),
       turns: turnHandlers(parts),
@@ -68,6 +76,7 @@ export async function buildApi({ env, platform, owner }: AppOptions, features: F
       archive: archiveTopicHandler(parts),
       availability: availabilityTopicHandler(parts.availability),
       conflicts: conflictsTopicHandler(radar, { ...parts, basesMoved: landing.baseMoved }),
+      health: health.topic,
       mergeQueue: landing.topic,
       notifications: notificationsTopicHandler(notifier),
       runs: runsTopicHandler(runs),

@@ -1,4 +1,6 @@
 import { holdWithProgram, StayAwake } from '../availability/stay-awake.ts';
+import { Backups } from '../backups/backups.ts';
+import { placesOf } from '../backups/places.ts';
 import { Jobs } from '../jobs/jobs.ts';
 import { type LandingFeature, startLanding } from '../landing/feature.ts';
 import { Notifier } from '../notifications/notifier.ts';
@@ -9,6 +11,7 @@ import { Runs } from '../runs/runs.ts';
 import type { SessionDeps } from '../sessions/deps.ts';
 import { recover } from '../sessions/recover.ts';
 import { Sessions } from '../sessions/sessions.ts';
+import { HealthWatch } from '../storage/health.ts';
 import { startTerminals, type TerminalFeature } from '../terminals/feature.ts';
 import type { AppOptions } from './parts.ts';
 
@@ -23,9 +26,11 @@ export interface Features {
   notifier: Notifier;
   visits: Visits;
   awake: StayAwake;
+  backups: Backups;
+  health: HealthWatch;
 }
 
-export async function startFeatures({ platform }: AppOptions, parts: SessionDeps): Promise<Features> {
+export async function startFeatures({ env, platform }: AppOptions, parts: SessionDeps): Promise<Features> {
   const sessions = new Sessions(parts);
   const terminals = await startTerminals(sessions);
   const runs = new Runs(sessions, terminals.terminals);
@@ -38,7 +43,10 @@ export async function startFeatures({ platform }: AppOptions, parts: SessionDeps
     awake.want(parts.settings.get().turns.keepAwake && sessions.busyCount + landing.queue.busyCount > 0);
   for (const changes of [sessions.busyChanged, landing.queue.changed, parts.settings.changes]) changes.on(stayAwake);
   await sessions.resumeWaiting();
+  const backups = new Backups(parts, { places: placesOf(parts.home, env), migrations: platform.migrations });
   return {
+    backups,
+    health: new HealthWatch(sessions, backups),
     awake,
     sessions,
     landing,
@@ -52,10 +60,18 @@ export async function startFeatures({ platform }: AppOptions, parts: SessionDeps
 }
 
 export async function closeFeatures(features: Features): Promise<void> {
-  const { sessions, jobs, terminals, radar, landing, notifier, visits, awake } = features;
+  const { sessions, jobs, terminals, radar, landing, notifier, visits, awake, backups, health } = features;
   sessions.deps.availability.close();
   notifier.close();
   visits.close();
-  await Promise.all([landing.close(), sessions.close(), jobs.cancelAll(), radar.close(), terminals.close()]);
+  await Promise.all([
+    backups.close(),
+    health.close(),
+    landing.close(),
+    sessions.close(),
+    jobs.cancelAll(),
+    radar.close(),
+    terminals.close(),
+  ]);
   awake.close();
 }

@@ -1,5 +1,5 @@
 import { realpath, stat } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join, normalize } from 'node:path';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Agents } from '../agents/registry.ts';
 import { readCheckout } from '../git/checkout.ts';
@@ -9,12 +9,18 @@ import type { Git } from '../git/runner.ts';
 import { exists, expandTilde } from '../lib/paths.ts';
 import { someOf } from '../lib/text.ts';
 
-/** A folder as the user typed or pasted it, as its one true path. */
-export async function existingFolder(typed: string, userHome: string): Promise<string> {
+/** A path as the user typed or pasted it: perhaps quoted, padded, or beginning with `~`. */
+export async function typedPath(typed: string, userHome: string): Promise<string> {
   const asTyped = expandTilde(typed, userHome);
   const path = (await exists(asTyped)) ? asTyped : expandTilde(typed.trim().replace(/^(["'])(.*)\1$/, '$2'), userHome);
   if (!isAbsolute(path))
     throw new Refusal('relative_path', `Give the whole path of "${path}", from the root or from ~.`);
+  return normalize(path);
+}
+
+/** A folder as the user typed or pasted it, as its one true path. */
+export async function existingFolder(typed: string, userHome: string): Promise<string> {
+  const path = await typedPath(typed, userHome);
   const info = await stat(path).catch(() => null);
   if (!info) throw new Refusal('no_folder', `There is no folder at ${path}. Check the path.`);
   if (!info.isDirectory()) throw new Refusal('no_folder', `${path} is a file. Choose the repository's folder.`);

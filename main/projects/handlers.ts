@@ -29,6 +29,7 @@ interface Deps {
   jobs: Jobs;
   home: Home;
   userHome: string;
+  relocate(id: number, path: string): Promise<Project>;
   sessions: {
     removalLoss(project: Project): Promise<Output<'projects.removalLoss'>>;
     /** Takes the project's sessions, then calls `remove`, letting no new one in between. */
@@ -45,6 +46,7 @@ export function projectHandlers({
   jobs,
   home,
   userHome,
+  relocate,
   sessions,
 }: Deps): Handlers<typeof projectsApi> {
   const open = async (id: number): Promise<Checkout> => openProject(git, await projects.get(id));
@@ -59,6 +61,7 @@ export function projectHandlers({
     find: async ({ ref }) => findProject(await projects.list(), git, ref),
     add: async ({ path, initialise }) => add(await existingFolder(path, userHome), initialise),
     update: ({ id, changes }) => projects.update(id, changes),
+    relocate: ({ id, path }) => relocate(id, path),
     activate: ({ id }) => projects.activate(id).then(() => null),
     removalLoss: async ({ id }) => sessions.removalLoss(await projects.get(id)),
     suggestCommands: async ({ id }) => suggestCommands((await projects.get(id)).path),

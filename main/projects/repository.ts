@@ -14,7 +14,7 @@ export async function openProject(git: Git, { name, path }: Project): Promise<Ch
   if (there) await findRepository(git.at(path));
   throw new Refusal(
     'project_missing',
-    `The folder of ${name}, ${path}, is ${there ? 'no longer a git repository' : 'gone'}. Put it back, or remove the project.`,
-    { remedy: 'retry' },
+    `The folder of ${name}, ${path}, is ${there ? 'no longer a git repository' : 'gone'}. If it has moved, give its new place in the project's settings or with \`crystalctl project relocate\`. Otherwise put it back, or remove the project.`,
+    { remedy: 'project-settings' },
   );
 }

@@ -3,7 +3,7 @@ import { CommitMode, PermissionMode } from '../../shared/api/common.ts';
 import type { Project, ProjectSettings } from '../../shared/api/projects.ts';
 import { Setup } from '../../shared/api/setup.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { Database, Reader, Value } from '../db/database.ts';
+import type { Database, Reader, Transaction, Value } from '../db/database.ts';
 import { storedTime } from '../db/time.ts';
 import { Emitter } from '../lib/emitter.ts';
 import { parseJson } from '../lib/text.ts';
@@ -101,6 +101,21 @@ export class Projects {
       if (runCommands) replaceRunCommands(tx, id, runCommands);
     });
     if (runCommands || Object.keys(changes).some((key) => key in Setup.shape)) this.setupChanged.emit(id);
+    return this.#publish(id);
+  }
+
+  /** `alsoStore` runs in the same transaction. */
+  async relocate(
+    id: number,
+    path: string,
+    worktreeFolder: string | null,
+    alsoStore: (tx: Transaction) => void,
+  ): Promise<Project> {
+    await this.#db.write((tx) => {
+      tx.update('projects', id, { path, worktree_folder: worktreeFolder, updated_at: storedTime() });
+      alsoStore(tx);
+    });
+    this.setupChanged.emit(id);
     return this.#publish(id);
   }
 

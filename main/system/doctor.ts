@@ -2,27 +2,36 @@ import type { Check } from '../../shared/api/system.ts';
 import { messageOf } from '../../shared/refusal.ts';
 import type { Agent } from '../agents/agent.ts';
 import type { Agents } from '../agents/registry.ts';
-import type { Database } from '../db/database.ts';
+import type { Backups } from '../backups/backups.ts';
+import type { Places } from '../backups/places.ts';
 import { gitVersion } from '../git/repository.ts';
 import type { Git } from '../git/runner.ts';
 import { checkGh } from '../github/login.ts';
 import type { Env } from '../processes/environment.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
 import type { SettingsStore } from '../settings/store.ts';
+import type { StrayDeps } from '../storage/strays.ts';
 import { findShell } from '../terminals/find-shell.ts';
 import { loadPty } from '../terminals/pty.ts';
 import { findTmux } from '../terminals/tmux/server.ts';
+import {
+  checkBackups,
+  checkDatabase,
+  checkDisk,
+  checkOutbox,
+  checkProjects,
+  checkWorktrees,
+  type Finding,
+} from './check-store.ts';
 
-export interface DoctorDeps {
-  db: Database;
-  git: Git;
+export interface DoctorDeps extends StrayDeps {
+  places: Places;
+  backups: Backups;
   agents: Agents;
   settings: SettingsStore;
   supervisor: Supervisor;
   environment(): Promise<Env>;
 }
-
-type Finding = Omit<Check, 'name'>;
 
 const OLDEST_GIT = '2.39';
 
@@ -32,16 +41,17 @@ async function checkGit(git: Git): Promise<Finding> {
   return { ok: false, detail: `git ${version} is too old. Install ${OLDEST_GIT} or newer.` };
 }
 
-async function checkAgent(agent: Agent): Promise<Finding> {
-  const { problem, version, path } = await agent.status();
-  return { ok: problem === null, detail: problem ?? `${agent.label} ${version} at ${path}` };
+/** An agent is `needed` when it is the default or has open sessions. Any other is only looked for, and never a problem. */
+async function checkAgent(agent: Agent, needed: boolean): Promise<Finding> {
+  const { problem, version, path } = await agent.status({ run: needed });
+  if (problem === null) return { ok: true, detail: [agent.label, version, 'at', path].filter(Boolean).join(' ') };
+  return { ok: !needed, detail: needed ? problem : `Not in use. ${problem}` };
 }
 
-async function checkDatabase(db: Database): Promise<Finding> {
-  const sql =
-    'SELECT (SELECT max(version) FROM schema_migrations) AS format, (SELECT count(*) FROM sessions) AS sessions';
-  const found = await db.read((reader) => reader.get<{ format: number; sessions: number }>(sql));
-  return { ok: true, detail: `It opens. Format ${found?.format}; sessions: ${found?.sessions}.` };
+/** A file that was broken by hand is refused with its key or line. */
+async function checkSettings(settings: SettingsStore): Promise<Finding> {
+  await settings.reload();
+  return { ok: true, detail: 'The settings files can be read.' };
 }
 
 async function checkSecrets(settings: SettingsStore): Promise<Finding> {
@@ -63,15 +73,24 @@ async function checkTmux({ settings, environment }: DoctorDeps): Promise<Finding
 }
 
 export async function examine(deps: DoctorDeps): Promise<{ ok: boolean; checks: Check[] }> {
-  const { db, git, agents, settings } = deps;
+  const { agents, backups, db, git, places, settings, store } = deps;
+  // The check of the database says why, if this cannot be read.
+  const open = await store.list({ all: false }).catch(() => []);
+  const needed = new Set([agents.get(null).id, ...open.map((row) => row.agent)]);
   const check = async (name: string, finding: Promise<Finding>): Promise<Check> => ({
     name,
     ...(await finding.catch((error) => ({ ok: false, detail: messageOf(error) }))),
   });
   const checks = await Promise.all([
     check('git', checkGit(git)),
-    ...agents.all.map((agent) => check(agent.id, checkAgent(agent))),
-    check('database', checkDatabase(db)),
+    ...agents.all.map((agent) => check(agent.id, checkAgent(agent, needed.has(agent.id)))),
+    check('database', checkDatabase(db, places)),
+    check('disk', checkDisk(places)),
+    check('backups', checkBackups(places, backups.failure)),
+    check('outbox', checkOutbox(db)),
+    check('projects', checkProjects(deps)),
+    check('worktrees', checkWorktrees(deps)),
+    check('settings', checkSettings(settings)),
     check('secrets', checkSecrets(settings)),
     check('shell', checkShell(deps)),
     check('tmux', checkTmux(deps)),

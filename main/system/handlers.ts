@@ -1,13 +1,11 @@
 import type { systemApi } from '../../shared/api/system.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Handlers } from '../api/handlers.ts';
-import type { Home } from '../home/paths.ts';
 import type { Platform } from '../platform.ts';
 import { type DoctorDeps, examine } from './doctor.ts';
 import { listFolders } from './folders.ts';
 
 interface Deps extends DoctorDeps {
-  home: Home;
   userHome: string;
   platform: Platform;
   firstRun: boolean;

@@ -7,6 +7,7 @@ import type { Git } from '../git/runner.ts';
 import { exists } from '../lib/paths.ts';
 import { parseJson } from '../lib/text.ts';
 import type { Platform } from '../platform.ts';
+import { relink } from './relink.ts';
 import { moveTree, removeTree } from './remove.ts';
 
 const Manifest = z.object({
@@ -20,6 +21,9 @@ const Manifest = z.object({
   keptIgnored: z.array(z.string()),
 });
 export type Manifest = z.infer<typeof Manifest>;
+
+/** The folder of shelves, beside a project's worktrees. */
+export const SHELVES = '.archived';
 
 const DEPENDENCY_FOLDERS = new Set(['node_modules', '.venv', '__pycache__', '.next', '.turbo', '.gradle']);
 
@@ -42,7 +46,7 @@ export class Shelf {
     this.#fs = files;
     this.#worktree = worktreePath;
     // Beside the worktree, so that moving it is one rename on one disk.
-    this.root = join(dirname(worktreePath), '.archived', `session-${encodeURIComponent(sessionId)}`);
+    this.root = join(dirname(worktreePath), SHELVES, `session-${encodeURIComponent(sessionId)}`);
   }
 
   async manifest(): Promise<Manifest | null> {
@@ -110,6 +114,8 @@ export class Shelf {
       await this.#fs.mkdir(dirname(to), { recursive: true });
       await moveTree(this.#fs, from, to);
     }
+    // The project's folder may have moved meanwhile.
+    if (gitDir !== manifest.gitDir) await relink(this.#fs, repository.at(this.#worktree), gitDir);
     await writeFromIndex(repository.at(this.#worktree), manifest.untouched);
     await this.#save({ ...manifest, untouched: [] });
   }

@@ -4,10 +4,12 @@ import { archiveApi, archiveTopic } from './archive.ts';
 import { attachmentsApi } from './attachments.ts';
 import { attemptsApi } from './attempts.ts';
 import { availabilityApi, availabilityTopic } from './availability.ts';
+import { backupsApi } from './backups.ts';
 import { changesApi, worktreeTopic } from './changes.ts';
 import { commentsApi } from './comments.ts';
 import type { CallSchema, TopicSchema } from './common.ts';
 import { conflictsApi, conflictsTopic } from './conflicts.ts';
+import { exportsApi } from './exports.ts';
 import { filesApi } from './files.ts';
 import { foldersApi } from './folders.ts';
 import { githubApi } from './github.ts';
@@ -20,6 +22,7 @@ import { rewindApi } from './rewind.ts';
 import { runsApi, runsTopic } from './runs.ts';
 import { sessionsApi, sessionTopic } from './sessions.ts';
 import { settingsApi, settingsTopic } from './settings.ts';
+import { healthTopic, storageApi } from './storage.ts';
 import { systemApi } from './system.ts';
 import { terminalScreenTopic, terminalsApi, terminalTabsTopic } from './terminals.ts';
 import { transcriptApi } from './transcript.ts';
@@ -34,9 +37,11 @@ export const calls = {
   attachments: attachmentsApi,
   attempts: attemptsApi,
   availability: availabilityApi,
+  backups: backupsApi,
   changes: changesApi,
   comments: commentsApi,
   conflicts: conflictsApi,
+  exports: exportsApi,
   files: filesApi,
   folders: foldersApi,
   github: githubApi,
@@ -50,6 +55,7 @@ export const calls = {
   runs: runsApi,
   sessions: sessionsApi,
   settings: settingsApi,
+  storage: storageApi,
   system: systemApi,
   terminals: terminalsApi,
   transcript: transcriptApi,
@@ -61,6 +67,7 @@ export const topics = {
   archive: archiveTopic,
   availability: availabilityTopic,
   conflicts: conflictsTopic,
+  health: healthTopic,
   mergeQueue: mergeQueueTopic,
   notifications: notificationsTopic,
   runs: runsTopic,

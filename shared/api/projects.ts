@@ -59,6 +59,8 @@ export const projectsApi = {
     output: z.object({ project: Project, warnings: z.array(z.string()) }),
   },
   update: { input: ById.extend({ changes: ProjectSettings.partial().strict() }), output: Project, userOnly: true },
+  /** Points the project at the place that its folder was moved to, and mends its sessions' worktrees. */
+  relocate: { input: ById.extend({ path: Path }), output: Project, userOnly: true },
   activate: { input: ById, output: Done },
   /** What `remove` would take: its sessions, and those with uncommitted work by name. */
   removalLoss: { input: ById, output: z.object({ sessions: z.int(), uncommitted: z.array(z.string()) }) },

@@ -21,7 +21,7 @@ export type Check = z.infer<typeof Check>;
 
 export const systemApi = {
   info: { input: Nothing, output: SystemInfo },
-  /** Checks named `git`, `database`, `secrets`, and one for each agent. */
+  /** Checks of git, each agent, the store and the tools. The database is read whole, which can take a while. */
   doctor: { input: Nothing, output: z.object({ ok: z.boolean(), checks: z.array(Check) }) },
   /** Where the key to the stored secrets is kept. Asking may wake the system's keyring. */
   secretStorage: { input: Nothing, output: z.object({ kind: z.enum(['keyring', 'file']), detail: z.string() }) },

@@ -3,8 +3,10 @@ import { Refusal, toFailure } from '../../../shared/refusal.ts';
 import { locateInstallation } from '../installation.ts';
 import { addAgentCommands } from './commands/agents.ts';
 import { addAttemptCommands } from './commands/attempts.ts';
+import { addBackupCommands } from './commands/backups.ts';
 import { addConfigCommands } from './commands/config.ts';
 import { addConflictsCommand } from './commands/conflicts.ts';
+import { addExportCommand } from './commands/export.ts';
 import { addFolderCommands } from './commands/folders.ts';
 import { addGitHubCommands } from './commands/github.ts';
 import { addHistoryCommands } from './commands/history.ts';
@@ -18,6 +20,7 @@ import { addRequestCommands } from './commands/requests.ts';
 import { addRewindCommands } from './commands/rewind.ts';
 import { addRunCommands } from './commands/runs.ts';
 import { addSessionCommands } from './commands/sessions.ts';
+import { addStorageCommands } from './commands/storage.ts';
 import { Context } from './context.ts';
 import { Output } from './output.ts';
 
@@ -73,6 +76,9 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
   addLandingCommands(program, context);
   addOverviewCommands(program, context);
   addGitHubCommands(program, context);
+  addBackupCommands(program, context);
+  addExportCommand(program, context);
+  addStorageCommands(program, context);
 
   try {
     await program.parseAsync(args, { from: 'user' });

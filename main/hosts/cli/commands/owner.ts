@@ -93,6 +93,6 @@ export function addOwnerCommands(program: Command, context: Context): void {
     .action(() => quit(context));
   program
     .command('doctor')
-    .description('check git, the agents and the database')
+    .description("check git, the agents, the database's integrity and stray worktrees")
     .action(() => doctor(context));
 }

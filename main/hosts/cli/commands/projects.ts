@@ -73,6 +73,16 @@ export function addProjectCommands(program: Command, context: Context): void {
       output.result(project, () => safeText(`Changed ${key} of ${project.name}.`));
     });
   group
+    .command('relocate <project> <path>')
+    .description('point a project at the place that its folder was moved to')
+    .action(async (ref: string, path: string) => {
+      const project = await context.call('projects.relocate', {
+        id: (await context.project(ref)).id,
+        path: resolve(path),
+      });
+      output.result(project, () => safeText(`${project.name} is now at ${project.path}.`));
+    });
+  group
     .command('review [project]')
     .description("show a project's crystal.json, and approve it or go without it")
     .option('--approve <digest>', 'approve the content that a review showed with this digest')

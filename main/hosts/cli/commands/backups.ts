@@ -1,0 +1,97 @@
+import { resolve, sep } from 'node:path';
+import type { Command } from 'commander';
+import type { Backup, Restored } from '../../../../shared/api/backups.ts';
+import { backupKinds, RESTORE_LOSS } from '../../../../shared/backups.ts';
+import { bytes } from '../../../../shared/bytes.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { placesOf } from '../../../backups/places.ts';
+import { locateHome } from '../../../home/paths.ts';
+import { locateInstallation } from '../../installation.ts';
+import type { Context } from '../context.ts';
+import { shortTime, table } from '../layout.ts';
+import { confirmLoss } from '../questions.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+
+/** As when a script's variable is not set. A last slash, which says that it is a folder, stays. */
+function fullPath(file: string): string {
+  if (file.trim() === '') throw new Refusal('usage', "The backup's path is empty. Give a file's name.");
+  return resolve(file) + (/[\\/]$/.test(file) ? sep : '');
+}
+
+/** Starts no owner, since that may be what a damaged database prevents. */
+async function restore(context: Context, path: string): Promise<Restored> {
+  const { env } = context;
+  if (env.CRYSTAL_SESSION_ID) {
+    throw new Refusal('user_only', 'Only the user can do that, not a program inside a session. Ask them to.');
+  }
+  const home = locateHome(env);
+  const { claimHome } = await import('../../owner/claim.ts');
+  const claim = await claimHome(home, env);
+  if ('owner' in claim) {
+    const restored = await claim.owner.client.call('backups.restore', { path }).finally(claim.owner.client.close);
+    // This is answered once the restored data is open.
+    await context.call('system.info', {});
+    return restored;
+  }
+  try {
+    const { restoreNow } = await import('../../../backups/restore.ts');
+    return await restoreNow({ places: placesOf(home, env), migrations: locateInstallation().migrations }, path);
+  } finally {
+    claim.lock.release();
+  }
+}
+
+const row = ({ at, kind, bytes: size, path }: Backup): string[] => [
+  shortTime(at),
+  backupKinds[kind].label,
+  bytes(size),
+  safeLine(path, 400),
+];
+
+export function addBackupCommands(program: Command, context: Context): void {
+  const { env, output } = context;
+  program.commandsGroup('Data:');
+  const group = program
+    .command('backup [file]')
+    .summary('make, list and restore backups')
+    .description("Back up the database, settings and images: to a file, into a folder, or else into Crystal's own.")
+    .action(async (file: string | undefined) => {
+      output.progress('Backing up');
+      const backup = await context.call('backups.make', { path: file === undefined ? file : fullPath(file) });
+      output.result(backup, () => safeText(`Backed up to ${backup.path} (${bytes(backup.bytes)}).`));
+    });
+  group
+    .command('list')
+    .description('list the backups, newest first')
+    .action(async () => {
+      const { listBackups } = await import('../../../backups/catalogue.ts');
+      const backups = await listBackups(placesOf(locateHome(env), env));
+      output.result(backups, () =>
+        backups.length > 0
+          ? table(['MADE', 'KIND', 'SIZE', 'PATH'], backups.map(row))
+          : 'No backups yet. Make one with "crystalctl backup".',
+      );
+    });
+  group
+    .command('restore <file>')
+    .description('check a backup and put it in place; what it replaces is kept')
+    .option('--yes', 'do not ask')
+    .action(async (file: string, { yes }: { yes?: boolean }) => {
+      const path = fullPath(file);
+      if (!yes) await confirmLoss(`This restores ${path}. ${RESTORE_LOSS}`);
+      output.progress('Checking and restoring');
+      const restored = await restore(context, path);
+      for (const warning of restored.warnings) output.warn(warning);
+      output.result(restored, () => safeText(`Restored ${path}. What it replaced is in ${restored.replaced}.`));
+    });
+  group
+    .command('remove <file>')
+    .description('delete a backup, or what a restore replaced')
+    .option('--yes', 'do not ask')
+    .action(async (file: string, { yes }: { yes?: boolean }) => {
+      const path = resolve(fullPath(file));
+      if (!yes) await confirmLoss(`This deletes ${path} for good.`);
+      await context.call('backups.remove', { path });
+      output.result({ path }, () => safeText(`Deleted ${path}.`));
+    });
+}

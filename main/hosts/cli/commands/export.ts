@@ -1,0 +1,48 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import type { ExportFormat } from '../../../../shared/api/exports.ts';
+import { exportPieces } from '../../../../shared/exports.ts';
+import { messageOf, Refusal } from '../../../../shared/refusal.ts';
+import { codeOf } from '../../../lib/error-code.ts';
+import type { Context } from '../context.ts';
+import { safeText } from '../safe-text.ts';
+
+interface Options {
+  format?: ExportFormat;
+  force?: boolean;
+}
+
+async function exportSession(context: Context, ref: string, file: string | undefined, options: Options): Promise<void> {
+  const { output } = context;
+  const { id, name } = await context.session(ref);
+  const format = options.format ?? ((file ? /\.json$/i.test(file) : output.json) ? 'json' : 'markdown');
+  const pieces = exportPieces((method, input) => context.call(method, input), id, format);
+  if (file) {
+    const path = resolve(file);
+    await writeFile(path, pieces, { flag: options.force ? 'w' : 'wx' }).catch((error: unknown) => {
+      if (error instanceof Refusal) throw error;
+      if (codeOf(error) === 'EEXIST')
+        throw new Refusal('file_exists', `${path} is there already. Add --force to replace it.`);
+      throw new Refusal('export_failed', `${path} could not be written (${messageOf(error)}). Choose another place.`);
+    });
+    return output.result({ path }, () => safeText(`Exported "${name}" to ${path}.`));
+  }
+  if (output.json) {
+    let text = '';
+    for await (const piece of pieces) text += piece;
+    return output.result(format === 'json' ? JSON.parse(text) : { text }, String);
+  }
+  for await (const piece of pieces) process.stdout.write(process.stdout.isTTY ? safeText(piece) : piece);
+}
+
+export function addExportCommand(program: Command, context: Context): void {
+  program
+    .command('export <session> [file]')
+    .description('write a session as Markdown or JSON, to a file or to stdout')
+    .addOption(
+      new Option('--format <format>', '(default: json for a .json file, else markdown)').choices(['markdown', 'json']),
+    )
+    .option('--force', 'replace the file if it is there')
+    .action((ref: string, file: string | undefined, options: Options) => exportSession(context, ref, file, options));
+}

@@ -1,0 +1,73 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { StorageUse } from '../../../../shared/api/storage.ts';
+import { bytes } from '../../../../shared/bytes.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { storageParts } from '../../../../shared/storage.ts';
+import type { Context } from '../context.ts';
+import { columns, table } from '../layout.ts';
+import { confirmLoss } from '../questions.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+
+const SHOWN_SESSIONS = 10;
+
+function useText({ parts, freeBytes, spareBytes, sessions, strays }: StorageUse): string {
+  const sessionRows = sessions
+    .slice(0, SHOWN_SESSIONS)
+    .map(({ id, name, archived, fileBytes, historyBytes }) => [
+      safeLine(id.slice(0, 8)),
+      safeLine(name) + (archived ? ' (archived)' : ''),
+      bytes(fileBytes),
+      bytes(historyBytes),
+    ]);
+  const strayRows = strays.map(({ path, bytes: size, loss }) => [
+    safeLine(path, 400),
+    bytes(size),
+    safeLine(loss ?? 'All of it is committed.', 200),
+  ]);
+  return [
+    columns([
+      ...storageParts.map(({ part, label }) => [label, bytes(parts[part])]),
+      ['Free on the disk', bytes(freeBytes)],
+    ]),
+    sessionRows.length > 0 && table(['ID', 'LARGEST SESSIONS', 'FILES', 'HISTORY'], sessionRows),
+    strayRows.length > 0 && table(['STRAY WORKTREES', 'SIZE', ''], strayRows),
+    `"crystalctl storage tidy" would give back about ${bytes(spareBytes)}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+async function removeStray(context: Context, path: string, yes: boolean): Promise<void> {
+  await context.call('storage.removeStray', { path, force: yes }).catch(async (error: unknown) => {
+    if (!(error instanceof Refusal && error.code === 'would_lose_work')) throw error;
+    await confirmLoss(error.message);
+    await context.call('storage.removeStray', { path, force: true });
+  });
+  context.output.result({ path }, () => safeText(`Removed ${path}.`));
+}
+
+export function addStorageCommands(program: Command, context: Context): void {
+  const { output } = context;
+  const group = program
+    .command('storage')
+    .description('show what takes the space, and reclaim it')
+    .action(async () => {
+      output.progress('Measuring');
+      const use = await context.call('storage.use', {});
+      output.result(use, () => useText(use));
+    });
+  group
+    .command('tidy')
+    .description('compact the database and remove old logs')
+    .action(async () => {
+      output.progress('Compacting');
+      const result = await context.call('storage.tidy', {});
+      output.result(result, () => `Gave back ${bytes(result.freedBytes)}.`);
+    });
+  group
+    .command('remove <path>')
+    .description('delete a stray worktree; its branch stays')
+    .option('--yes', 'even if it holds work that is nowhere else')
+    .action((path: string, { yes = false }: { yes?: boolean }) => removeStray(context, resolve(path), yes));
+}

@@ -1,0 +1,106 @@
+import { join } from 'node:path';
+import type { SessionUse, StorageUse, storageApi } from '../../shared/api/storage.ts';
+import type { Handlers } from '../api/handlers.ts';
+import { listBackups } from '../backups/catalogue.ts';
+import type { Places } from '../backups/places.ts';
+import { runAside } from '../db/aside.ts';
+import { freeBytes } from '../lib/disk-full.ts';
+import { diskUse } from '../lib/disk-use.ts';
+import { exists, isInside } from '../lib/paths.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import { Shelf } from '../worktrees/shelf.ts';
+import { findStrays, lossInStray, removeStray } from './strays.ts';
+
+const LISTED_SESSIONS = 100;
+
+const HISTORY = `SELECT json_group_object(session_id, bytes) FROM (SELECT session_id, sum(size) AS bytes FROM (
+  SELECT session_id, octet_length(data) AS size FROM session_outputs
+  UNION ALL SELECT session_id, octet_length(content) FROM conversation_messages
+  UNION ALL SELECT session_id, octet_length(git_diff) FROM execution_diffs) GROUP BY session_id)`;
+
+const sum = (sizes: number[]): number => sizes.reduce((total, size) => total + size, 0);
+
+export function storageHandlers(deps: SessionDeps, places: Places): Handlers<typeof storageApi> {
+  const { db, files, store } = deps;
+  const sizeOf = async (path: string): Promise<number> => (await files.stat(path).catch(() => null))?.size ?? 0;
+  const databaseBytes = async (): Promise<number> =>
+    (await sizeOf(places.database)) + (await sizeOf(`${places.database}-wal`));
+
+  /** All but the one being written. */
+  async function oldLogs(): Promise<string[]> {
+    const names = (await files.readdir(places.logs)).filter((name) => /^crystal\.\d+\.log$/.test(name));
+    const inOrder = names.sort(new Intl.Collator('en', { numeric: true }).compare);
+    return inOrder.slice(0, -1).map((name) => join(places.logs, name));
+  }
+
+  async function sessionsBySize(
+    measure: (folder: string) => Promise<number>,
+    signal: AbortSignal,
+  ): Promise<SessionUse[]> {
+    // A damaged database cannot say, and this page must open to restore it.
+    const [text = '{}'] = await runAside(places.database, HISTORY, { signal }).catch(() => []);
+    const history = new Map<string, number | null>(Object.entries(JSON.parse(String(text))));
+    const sessions: SessionUse[] = [];
+    for (const row of await store.list({ all: true })) {
+      const fileBytes = row.is_main_repo
+        ? 0
+        : await measure(row.archived ? new Shelf(files, row.worktree_path, row.id).root : row.worktree_path);
+      const { id, name, project_id: projectId } = row;
+      sessions.push({
+        id,
+        name,
+        projectId,
+        archived: row.archived === 1,
+        inMainCheckout: row.is_main_repo === 1,
+        fileBytes,
+        historyBytes: history.get(id) ?? 0,
+      });
+    }
+    return sessions.sort((a, b) => b.fileBytes + b.historyBytes - a.fileBytes - a.historyBytes);
+  }
+
+  async function use(signal: AbortSignal): Promise<StorageUse> {
+    const env = await deps.environment();
+    const measure = async (folder: string): Promise<number> =>
+      (await exists(folder)) ? diskUse(folder, { files, env, signal }) : 0;
+    const sessions = await sessionsBySize(measure, signal);
+    const strays: StorageUse['strays'] = [];
+    for (const path of await findStrays(deps)) {
+      strays.push({ path, bytes: await measure(path), loss: await lossInStray(deps, path) });
+    }
+    const backups = (await listBackups(places)).filter(({ path }) => isInside(places.root, path));
+    const unused = 'SELECT freelist_count * page_size AS bytes FROM pragma_freelist_count, pragma_page_size';
+    const spare = (await db.read((reader) => reader.get<{ bytes: number }>(unused)))?.bytes ?? 0;
+    const spareFiles = await Promise.all([...(await oldLogs()), `${places.database}-wal`].map(sizeOf));
+    const filesOf = (archived: boolean): number =>
+      sum(sessions.filter((each) => each.archived === archived).map((each) => each.fileBytes));
+    return {
+      parts: {
+        worktrees: filesOf(false),
+        archived: filesOf(true),
+        strays: sum(strays.map(({ bytes }) => bytes)),
+        database: await databaseBytes(),
+        artifacts: await measure(places.artifacts),
+        backups: sum(backups.map(({ bytes }) => bytes)),
+        logs: await measure(places.logs),
+      },
+      freeBytes: await freeBytes(places.root),
+      spareBytes: spare + sum(spareFiles),
+      sessions: sessions.slice(0, LISTED_SESSIONS),
+      strays,
+    };
+  }
+
+  return {
+    use: (_input, { signal }) => use(signal),
+    removeStray: ({ path, force }) => removeStray(deps, path, force).then(() => null),
+
+    async tidy() {
+      const logs = await oldLogs();
+      const before = (await databaseBytes()) + sum(await Promise.all(logs.map(sizeOf)));
+      for (const path of logs) await files.rm(path, { force: true });
+      await db.alone(() => runAside(places.database, 'VACUUM', { writes: true }));
+      return { freedBytes: Math.max(before - (await databaseBytes()), 0) };
+    },
+  };
+}

@@ -1,0 +1,83 @@
+import type { Check } from '../../shared/api/system.ts';
+import { bytes } from '../../shared/bytes.ts';
+import { listBackups } from '../backups/catalogue.ts';
+import type { Places } from '../backups/places.ts';
+import { runAside } from '../db/aside.ts';
+import { databaseDamaged, findDamage } from '../db/damage.ts';
+import type { Database } from '../db/database.ts';
+import { freeBytes, lacksRoom } from '../lib/disk-full.ts';
+import { someOf } from '../lib/text.ts';
+import { isOverdue, readOutbox } from '../storage/outbox.ts';
+import { findStrays, type StrayDeps } from '../storage/strays.ts';
+
+export type Finding = Omit<Check, 'name'>;
+
+function ageOf(time: string): string {
+  const seconds = Math.max(Date.now() - Date.parse(time), 0) / 1000;
+  const units = [
+    ['day', 86_400],
+    ['hour', 3600],
+    ['minute', 60],
+  ] as const;
+  const [unit, length] = units.find(([, each]) => seconds >= each) ?? ['second', 1];
+  return new Intl.NumberFormat('en', { style: 'unit', unit, unitDisplay: 'long' }).format(Math.floor(seconds / length));
+}
+
+export async function checkDatabase(db: Database, { database }: Places): Promise<Finding> {
+  const fault = await findDamage(database);
+  if (fault) db.markDamaged(databaseDamaged(database, fault));
+  if (db.damage) {
+    return { ok: false, detail: `${db.damage.message} "crystalctl backup list" shows what you can restore.` };
+  }
+  const orphans = `SELECT count(*) || ' in ' || "table" FROM pragma_foreign_key_check GROUP BY "table"`;
+  const found = (await runAside(database, orphans)).map(String);
+  if (found.length > 0) {
+    const advice = 'Another program deleted what they belonged to. `PRAGMA foreign_key_check` lists them.';
+    return { ok: false, detail: `Some rows have no parent: ${someOf(found)}. ${advice}` };
+  }
+  const sql =
+    'SELECT (SELECT max(version) FROM schema_migrations) AS format, (SELECT count(*) FROM sessions) AS sessions';
+  const counts = await db.read((reader) => reader.get<{ format: number; sessions: number }>(sql));
+  return {
+    ok: true,
+    detail: `It passes its integrity check. Format ${counts?.format}; sessions: ${counts?.sessions}.`,
+  };
+}
+
+export async function checkDisk({ root }: Places): Promise<Finding> {
+  if (await lacksRoom(root)) return { ok: false, detail: `The disk that holds ${root} is full. Make room there.` };
+  return { ok: true, detail: `${bytes(await freeBytes(root))} free for ${root}` };
+}
+
+/** `failure` is why the daily backup could not be made. */
+export async function checkBackups(places: Places, failure: string | null): Promise<Finding> {
+  if (failure) return { ok: false, detail: failure };
+  const newest = (await listBackups(places)).find(({ kind }) => kind !== 'replaced');
+  const detail = newest ? `The newest is ${ageOf(newest.at)} old: ${newest.path}` : 'None yet. One is made each day.';
+  return { ok: true, detail };
+}
+
+export async function checkOutbox(db: Database): Promise<Finding> {
+  const waiting = await readOutbox(db);
+  if (!waiting) return { ok: true, detail: 'No hook events are waiting.' };
+  const detail = `Hook events waiting: ${waiting.depth}. The oldest is ${ageOf(waiting.oldestAt)} old.`;
+  if (!isOverdue(waiting)) return { ok: true, detail };
+  return { ok: false, detail: `${detail} The last_error column of hook_outbox may say why.` };
+}
+
+export async function checkWorktrees(deps: StrayDeps): Promise<Finding> {
+  const strays = await findStrays(deps);
+  if (strays.length === 0) return { ok: true, detail: 'Every worktree has its session.' };
+  const advice = '"crystalctl storage" says what each holds, and "crystalctl storage remove PATH" deletes one.';
+  return { ok: false, detail: `Stray worktrees, which no session has: ${someOf(strays)}. ${advice}` };
+}
+
+export async function checkProjects({ files, projects }: StrayDeps): Promise<Finding> {
+  const gone: string[] = [];
+  for (const { name, path } of await projects.list()) {
+    if (!(await files.stat(path).catch(() => null))) gone.push(`${name} (${path})`);
+  }
+  if (gone.length === 0) return { ok: true, detail: "Every project's folder is there." };
+  const advice = 'If one has moved, run "crystalctl project relocate PROJECT PATH".';
+  return { ok: false, detail: `These projects' folders are gone: ${someOf(gone)}. ${advice}` };
+}

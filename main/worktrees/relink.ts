@@ -1,0 +1,40 @@
+import { join, relative, resolve, sep } from 'node:path';
+import type { Git } from '../git/runner.ts';
+import { exists } from '../lib/paths.ts';
+import type { Platform } from '../platform.ts';
+
+type Files = Platform['files'];
+
+/** Where a worktree's or submodule's `.git` file says that git's record of it is. Null when there is no such file. */
+export async function linkedGitDir(files: Files, worktree: string): Promise<string | null> {
+  const link = (await files.readFile(join(worktree, '.git'), 'utf8').catch(() => '')).match(/^gitdir: (.*)/)?.[1];
+  return link ? resolve(worktree, link) : null;
+}
+
+async function write(files: Files, path: string, line: string): Promise<void> {
+  await files.writeFile(`${path}.new`, `${line.replaceAll(sep, '/')}\n`);
+  await files.rename(`${path}.new`, path);
+}
+
+/** A submodule and its record name each other by relative paths, which a move of just one of them breaks. */
+async function relinkSubmodules(files: Files, git: Git, gitDir: string): Promise<void> {
+  if (!(await exists(join(git.folder, '.gitmodules')))) return;
+  const query = ['config', '--file', '.gitmodules', '-z', '--get-regexp', '^submodule\\..*\\.path$'];
+  for (const field of await git.fields(query, { answers: [1, 128] })) {
+    const [, name = '', path = ''] = field.match(/^submodule\.(.*)\.path\n(.*)$/s) ?? [];
+    const [folder, record] = [join(git.folder, path), join(gitDir, 'modules', name)];
+    // A repository writes these, so they may lead anywhere.
+    const staysInside = path && !`${name}/${path}`.split(/[\\/]/).includes('..');
+    if (!staysInside || !(await linkedGitDir(files, folder)) || !(await exists(record))) continue;
+    await write(files, join(folder, '.git'), `gitdir: ${relative(folder, record)}`);
+    await git.run(['config', '--file', join(record, 'config'), 'core.worktree', relative(record, folder)]);
+    await relinkSubmodules(files, git.at(folder), record);
+  }
+}
+
+/** Makes a worktree and git's record of it name each other, after either has moved. It can be run again. */
+export async function relink(files: Files, worktree: Git, gitDir: string): Promise<void> {
+  await write(files, join(gitDir, 'gitdir'), join(worktree.folder, '.git'));
+  await write(files, join(worktree.folder, '.git'), `gitdir: ${gitDir}`);
+  await relinkSubmodules(files, worktree, gitDir);
+}
