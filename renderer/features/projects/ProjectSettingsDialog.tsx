@@ -12,6 +12,7 @@ import { attempt } from '../../ui/toasts.tsx';
 import { modelChoices } from '../agents/ModelPickers.tsx';
 import { defaultAgent, useAgentOptions } from '../agents/store.ts';
 import { commitModes, permissionModes, RootWarning } from '../sessions/modes.tsx';
+import { RelocateDialog } from './RelocateDialog.tsx';
 import { RemoveProjectDialog } from './RemoveProjectDialog.tsx';
 import { RunCommandsField } from './RunCommandsField.tsx';
 import { SetupDialog } from './SetupDialog.tsx';
@@ -71,7 +72,30 @@ function FileNotice({ file: { state, fault, changed }, onReview }: { file: Setup
   );
 }
 
-function Fields({ project, onReview }: { project: Project; onReview(): void }): ReactNode {
+function Place({ project, onRelocate }: { project: Project; onRelocate(): void }): ReactNode {
+  const { failure } = useCall('projects.branches', { id: project.id });
+  const gone = failure?.code === 'project_missing';
+  const relocate = (
+    <Button look="small" className="bg-bg" onClick={onRelocate}>
+      It has moved…
+    </Button>
+  );
+  return (
+    <Notice tone={gone ? 'error' : 'info'} actions={relocate}>
+      {gone ? `There is no repository at ${project.path}.` : project.path}
+    </Notice>
+  );
+}
+
+function Fields({
+  project,
+  onReview,
+  onRelocate,
+}: {
+  project: Project;
+  onReview(): void;
+  onRelocate(): void;
+}): ReactNode {
   const computer = useComputer();
   const { setup } = useSetup(project.id);
   const options = useAgentOptions(defaultAgent, project.id);
@@ -87,7 +111,8 @@ function Fields({ project, onReview }: { project: Project; onReview(): void }): 
 
   return (
     <>
-      <SavedText label="Name" hint={project.path} value={project.name} save={(name) => save({ name })} />
+      <SavedText label="Name" value={project.name} save={(name) => save({ name })} />
+      <Place project={project} onRelocate={onRelocate} />
       <SavedText
         code
         label="Editor command"
@@ -181,7 +206,9 @@ export function ProjectSettingsDialog({ id, onClose }: { id: number; onClose(): 
   const project = useProject(id);
   const [removing, setRemoving] = useState(false);
   const [reviewing, setReviewing] = useState(false);
+  const [relocating, setRelocating] = useState(false);
   if (!project) return null;
+  if (relocating) return <RelocateDialog project={project} onClose={() => setRelocating(false)} />;
   if (reviewing) return <SetupDialog projectId={id} onClose={() => setReviewing(false)} />;
   if (removing) return <RemoveProjectDialog project={project} onKeep={() => setRemoving(false)} onRemoved={onClose} />;
 
@@ -196,7 +223,7 @@ export function ProjectSettingsDialog({ id, onClose }: { id: number; onClose(): 
   );
   return (
     <Dialog title={`Settings for ${project.name}`} onClose={onClose} actions={actions} wide>
-      <Fields project={project} onReview={() => setReviewing(true)} />
+      <Fields project={project} onReview={() => setReviewing(true)} onRelocate={() => setRelocating(true)} />
     </Dialog>
   );
 }

@@ -1,0 +1,89 @@
+import { type ReactNode, useState } from 'react';
+import type { Backup } from '../../../shared/api/backups.ts';
+import { backupKinds, RESTORE_LOSS } from '../../../shared/backups.ts';
+import { bytes } from '../../../shared/bytes.ts';
+import { useComputer } from '../../app/client/computer.ts';
+import { useCall } from '../../app/client/useCall.ts';
+import { Field } from '../../ui/fields.tsx';
+import { facts, localTime } from '../../ui/format.ts';
+import { FailureNotice, Notice } from '../../ui/Notice.tsx';
+import { Waiting } from '../../ui/Spinner.tsx';
+import { toast } from '../../ui/toasts.tsx';
+import { FolderField, tidyPath } from '../system/FolderField.tsx';
+import { PathDialog } from '../system/PathDialog.tsx';
+
+type Closable = { onClose(): void };
+
+export const BackupCard = ({ backup }: { backup: Backup }): ReactNode => (
+  <div className="rounded-lg border px-3 py-2">
+    <p className="font-medium">{facts(localTime(backup.at), backupKinds[backup.kind].label, bytes(backup.bytes))}</p>
+    <p className="wrap-anywhere text-dim text-small">{backup.path}</p>
+  </div>
+);
+
+export function RestoreDialog({
+  path,
+  onClose,
+  children,
+}: Closable & { path: string; children: ReactNode }): ReactNode {
+  const computer = useComputer();
+  return (
+    <PathDialog
+      title="Restore a backup?"
+      verb="Check and restore"
+      path={path}
+      act={() => computer.call('backups.restore', { path })}
+      onClose={onClose}
+    >
+      {children}
+      <p>{RESTORE_LOSS}</p>
+    </PathDialog>
+  );
+}
+
+export function RestoreFileDialog({ note, onClose }: Closable & { note?: string }): ReactNode {
+  const [path, setPath] = useState('');
+  return (
+    <RestoreDialog path={path} onClose={onClose}>
+      {note && <Notice tone="warning">{note}</Notice>}
+      <Field label="Backup file" hint="A .tar.gz that Crystal made, or a copy of sessions.db.">
+        {(control) => (
+          <input
+            {...control}
+            data-autofocus
+            className="input"
+            value={path}
+            spellCheck={false}
+            onChange={({ target }) => setPath(target.value)}
+          />
+        )}
+      </Field>
+    </RestoreDialog>
+  );
+}
+
+export function RestoreNewestDialog({ onClose }: Closable): ReactNode {
+  const { data: backup, loading, failure } = useCall('backups.newestGood', {});
+  if (backup === null) return <RestoreFileDialog onClose={onClose} note="Crystal knows of no good backup." />;
+  return (
+    <RestoreDialog path={backup?.path ?? ''} onClose={onClose}>
+      {loading && <Waiting>Looking for the newest good backup…</Waiting>}
+      {backup && <BackupCard backup={backup} />}
+      <FailureNotice failure={failure} />
+    </RestoreDialog>
+  );
+}
+
+export function BackUpToDialog({ onClose }: Closable): ReactNode {
+  const computer = useComputer();
+  const [folder, setFolder] = useState('');
+  async function backUp(): Promise<void> {
+    const made = await computer.call('backups.make', { path: `${tidyPath(folder, computer.info.userHome)}/` });
+    toast(`Backed up to ${made.path}.`);
+  }
+  return (
+    <PathDialog title="Back up to a folder" verb="Back up" path={folder} act={backUp} onClose={onClose}>
+      <FolderField first label="Folder" path={folder} onChange={setFolder} />
+    </PathDialog>
+  );
+}

@@ -1,0 +1,99 @@
+import { type ReactNode, useState } from 'react';
+import type { SessionUse, Stray } from '../../../shared/api/storage.ts';
+import { bytes } from '../../../shared/bytes.ts';
+import { useComputer, useWorkspace } from '../../app/client/computer.ts';
+import { Button } from '../../ui/Button.tsx';
+import { FinalDialog } from '../../ui/FinalDialog.tsx';
+import { Section } from '../../ui/fields.tsx';
+import { facts, splitPath } from '../../ui/format.ts';
+import { Notice } from '../../ui/Notice.tsx';
+import { attempt } from '../../ui/toasts.tsx';
+import { archiveSession } from '../sessions/archive.ts';
+import { DeleteSessionDialog } from '../sessions/DeleteSessionDialog.tsx';
+import { Row, Rows } from './Rows.tsx';
+
+export function LargestSessions({ sessions, onChange }: { sessions: SessionUse[]; onChange(): void }): ReactNode {
+  const computer = useComputer();
+  const projects = useWorkspace((workspace) => workspace.projects);
+  const [deleting, setDeleting] = useState<SessionUse | null>(null);
+  function closed(): void {
+    setDeleting(null);
+    onChange();
+  }
+  if (sessions.length === 0) return null;
+
+  return (
+    <Section title="Largest sessions">
+      <Rows label="Largest sessions">
+        {sessions.map((session) => {
+          const { id, name, projectId, archived, fileBytes, historyBytes } = session;
+          const project = projects.find((each) => each.id === projectId)?.name;
+          const note = facts(
+            project,
+            archived && 'archived',
+            `files ${bytes(fileBytes)}`,
+            `history ${bytes(historyBytes)}`,
+          );
+          return (
+            <Row key={id} name={name} note={note} size={fileBytes + historyBytes}>
+              {!archived && (
+                <Button look="quiet" onClick={() => attempt(archiveSession(computer, session).then(onChange))}>
+                  Archive
+                </Button>
+              )}
+              <Button look="quiet" onClick={() => setDeleting(session)}>
+                Delete…
+              </Button>
+            </Row>
+          );
+        })}
+      </Rows>
+      {deleting && <DeleteSessionDialog session={deleting} onClose={closed} />}
+    </Section>
+  );
+}
+
+export function Strays({ strays, onChange }: { strays: Stray[]; onChange(): void }): ReactNode {
+  const computer = useComputer();
+  const [deleting, setDeleting] = useState<Stray | null>(null);
+  async function remove({ path, loss }: Stray): Promise<void> {
+    await computer.call('storage.removeStray', { path, force: loss !== null });
+    setDeleting(null);
+    onChange();
+  }
+  if (strays.length === 0) return null;
+
+  return (
+    <Section title="Stray worktrees, which no session has">
+      <Rows label="Stray worktrees">
+        {strays.map((stray) => (
+          <Row
+            key={stray.path}
+            name={splitPath(stray.path).name}
+            note={stray.loss ?? 'All of it is committed.'}
+            path={stray.path}
+            size={stray.bytes}
+          >
+            <Button look="quiet" onClick={() => setDeleting(stray)}>
+              Delete…
+            </Button>
+          </Row>
+        ))}
+      </Rows>
+      {deleting && (
+        <FinalDialog
+          title="Delete this folder?"
+          verb="Delete folder"
+          loss={{ loading: false, failure: null }}
+          act={() => remove(deleting)}
+          onClose={() => setDeleting(null)}
+        >
+          <p className="wrap-anywhere">
+            {deleting.path} goes for good, with the files that git ignores. Its branch stays.
+          </p>
+          {deleting.loss && <Notice tone="warning">{deleting.loss}</Notice>}
+        </FinalDialog>
+      )}
+    </Section>
+  );
+}
