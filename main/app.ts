@@ -1,9 +1,12 @@
 import type { Channel } from '../shared/rpc/wire.ts';
 import { serve } from './api/serve.ts';
 import { buildApi } from './app/api.ts';
-import { closeFeatures, startFeatures } from './app/features.ts';
+import { closeFeatures, type Features, startFeatures } from './app/features.ts';
+import { openHome, type Startup } from './app/open-home.ts';
 import { type AppOptions, buildParts } from './app/parts.ts';
+import { withRestore } from './backups/start.ts';
 import { type Log, openLog } from './home/log.ts';
+import { linkSessions } from './legacy/link.ts';
 import { recordOpen } from './system/opens.ts';
 
 export interface App {
@@ -27,20 +30,32 @@ export interface App {
 /** How long quitting waits for a database that another program has locked. */
 const QUIT_PATIENCE_MS = 10_000;
 
+async function startCore(options: AppOptions, startup: Startup, log: Log): Promise<Features> {
+  const db = await openHome(options, startup, log);
+  try {
+    const parts = await buildParts(options, log, db);
+    await linkSessions(parts, startup.progress);
+    return await startFeatures(options, parts);
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+}
+
 /** The composition root. Throws a `Refusal` when the home cannot be opened. */
-export async function startApp(options: AppOptions): Promise<App> {
+export async function startApp(options: AppOptions, startup: Startup = {}): Promise<App> {
   const { log, setVerbose, close: closeLog } = await openLog(options.home);
-  const parts = await buildParts(options, log).catch(async (error) => {
+  const restorable = { ...options, offerRestore: startup.offerRestore };
+  const features = await withRestore(restorable, () => startCore(options, startup, log)).catch(async (error) => {
     log.error({ err: error }, 'could not start');
     await closeLog();
     throw error;
   });
-  const { attachments, db, settings, supervisor, transcript } = parts;
+  const { sessions, terminals, landing } = features;
+  const { attachments, db, settings, supervisor, transcript } = sessions.deps;
   setVerbose(settings.get().verboseLogging);
   settings.changes.on(({ verboseLogging }) => setVerbose(verboseLogging));
 
-  const features = await startFeatures(options, parts);
-  const { sessions, terminals, landing } = features;
   const api = await buildApi(options, features);
   attachments.removeOldDrafts().catch((error) => log.warn({ err: error }, 'old draft images could not be removed'));
   log.info({ version: options.platform.version }, 'started');

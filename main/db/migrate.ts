@@ -19,15 +19,27 @@ export function readMigrations(folder: string): Migration[] {
   });
 }
 
+/** Inside the caller's transaction. */
+export function runMigration(sqlite: Sqlite.Database, { version, name, sql }: Migration): void {
+  sqlite.exec(`CREATE TABLE IF NOT EXISTS schema_migrations (
+    version INTEGER PRIMARY KEY, name TEXT NOT NULL, applied_at DATETIME NOT NULL)`);
+  sqlite.exec(sql);
+  sqlite.prepare('INSERT INTO schema_migrations VALUES (?, ?, ?)').run(version, name, storedTime());
+}
+
+/** Counts, by what they lack. */
+function orphansIn(sqlite: Sqlite.Database): Map<string, number> {
+  const sql = `SELECT 'a row of ' || "table" || ' has no parent in ' || parent, count(*) FROM pragma_foreign_key_check GROUP BY 1`;
+  return new Map(sqlite.prepare<[], [string, number]>(sql).raw().all());
+}
+
 /** One transaction. Foreign keys are off meanwhile, or rebuilding a table would cascade its children away. */
-export async function applyMigration(sqlite: Sqlite.Database, { version, name, sql }: Migration): Promise<void> {
+export async function applyMigration(sqlite: Sqlite.Database, migration: Migration): Promise<void> {
   const migrate = sqlite.transaction(() => {
-    sqlite.exec(`CREATE TABLE IF NOT EXISTS schema_migrations (
-      version INTEGER PRIMARY KEY, name TEXT NOT NULL, applied_at DATETIME NOT NULL)`);
-    sqlite.exec(sql);
-    const orphan = sqlite.prepare<[], { table: string; parent: string }>('PRAGMA foreign_key_check').get();
-    if (orphan) throw new Error(`a row of ${orphan.table} has no parent in ${orphan.parent}`);
-    sqlite.prepare('INSERT INTO schema_migrations VALUES (?, ?, ?)').run(version, name, storedTime());
+    // Those that were there already, as in a table of the user's own, are no fault of this migration.
+    const before = orphansIn(sqlite);
+    runMigration(sqlite, migration);
+    for (const [fault, count] of orphansIn(sqlite)) if (count > (before.get(fault) ?? 0)) throw new Error(fault);
   });
   sqlite.pragma('foreign_keys = OFF');
   try {

@@ -1,68 +1,82 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
+import { codeOf } from '../lib/error-code.ts';
+import { checkSoundAtStart, databaseDamaged } from './damage.ts';
 import { Database, whenUnlocked } from './database.ts';
 import { applyMigration, type Migration } from './migrate.ts';
 
 const WAL_LIMIT_BYTES = 64 * 1024 * 1024;
-const LOCK_PATIENCE_MS = 30_000;
+export const LOCK_PATIENCE_MS = 30_000;
+
+/** How many migrations a file has had, or whose it is instead. */
+type Format = number | 'earlier-app' | 'foreign';
+
+const EARLIER_APP = `SELECT 1 FROM pragma_table_info('sessions') WHERE name = 'worktree_path'
+  UNION ALL SELECT 1 FROM pragma_table_info('session_outputs') WHERE name = 'session_id'`;
 
 /** Looks through a read-only connection, so that a file we refuse is left exactly as it was. */
-function versionOf(path: string): number {
+function formatOf(path: string, readonly = true): Format {
   if (!existsSync(path)) return 0;
-  const sqlite = new Sqlite(path, { readonly: true, timeout: 0 });
+  const sqlite = new Sqlite(path, { readonly, timeout: 0 });
   try {
     const tables = sqlite.prepare<[], string>("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all();
     if (tables.length === 0) return 0;
-    if (!tables.includes('schema_migrations')) {
-      throw new Refusal(
-        'database_from_earlier_app',
-        `${path} is from the earlier app named Crystal, which this version cannot open. It was left untouched. ` +
-          'Move it aside, or set CRYSTAL_HOME to another folder.',
-      );
-    }
+    if (!tables.includes('schema_migrations')) return sqlite.prepare(EARLIER_APP).get() ? 'earlier-app' : 'foreign';
     return sqlite.prepare<[], number | null>('SELECT max(version) FROM schema_migrations').pluck().get() ?? 0;
+  } catch (error) {
+    // A crash has left a journal, and only a writer can roll that back.
+    if (readonly && codeOf(error) === 'SQLITE_READONLY_ROLLBACK') return formatOf(path, false);
+    throw error;
   } finally {
     sqlite.close();
   }
 }
 
-async function checkedVersionOf(path: string, newest: number): Promise<number> {
-  const version = await whenUnlocked(() => versionOf(path), AbortSignal.timeout(LOCK_PATIENCE_MS)).catch((error) => {
+const notOurs = (path: string, cause: string): Refusal =>
+  new Refusal(
+    'database_unreadable',
+    `${path} is not a database that Crystal can read (${cause}). It was left untouched.`,
+  );
+
+async function checkedFormatOf(path: string, newest: number): Promise<Exclude<Format, 'foreign'>> {
+  const format = await whenUnlocked(() => formatOf(path), AbortSignal.timeout(LOCK_PATIENCE_MS)).catch((error) => {
     if (error instanceof Refusal) throw error;
-    throw new Refusal(
-      'database_unreadable',
-      `${path} is not a database that Crystal can read (${messageOf(error)}). It was left untouched. ` +
-        'Put a backup in its place, or move it aside to start afresh.',
-    );
+    throw (codeOf(error)?.startsWith('SQLITE_CORRUPT') ? databaseDamaged : notOurs)(path, messageOf(error));
   });
-  if (version <= newest) return version;
+  if (format === 'foreign') throw notOurs(path, "its tables are another program's");
+  if (format === 'earlier-app' || format <= newest) return format;
   throw new Refusal(
     'database_too_new',
-    `${path} is from a newer Crystal (format ${version}; this one reads up to ${newest}). It was left untouched. ` +
+    `${path} is from a newer Crystal (format ${format}; this one reads up to ${newest}). It was left untouched. ` +
       'Update Crystal to open it.',
   );
 }
 
-/** Opens the file and brings it up to date, or throws a `Refusal` that says why not. */
-export async function openDatabase(options: {
+interface OpenOptions {
   path: string;
-  backups: string;
   migrations: Migration[];
-}): Promise<Database> {
-  const { path, backups, migrations } = options;
-  const version = await checkedVersionOf(path, migrations.length);
+  /** Called before an upgrade. Gives the backup's path. */
+  backUp(): Promise<string>;
+  /** Called for the earlier app's file, to bring it to the newest format. */
+  convert(): Promise<void>;
+}
+
+/** Opens the file and brings it up to date, or throws a `Refusal` that says why not. */
+export async function openDatabase({ path, migrations, backUp, convert }: OpenOptions): Promise<Database> {
+  const format = await checkedFormatOf(path, migrations.length);
+  await checkSoundAtStart(path);
+  if (format === 'earlier-app') await convert();
+  const version = format === 'earlier-app' ? migrations.length : format;
+  const pending = migrations.slice(version);
+  const backup = version > 0 && pending.length > 0 ? await backUp() : null;
+
   const sqlite = new Sqlite(path, { timeout: 0 });
   try {
     await whenUnlocked(() => sqlite.pragma('journal_mode = WAL'));
     sqlite.pragma('synchronous = NORMAL');
     sqlite.pragma(`journal_size_limit = ${WAL_LIMIT_BYTES}`);
     sqlite.pragma('foreign_keys = ON');
-
-    const pending = migrations.slice(version);
-    const backup = version > 0 && pending.length > 0 ? join(backups, `sessions-format-${version}.db`) : null;
-    if (backup) await sqlite.backup(backup);
     for (const migration of pending) {
       await applyMigration(sqlite, migration).catch((error) => {
         throw new Refusal(

@@ -1,5 +1,6 @@
 import { Refusal } from '../../shared/refusal.ts';
 import type { Client } from '../../shared/rpc/client.ts';
+import type { Startup } from '../app/open-home.ts';
 import { locateHome } from '../home/paths.ts';
 import { findOwner, unresponsive } from './owner/find-owner.ts';
 import { protocol } from './owner/handshake.ts';
@@ -8,13 +9,13 @@ import { protocol } from './owner/handshake.ts';
 const maxStarts = 3;
 
 /** Connects to the owner of the home that `env` names. If it has none, starts a background one with that environment. */
-export async function connectToOwner(env: NodeJS.ProcessEnv): Promise<Client> {
+export async function connectToOwner(env: NodeJS.ProcessEnv, startup: Startup = {}): Promise<Client> {
   const home = locateHome(env);
   let owner = await findOwner(home, env);
   for (let starts = 0; !owner; starts++) {
     if (starts === maxStarts) throw unresponsive(home);
     const { startBackground } = await import('./background/start-background.ts');
-    await startBackground(home, env);
+    await startBackground(home, env, startup);
     owner = await findOwner(home, env);
   }
   if (owner.protocol === protocol) return owner.client;

@@ -4,6 +4,7 @@ import type { ReadEntry } from '../agents/agent.ts';
 import type { Agents } from '../agents/registry.ts';
 import type { Reader } from '../db/database.ts';
 import { isoTime } from '../db/time.ts';
+import { readImported } from '../legacy/read.ts';
 import { cut, parseJson } from '../lib/text.ts';
 import { promptOf, summaryOf } from '../turns/store.ts';
 import type { OutputRow } from './outputs.ts';
@@ -32,6 +33,7 @@ function readNote(reader: Reader, { data, markerId }: OutputRow): Entry | null {
 }
 
 function readEntries(reader: Reader, agents: Agents, source: Source, row: OutputRow): ReadEntry[] | null {
+  if (row.imported) return readImported(reader, source, row);
   const own = (entry: Entry | null): ReadEntry[] | null => entry && [{ entry, parentToolId: null }];
   switch (row.type) {
     case 'json':

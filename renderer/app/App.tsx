@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useStore } from 'zustand';
 import { toFailure } from '../../shared/refusal.ts';
+import { ImportReports } from '../features/imports/ImportReports.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Toasts } from '../ui/toasts.tsx';
@@ -46,6 +47,7 @@ export function App({ connection }: { connection: Connection }): ReactNode {
       <ComputerContext value={computer}>
         <Boundary what="The window">
           <Shell />
+          <ImportReports />
         </Boundary>
         <Toasts />
       </ComputerContext>

@@ -1,24 +1,25 @@
-import { StrictMode } from 'react';
+import { type ReactNode, StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import '../ui/theme.css';
 import { App } from './App.tsx';
 import { dial, takeToken } from './client/channels.ts';
 import { createConnection } from './client/connection.ts';
-
-takeToken();
-// Pasting a new address into an open tab changes only the fragment.
-window.addEventListener('hashchange', () => takeToken() && location.reload());
+import { Starting } from './Starting.tsx';
 
 // A file dropped beside the composer would otherwise replace the page.
 for (const type of ['dragover', 'drop'] as const) {
   window.addEventListener(type, (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault());
 }
 
-const connection = createConnection(dial);
-window.addEventListener('focus', connection.retry);
+function connectedApp(): ReactNode {
+  takeToken();
+  // Pasting a new address into an open tab changes only the fragment.
+  window.addEventListener('hashchange', () => takeToken() && location.reload());
+  const connection = createConnection(dial);
+  window.addEventListener('focus', connection.retry);
+  return <App connection={connection} />;
+}
 
 createRoot(document.getElementById('root') as HTMLElement).render(
-  <StrictMode>
-    <App connection={connection} />
-  </StrictMode>,
+  <StrictMode>{location.search === '?starting' ? <Starting /> : connectedApp()}</StrictMode>,
 );

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Done, Nothing, Time } from './common.ts';
+import { Done, Nothing, SessionId, Time } from './common.ts';
 
 /** What opening the earlier app's data brought in. */
 export const ImportReport = z.object({
@@ -14,8 +14,26 @@ export const ImportReport = z.object({
 });
 export type ImportReport = z.infer<typeof ImportReport>;
 
+/** The patch that the earlier app stored for a turn. */
+export const RecordedDiff = z.object({
+  files: z.array(
+    z.object({
+      path: z.string(),
+      status: z.enum(['added', 'modified', 'deleted']),
+      additions: z.int(),
+      deletions: z.int(),
+    }),
+  ),
+  patch: z.string(),
+  additions: z.int(),
+  deletions: z.int(),
+});
+export type RecordedDiff = z.infer<typeof RecordedDiff>;
+
 export const importsApi = {
   /** Oldest first. There is another each time the earlier app has added to the data. */
   list: { input: Nothing, output: z.array(ImportReport.extend({ seen: z.boolean() })) },
   markSeen: { input: Nothing, output: Done },
+  /** Null for a turn that changed nothing, or whose changes git can show. */
+  recordedDiff: { input: z.object({ sessionId: SessionId, turn: z.int() }), output: RecordedDiff.nullable() },
 } as const;

@@ -191,5 +191,5 @@ export function readExec(message: unknown, cwd = ''): ReadEntry[] | null | undef
   const line = Line.safeParse(message).data;
   const shown = (path: string): string => (cwd && isAbsolute(path) && isInside(cwd, path) ? relative(cwd, path) : path);
   const entries = line && entriesOf(line, shown);
-  return entries && entries.map((entry) => ({ entry, parentToolId: null }));
+  return entries ? entries.map((entry) => ({ entry, parentToolId: null })) : entries;
 }

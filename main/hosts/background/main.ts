@@ -3,12 +3,15 @@ import type { StartReport } from './start-background.ts';
 
 /** Tells the command that started this process, if it is still there. */
 const report = (message: StartReport): Promise<unknown> =>
-  new Promise((resolve) => (process.send ? process.send(message, resolve) : resolve(null)));
+  new Promise((resolve) => (process.connected && process.send ? process.send(message, resolve) : resolve(null)));
 
 try {
   // Imported here, so that a library that cannot load is reported like any other failure.
   const { ownInBackground } = await import('./own-in-background.ts');
-  const owner = await ownInBackground(process.env);
+  const owner = await ownInBackground(process.env, {
+    progress: (progress) => void report({ progress }),
+    imported: (imported) => void report({ imported }),
+  });
   await report({ failure: null });
   process.exit(!owner || (await owner.closed) ? 0 : 1);
 } catch (error) {

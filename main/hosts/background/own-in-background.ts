@@ -1,3 +1,4 @@
+import type { Startup } from '../../app/open-home.ts';
 import { locateHome } from '../../home/paths.ts';
 import { claimHome } from '../owner/claim.ts';
 import type { Owner } from '../owner/owner.ts';
@@ -7,14 +8,14 @@ import { startNodeOwner } from '../server/node-owner.ts';
 const idleMs = 10 * 60_000;
 
 /** Null when another process won the home and is listening, which serves the command just as well. */
-export async function ownInBackground(env: NodeJS.ProcessEnv): Promise<Owner | null> {
+export async function ownInBackground(env: NodeJS.ProcessEnv, startup: Startup): Promise<Owner | null> {
   const home = locateHome(env);
-  const claim = await claimHome(home, env);
+  const claim = await claimHome(home, env, startup.progress);
   if ('owner' in claim) {
     claim.owner.client.close();
     return null;
   }
-  const owner = await startNodeOwner({ kind: 'background', home, lock: claim.lock, env, idleMs });
+  const owner = await startNodeOwner({ kind: 'background', home, lock: claim.lock, env, idleMs, startup });
   guardProcess(owner);
   return owner;
 }

@@ -1,15 +1,16 @@
 import { spawn } from 'node:child_process';
 import type { Failure } from '../../../shared/api/common.ts';
+import type { ImportReport } from '../../../shared/api/imports.ts';
 import { Refusal } from '../../../shared/refusal.ts';
+import type { Startup } from '../../app/open-home.ts';
 import { createHome, type Home } from '../../home/paths.ts';
 import { locateInstallation } from '../installation.ts';
 
-export interface StartReport {
-  failure: Failure | null;
-}
+/** The one with `failure` is the last. */
+export type StartReport = { progress: string } | { imported: ImportReport } | { failure: Failure | null };
 
 /** Returns once the home has an owner that listens: the new process, or one that got there first. */
-export function startBackground(home: Home, callerEnv: NodeJS.ProcessEnv): Promise<void> {
+export function startBackground(home: Home, callerEnv: NodeJS.ProcessEnv, startup: Startup): Promise<void> {
   createHome(home);
   const { CRYSTAL_SESSION_ID: _callersOwn, ...env } = callerEnv;
   // It outlives the caller's working folder, so it neither stays in that folder nor keeps a path relative to it.
@@ -27,7 +28,10 @@ export function startBackground(home: Home, callerEnv: NodeJS.ProcessEnv): Promi
       reject(new Refusal('owner_failed', `Crystal could not start: ${why}. Run "crystalctl serve" to see more.`));
     child.on('error', (error) => fail(error.message));
     child.on('close', (code, signal) => fail(`its process ended with ${signal ?? `exit code ${code}`}`));
-    child.on('message', ({ failure }: StartReport) => {
+    child.on('message', (report: StartReport) => {
+      if ('progress' in report) return startup.progress?.(report.progress);
+      if ('imported' in report) return startup.imported?.(report.imported);
+      const { failure } = report;
       if (child.connected) child.disconnect();
       child.unref();
       if (failure) reject(new Refusal(failure.code, failure.message, failure));

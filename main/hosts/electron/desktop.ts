@@ -14,6 +14,7 @@ import { setMenuBar } from './menus.ts';
 import { createNotifier } from './notifications.ts';
 import { denyPermissions } from './page-guards.ts';
 import { registerPageScheme, servePage } from './page-scheme.ts';
+import { windowStartup } from './startup.ts';
 
 export interface DesktopOptions extends Pick<Platform, 'files' | 'openSettingsFile'> {
   electron: ElectronApi;
@@ -67,13 +68,14 @@ async function open({
   setMenuBar(electron, isMac, (command) => window.command(command));
   app.on('second-instance', () => window.show());
   app.on('activate', () => window.show());
-  window.reveal();
+  const startup = windowStartup(window.reveal(), pageUrl, dialogs);
 
   const home = locateHome(env);
   const owner = await startOwner({
     kind: 'desktop',
     home,
     env,
+    startup,
     lock: await takeOverHome(home, env, dialogs.offerToStop),
     platform: {
       version,
@@ -88,7 +90,10 @@ async function open({
       },
       notifier: createNotifier(electron, system, () => window.reveal()),
     },
-    createFront: (core) => window.attach(core),
+    createFront(core) {
+      startup.done();
+      return window.attach(core);
+    },
   });
   // With a listener, Electron no longer quits when the last window closes.
   app.on('window-all-closed', () => {});

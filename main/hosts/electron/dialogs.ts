@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import type { BrowserWindow, MessageBoxOptions } from 'electron';
 import { Refusal } from '../../../shared/refusal.ts';
+import type { OfferRestore } from '../../backups/start.ts';
 import type { OfferToStop } from '../owner/claim.ts';
 import type { ElectronApi } from './electron-api.ts';
 
@@ -8,6 +9,8 @@ export interface Dialogs {
   pickFolder(): Promise<string | null>;
   offerToStop: OfferToStop;
   confirmQuit(work: string): Promise<boolean>;
+  waitForEarlierApp(detail: string, over: AbortSignal): Promise<void>;
+  offerRestore: OfferRestore;
 }
 
 export function createDialogs({ app, dialog }: ElectronApi, parent: () => BrowserWindow): Dialogs {
@@ -45,6 +48,15 @@ export function createDialogs({ app, dialog }: ElectronApi, parent: () => Browse
       if (over.aborted) return 'wait';
       throw new Refusal('cancelled', 'The turns were left running.');
     },
+
+    // This one closes by itself too.
+    async waitForEarlierApp(detail, over) {
+      const message = 'Quit the earlier Crystal to go on';
+      await agrees({ message, detail, buttons: ['Open Later'], defaultId: 0, cancelId: 0, signal: over });
+      if (!over.aborted) throw new Refusal('cancelled', 'The earlier app was left running.');
+    },
+
+    offerRestore: (question) => agrees({ ...question, buttons: ['Restore', 'Leave It as It Is'] }),
 
     confirmQuit: (work) =>
       agrees({

@@ -3,23 +3,40 @@ import { Refusal } from '../../../shared/refusal.ts';
 import { createHome, type Home } from '../../home/paths.ts';
 import { type FoundOwner, findOwner, unresponsive } from './find-owner.ts';
 import { type Lock, tryLock } from './lock.ts';
+import { progressOfStart } from './starting.ts';
 import { describeWork } from './work.ts';
 
-/** An owner holds the lock without listening while it migrates the database, and while it closes. */
+/** An owner holds the lock without listening while it migrates the database, and while it closes. Progress renews this. */
 const patienceMs = 120_000;
 
 /** Takes the home's lock, or else connects to the owner that has it. */
-export async function claimHome(home: Home, env: NodeJS.ProcessEnv): Promise<{ lock: Lock } | { owner: FoundOwner }> {
+export async function claimHome(
+  home: Home,
+  env: NodeJS.ProcessEnv,
+  onProgress?: (text: string) => void,
+): Promise<{ lock: Lock } | { owner: FoundOwner }> {
   createHome(home);
-  for (const deadline = performance.now() + patienceMs; performance.now() < deadline; ) {
+  let progress: string | null = null;
+  for (let deadline = performance.now() + patienceMs; performance.now() < deadline; ) {
     const lock = tryLock(home);
     if (lock) return { lock };
     const owner = await findOwner(home, env);
     if (owner) return { owner };
+    const latest = progressOfStart(home);
+    if (latest && latest !== progress) {
+      progress = latest;
+      deadline = performance.now() + patienceMs;
+      onProgress?.(latest);
+    }
     // Uneven, so that two who asked in the same instant do not do so again.
     await sleep(25 + Math.random() * 50);
   }
-  throw unresponsive(home);
+  const stuckAt = progressOfStart(home);
+  if (!stuckAt) throw unresponsive(home);
+  throw new Refusal(
+    'owner_starting',
+    `Another Crystal is still starting on ${home.root} (${stuckAt}). Try again once it has.`,
+  );
 }
 
 /** Asked while the take-over waits for `work`, such as "2 turns". `over` aborts when the answer is no longer needed. */

@@ -1,6 +1,7 @@
 import type { Output } from '../../../shared/api/index.ts';
 import type { OwnerKind } from '../../../shared/api/owner.ts';
 import type { Channel } from '../../../shared/rpc/wire.ts';
+import type { Startup } from '../../app/open-home.ts';
 import { type App, startApp } from '../../app.ts';
 import type { Home } from '../../home/paths.ts';
 import type { Platform } from '../../platform.ts';
@@ -8,6 +9,7 @@ import { protocol } from './handshake.ts';
 import { type LocalServer, startLocalServer } from './local-server.ts';
 import type { Lock } from './lock.ts';
 import { QuietTimer } from './quiet.ts';
+import { tellOfStart } from './starting.ts';
 
 /** The window or the web server: how a host shows the app. */
 export interface Front {
@@ -21,6 +23,7 @@ export interface OwnerOptions<F extends Front> {
   lock: Lock;
   env: NodeJS.ProcessEnv;
   platform: Platform;
+  startup?: Startup;
   /** Leave after this long with no client, no turn, and no terminal that leaving would end. */
   idleMs?: number;
   createFront(app: App): F;
@@ -67,31 +70,44 @@ async function closeCore(app: App): Promise<boolean> {
   }
 }
 
+/** Its progress also reaches whoever is waiting for this home. */
+function startTelling(options: Parameters<typeof startApp>[0], startup: Startup): Promise<App> {
+  function progress(text: string): void {
+    tellOfStart(options.home, text);
+    startup.progress?.(text);
+  }
+  tellOfStart(options.home, null);
+  return startApp(options, { ...startup, progress }).finally(() => tellOfStart(options.home, null));
+}
+
 /** Starts the core on a locked home and opens it to local clients. The lock is released if that fails. */
 export async function startOwner<F extends Front>(options: OwnerOptions<F>): Promise<Owner<F>> {
-  const { kind, home, lock, env, platform, idleMs } = options;
+  const { kind, home, lock, env, platform, idleMs, startup = {} } = options;
   const { promise: quitting, resolve: quit } = Promise.withResolvers<void>();
 
-  const core: App = await startApp({
-    home,
-    env,
-    platform,
-    owner: {
-      status: async () => ({
-        pid: process.pid,
-        kind,
-        runningTurns: core.runningTurns(),
-        busyTerminals: core.terminals().busy,
-      }),
-      open: () => front.show(),
-      async quit(input, { signal }) {
-        if (input.afterTurns) await afterTurns(core, signal);
-        // After the answer has been sent.
-        setImmediate(quit);
-        return null;
+  const core: App = await startTelling(
+    {
+      home,
+      env,
+      platform,
+      owner: {
+        status: async () => ({
+          pid: process.pid,
+          kind,
+          runningTurns: core.runningTurns(),
+          busyTerminals: core.terminals().busy,
+        }),
+        open: () => front.show(),
+        async quit(input, { signal }) {
+          if (input.afterTurns) await afterTurns(core, signal);
+          // After the answer has been sent.
+          setImmediate(quit);
+          return null;
+        },
       },
     },
-  }).catch((error: unknown) => {
+    startup,
+  ).catch((error: unknown) => {
     lock.release();
     throw error;
   });

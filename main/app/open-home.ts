@@ -1,0 +1,88 @@
+import { tmpdir } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ImportReport } from '../../shared/api/imports.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { makeBackup } from '../backups/make.ts';
+import { placesOf } from '../backups/places.ts';
+import type { OfferRestore } from '../backups/start.ts';
+import type { Database } from '../db/database.ts';
+import { type Migration, readMigrations } from '../db/migrate.ts';
+import { openDatabase } from '../db/open.ts';
+import type { Log } from '../home/log.ts';
+import { findByOpenFile, findBySocket, type Sighting } from '../legacy/running.ts';
+import { importSettings } from '../legacy/settings.ts';
+import { OLD_SESSIONS } from '../legacy/store.ts';
+import type { AppOptions } from './parts.ts';
+
+/** How a host speaks to its user before there is an app to show. */
+export interface Startup {
+  /** Slow work, such as "Finding its turns: 40%". */
+  progress?(text: string): void;
+  imported?(report: ImportReport): void;
+  /** Shows the message until `over` aborts, and rejects if the user gives up. Without it, starting is refused. */
+  waitForEarlierApp?(message: string, over: AbortSignal): Promise<void>;
+  offerRestore?: OfferRestore;
+}
+
+const LOOK_AGAIN_MS = 500;
+
+async function outwaitEarlierApp(root: string, startup: Startup, find: () => Promise<Sighting | null>): Promise<void> {
+  const seen = await find();
+  if (!seen) return;
+  const cause = `The earlier app named Crystal is still running on ${root} (pid ${seen.pid}), and the two cannot share their data.`;
+  const mistaken = seen.sign ? ` If that process is something else, delete ${seen.sign}.` : '';
+  if (!startup.waitForEarlierApp) {
+    throw new Refusal('earlier_app_running', `${cause} Quit it, then try again.${mistaken}`);
+  }
+  startup.progress?.('Waiting for the earlier app named Crystal to quit');
+  const over = new AbortController();
+  const waiting = startup.waitForEarlierApp(`${cause} Quit it, and Crystal will go on.${mistaken}`, over.signal);
+  const gaveUp = Promise.withResolvers<never>();
+  waiting.catch(gaveUp.reject);
+  const watch = async (): Promise<void> => {
+    while (await find()) await sleep(LOOK_AGAIN_MS, null, { signal: over.signal });
+  };
+  await Promise.race([watch(), gaveUp.promise]).finally(() => over.abort());
+}
+
+/** Opens the database and brings it up to date, the earlier app's data and settings included. */
+export async function openHome(options: AppOptions, startup: Startup, log: Log): Promise<Database> {
+  const { home, env, platform } = options;
+  const migrations = readMigrations(platform.migrations);
+  const onProgress = (text: string): void => startup.progress?.(text);
+  function backUp(kind: 'earlier-app' | 'before-upgrade'): Promise<string> {
+    onProgress(kind === 'earlier-app' ? 'Backing up the earlier app’s data' : 'Backing up before an upgrade');
+    return makeBackup(placesOf(home, env), kind);
+  }
+
+  async function bringIn(schema: Migration[] | null, notes: string[]): Promise<void> {
+    const backup = await backUp(schema ? 'earlier-app' : 'before-upgrade');
+    const { importDatabase } = await import('../legacy/import.ts');
+    const report = await importDatabase({ home, migrations: schema, backup, notes, onProgress });
+    log.info(report, "imported the earlier app's data");
+    startup.imported?.(report);
+  }
+
+  await outwaitEarlierApp(home.root, startup, () => findBySocket(home.sockets));
+  const db = await openDatabase({
+    path: home.database,
+    migrations,
+    backUp: () => backUp('before-upgrade'),
+    async convert() {
+      const elsewhere = async (): Promise<Sighting | null> =>
+        (await findBySocket(env.TMPDIR || tmpdir())) ?? findByOpenFile(home.database);
+      await outwaitEarlierApp(home.root, startup, elsewhere);
+      // First, so that the backup is made with the keys encrypted.
+      await bringIn(migrations, await importSettings(options));
+    },
+  });
+  try {
+    // The earlier app may be run on Crystal's data at any time.
+    await importSettings(options);
+    if (await db.read((reader) => reader.get(OLD_SESSIONS))) await bringIn(null, []);
+    return db;
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+}
