@@ -21,6 +21,8 @@ export interface App {
   terminals(): { running: number; busy: number };
   /** Calls back whenever the turns or the terminals may have changed. Returns the function that stops listening. */
   onWork(listener: () => void): () => void;
+  /** Calls back when a checked backup waits for this core to be closed and started again. */
+  onRestore(listener: () => void): void;
   /** Notes in `app_opens` that the user opened a window. */
   recordOpen(): Promise<void>;
   /** Stops every turn and process, stores what they left, and closes the database. */
@@ -87,6 +89,7 @@ export async function startApp(options: AppOptions, startup: Startup = {}): Prom
         for (const stop of stops) stop();
       };
     },
+    onRestore: (listener) => void features.backups.restoreReady.on(listener),
     recordOpen: () => recordOpen(db, options.platform.version),
     close: () => (closing ??= close()),
   };

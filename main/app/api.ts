@@ -11,6 +11,7 @@ import { fileHandlers } from '../files/handlers.ts';
 import { worktreeTopicHandler } from '../files/worktree-topic.ts';
 import { createFolders } from '../folders/folders.ts';
 import { githubHandlers } from '../github/handlers.ts';
+import { importHandlers } from '../legacy/store.ts';
 import { notificationsTopicHandler, watchingTopicHandler } from '../notifications/topics.ts';
 import { overviewHandlers } from '../overview/handlers.ts';
 import { projectHandlers } from '../projects/handlers.ts';
@@ -55,6 +56,7 @@ export async function buildApi({ env, platform, owner }: AppOptions, features: F
       files: fileHandlers(parts),
       folders: folders.handlers,
       github: githubHandlers(parts, jobs, sessionCalls.create),
+      imports: importHandlers(parts),
       jobs: { cancel: ({ id }) => jobs.cancel(id).then(() => null) },
       landing: landing.calls,
       overview: overviewHandlers(parts),

@@ -4,6 +4,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import { resolveCommit } from '../git/refs.ts';
 import { findRepository } from '../git/repository.ts';
 import type { Git } from '../git/runner.ts';
+import { linkSessions } from '../legacy/link.ts';
 import { isInside } from '../lib/paths.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { isAtWork, type SessionRow, updateSession } from '../sessions/store.ts';
@@ -69,6 +70,7 @@ export async function relocate(sessions: Sessions, id: number, typed: string): P
   const relocated = await projects.relocate(id, root, project.worktreeFolder && moved(project.worktreeFolder), (tx) => {
     for (const row of shifted) updateSession(tx, row.id, { worktree_path: moved(row.worktree_path) });
   });
-  for (const row of shifted) await (await sessions.runner(row.id)).report.publish();
+  await linkSessions(sessions.deps);
+  for (const row of rows) await (await sessions.runner(row.id)).report.publish();
   return relocated;
 }

@@ -13,6 +13,7 @@ import { exportsApi } from './exports.ts';
 import { filesApi } from './files.ts';
 import { foldersApi } from './folders.ts';
 import { githubApi } from './github.ts';
+import { importsApi } from './imports.ts';
 import { landingApi, mergeQueueTopic } from './landing.ts';
 import { notificationsTopic, watchingTopic } from './notifications.ts';
 import { overviewApi, visitTopic } from './overview.ts';
@@ -45,6 +46,7 @@ export const calls = {
   files: filesApi,
   folders: foldersApi,
   github: githubApi,
+  imports: importsApi,
   jobs: jobsApi,
   landing: landingApi,
   overview: overviewApi,

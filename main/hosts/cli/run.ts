@@ -10,6 +10,7 @@ import { addExportCommand } from './commands/export.ts';
 import { addFolderCommands } from './commands/folders.ts';
 import { addGitHubCommands } from './commands/github.ts';
 import { addHistoryCommands } from './commands/history.ts';
+import { addImportsCommand } from './commands/imports.ts';
 import { addLandingCommands } from './commands/landing.ts';
 import { addOverviewCommands } from './commands/overview.ts';
 import { addOwnerCommands } from './commands/owner.ts';
@@ -76,6 +77,7 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
   addLandingCommands(program, context);
   addOverviewCommands(program, context);
   addGitHubCommands(program, context);
+  addImportsCommand(program, context);
   addBackupCommands(program, context);
   addExportCommand(program, context);
   addStorageCommands(program, context);

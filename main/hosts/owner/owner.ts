@@ -9,6 +9,7 @@ import { protocol } from './handshake.ts';
 import { type LocalServer, startLocalServer } from './local-server.ts';
 import type { Lock } from './lock.ts';
 import { QuietTimer } from './quiet.ts';
+import { reopening } from './reopening.ts';
 import { tellOfStart } from './starting.ts';
 
 /** The window or the web server: how a host shows the app. */
@@ -85,32 +86,32 @@ export async function startOwner<F extends Front>(options: OwnerOptions<F>): Pro
   const { kind, home, lock, env, platform, idleMs, startup = {} } = options;
   const { promise: quitting, resolve: quit } = Promise.withResolvers<void>();
 
-  const core: App = await startTelling(
-    {
-      home,
-      env,
-      platform,
-      owner: {
-        status: async () => ({
-          pid: process.pid,
-          kind,
-          runningTurns: core.runningTurns(),
-          busyTerminals: core.terminals().busy,
-        }),
-        open: () => front.show(),
-        async quit(input, { signal }) {
-          if (input.afterTurns) await afterTurns(core, signal);
-          // After the answer has been sent.
-          setImmediate(quit);
-          return null;
-        },
+  const appOptions: Parameters<typeof startApp>[0] = {
+    home,
+    env,
+    platform,
+    owner: {
+      status: async () => ({
+        pid: process.pid,
+        kind,
+        runningTurns: core.runningTurns(),
+        busyTerminals: core.terminals().busy,
+      }),
+      open: () => front.show(),
+      async quit(input, { signal }) {
+        if (input.afterTurns) await afterTurns(core, signal);
+        // After the answer has been sent.
+        setImmediate(quit);
+        return null;
       },
     },
-    startup,
-  ).catch((error: unknown) => {
-    lock.release();
-    throw error;
-  });
+  };
+  const core: App = await reopening((first) => startTelling(appOptions, first ? startup : {}), quit).catch(
+    (error: unknown) => {
+      lock.release();
+      throw error;
+    },
+  );
 
   let clients = 0;
   const idle = idleMs === undefined ? null : new QuietTimer(idleMs, quit);

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Channel } from '../../../shared/rpc/wire.ts';
+import type { App } from '../../app.ts';
+import type { Log } from '../../home/log.ts';
+import { Emitter } from '../../lib/emitter.ts';
+
+/** For the answer to the restore, and the news of it, to reach the clients. */
+const FAREWELL_MS = 100;
+
+/** Keeps what a client sends until there is a core to hear it. */
+function buffered(channel: Channel): Channel {
+  const early: string[] = [];
+  let deliver = (message: string): void => void early.push(message);
+  channel.onMessage((message) => deliver(message));
+  return {
+    ...channel,
+    onMessage(listener) {
+      deliver = listener;
+      for (const message of early.splice(0)) listener(message);
+    },
+  };
+}
+
+/**
+ * An app whose core is closed and started again when a backup is to be restored, while the host keeps its lock, its
+ * window and its address. If the new core cannot start, `giveUp` is called, and the next start says why.
+ */
+export async function reopening(start: (first: boolean) => Promise<App>, giveUp: () => void): Promise<App> {
+  const channels = new Set<Channel>();
+  const workChanged = new Emitter<void>();
+  let core: App;
+  let reopened: Promise<boolean> | null = null;
+  let closing = false;
+
+  async function open(): Promise<void> {
+    core = await start(reopened === null);
+    core.onWork(() => workChanged.emit());
+    core.onRestore(() => {
+      reopened = reopen([...channels]);
+    });
+  }
+
+  async function reopen(clients: Channel[]): Promise<boolean> {
+    try {
+      await sleep(FAREWELL_MS);
+      for (const channel of clients) channel.close();
+      await core.close();
+      if (closing) return false;
+      await open();
+      reopened = null;
+      workChanged.emit();
+      return true;
+    } catch {
+      giveUp();
+      return false;
+    }
+  }
+
+  await open();
+  return {
+    log: new Proxy({} as Log, { get: (_, name) => Reflect.get(core.log, name) }),
+    connect(channel, sessionId) {
+      channels.add(channel);
+      channel.onClose(() => channels.delete(channel));
+      if (!reopened) return core.connect(channel, sessionId);
+      const waiting = buffered(channel);
+      void reopened.then((ready) =>
+        ready && channels.has(channel) ? core.connect(waiting, sessionId) : channel.close(),
+      );
+    },
+    runningTurns: () => core.runningTurns(),
+    waitingSessions: () => core.waitingSessions(),
+    terminals: () => core.terminals(),
+    onWork: (listener) => workChanged.on(listener),
+    onRestore: (listener) => core.onRestore(listener),
+    recordOpen: async () => void ((await (reopened ?? true)) && (await core.recordOpen())),
+    async close() {
+      closing = true;
+      await reopened;
+      await core.close();
+    },
+  };
+}
