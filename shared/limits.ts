@@ -4,12 +4,20 @@ export const limits = {
   queuedPrompts: 200,
   scheduledDays: 366,
   attempts: 50,
+  profiles: 100,
+  /** The permission rules of a session and its project together. */
+  rules: 2000,
+  ruleChars: 10_000,
   nameChars: 200,
   settingChars: 100_000,
   imageBytes: 5 * 1024 * 1024,
   imagesPerPrompt: 20,
   /** One message between a client and the core, in either direction. */
   messageBytes: 64 * 1024 * 1024,
+  /** One message from an agent. */
+  agentMessageBytes: 16 * 1024 * 1024,
+  /** For an agent to start and say so. */
+  agentAnswerMs: 60_000,
   pageRows: 200,
   /** What a page shows of one tool call or result; the rest is a click away. */
   toolPreviewChars: 4000,

@@ -73,6 +73,8 @@ export type AgentEvent =
   /** To store as it is, and to give back to `read`. */
   | { type: 'message'; message: unknown }
   | { type: 'stderr'; text: string }
+  /** Something was wrong with what it sent, and the turn goes on. */
+  | { type: 'warning'; text: string; detail: string | null }
   /** More of a text that a later message will hold whole. */
   | { type: 'delta'; kind: LiveText['kind']; text: string }
   /** The message just before holds that text whole. */
@@ -116,6 +118,8 @@ export interface AgentProcess {
 export interface InterfaceLaunch extends Launch {
   /** It must ask before it acts, whatever the user has made its habit. */
   asksFirst: boolean;
+  /** What the terminal has by itself, which lacks a profile's variables. */
+  usualEnv: Env;
   /** An empty folder that lasts as long as the interface. */
   scratch: string;
 }
@@ -135,6 +139,8 @@ export interface ReadEntry {
   parentToolId: string | null;
 }
 
+export type ProgramStatus = Omit<AgentStatus, 'agent' | 'label' | 'abilities'>;
+
 export interface Agent {
   readonly id: string;
   readonly label: string;
@@ -145,7 +151,8 @@ export interface Agent {
   readonly trustedProjectFiles: string[];
   /** A column of `sessions` that repeats `native_session_id` for this agent. */
   readonly nativeIdColumn: 'claude_session_id' | null;
-  status(): Promise<AgentStatus>;
+  /** Without `run` it is only looked for, which leaves its version and login unknown. */
+  status(options: { run: boolean }): Promise<ProgramStatus>;
   options(cwd: string): Promise<AgentOptions>;
   /** Throws a `Refusal` when the agent is not there. */
   start(launch: Launch, listener: AgentListener): Promise<AgentProcess>;

@@ -1,11 +1,44 @@
 import type { agentsApi } from '../../shared/api/agents.ts';
+import type { Profile } from '../../shared/api/profiles.ts';
+import { profileId } from '../../shared/profiles.ts';
+import { Refusal } from '../../shared/refusal.ts';
 import type { Handlers } from '../api/handlers.ts';
+import { Serial } from '../lib/serial.ts';
+import { checkProfile } from './profiles.ts';
 import type { Agents } from './registry.ts';
 
-export const agentHandlers = (
-  agents: Agents,
-  folderOf: (projectId: number) => Promise<string>,
-): Handlers<typeof agentsApi> => ({
-  list: () => agents.statuses(),
-  options: async ({ agent, projectId }) => agents.options(agents.get(agent), await folderOf(projectId)),
-});
+interface Deps {
+  agents: Agents;
+  projects: { get(id: number): Promise<{ path: string }> };
+  settings: { reload(): Promise<{ agentProfiles: Profile[] }>; set(key: string, value: unknown): Promise<unknown> };
+}
+
+export function agentHandlers({ agents, projects, settings }: Deps): Handlers<typeof agentsApi> {
+  const edits = new Serial();
+  const edit = (change: (profiles: Profile[]) => Profile[]): Promise<null> =>
+    edits.run(async () => {
+      await settings.set('agentProfiles', change((await settings.reload()).agentProfiles));
+      return null;
+    });
+  return {
+    list: ({ agent, run }) => agents.statuses(agent ? [agents.get(agent)] : agents.all, run),
+    options: async ({ agent, projectId }) => agents.options(agents.get(agent), (await projects.get(projectId)).path),
+
+    save: (profile) =>
+      edit((profiles) => {
+        checkProfile(
+          profile,
+          agents.builtIn.map(({ id }) => id),
+        );
+        const at = profiles.findIndex((other) => profileId(other) === profileId(profile));
+        return at < 0 ? [...profiles, profile] : profiles.with(at, profile);
+      }),
+
+    remove: ({ agent }) =>
+      edit((profiles) => {
+        const kept = profiles.filter((profile) => profileId(profile) !== agent);
+        if (kept.length < profiles.length) return kept;
+        throw new Refusal('unknown_agent', `"${agent}" is not a profile or an agent that you added.`);
+      }),
+  };
+}

@@ -1,5 +1,7 @@
 import type { AgentOptions, AgentStatus } from '../../shared/api/agents.ts';
+import type { Profile } from '../../shared/api/profiles.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { readAcpUpdate } from './acp/read.ts';
 import type { Agent } from './agent.ts';
 
 /** Asking starts the agent, so an answer serves for a while. */
@@ -7,16 +9,33 @@ const OPTIONS_LAST_MS = 5 * 60_000;
 
 /** The agents that Crystal can run. The first is the default. */
 export class Agents {
-  readonly all: [Agent, ...Agent[]];
-  readonly #asked = new Map<string, { at: number; options: Promise<AgentOptions> }>();
+  readonly builtIn: [Agent, ...Agent[]];
+  readonly #asked = new Map<Agent, Map<string, { at: number; options: Promise<AgentOptions> }>>();
+  /** By what each was made from, so that one which has not changed stays the same agent. */
+  #profiles = new Map<string, Agent | null>();
 
-  constructor(all: [Agent, ...Agent[]]) {
-    this.all = all;
+  constructor(builtIn: [Agent, ...Agent[]]) {
+    this.builtIn = builtIn;
+  }
+
+  get all(): Agent[] {
+    const all = [...this.builtIn, ...this.#profiles.values()].filter((agent) => agent !== null);
+    // A file that was edited by hand may name one twice.
+    return all.filter(({ id }, at) => all.findIndex((other) => other.id === id) === at);
+  }
+
+  setProfiles(profiles: Profile[], make: (profile: Profile) => Agent | null): void {
+    const before = this.#profiles;
+    const entryOf = (profile: Profile): [string, Agent | null] => {
+      const key = JSON.stringify(profile);
+      return [key, before.get(key) ?? make(profile)];
+    };
+    this.#profiles = new Map(profiles.map(entryOf));
   }
 
   /** No id means the default. */
   find(id: string | null | undefined): Agent | undefined {
-    return id ? this.all.find((agent) => agent.id === id) : this.all[0];
+    return id ? this.all.find((agent) => agent.id === id) : this.builtIn[0];
   }
 
   get(id: string | null | undefined): Agent {
@@ -26,19 +45,33 @@ export class Agents {
     throw new Refusal('unknown_agent', `There is no agent named "${id}". Choose one of: ${known}.`);
   }
 
-  /** Looks afresh, and forgets what each agent offered. */
-  statuses(): Promise<AgentStatus[]> {
-    this.#asked.clear();
-    return Promise.all(this.all.map((agent) => agent.status()));
+  /** History stays readable when a profile or an added agent has been removed. */
+  readerOf(id: string): Pick<Agent, 'read'> {
+    const [base] = id.split(':');
+    return this.builtIn.find((agent) => agent.id === base) ?? { read: readAcpUpdate };
+  }
+
+  /** With `run`, what each offered is forgotten too. */
+  statuses(agents: Agent[], run: boolean): Promise<AgentStatus[]> {
+    for (const agent of run ? agents : []) this.#asked.delete(agent);
+    return Promise.all(
+      agents.map(async ({ id, label, abilities, status }) => ({
+        agent: id,
+        label,
+        abilities,
+        ...(await status({ run })),
+      })),
+    );
   }
 
   options(agent: Agent, folder: string): Promise<AgentOptions> {
-    const key = `${agent.id} ${folder}`;
-    const known = this.#asked.get(key);
+    const asked = this.#asked.get(agent) ?? new Map();
+    this.#asked.set(agent, asked);
+    const known = asked.get(folder);
     if (known && Date.now() - known.at < OPTIONS_LAST_MS) return known.options;
     const options = agent.options(folder);
-    this.#asked.set(key, { at: Date.now(), options });
-    options.catch(() => this.#asked.delete(key));
+    asked.set(folder, { at: Date.now(), options });
+    options.catch(() => asked.delete(folder));
     return options;
   }
 

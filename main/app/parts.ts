@@ -2,9 +2,6 @@ import { mkdir, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ownerApi } from '../../shared/api/owner.ts';
-import { claudeAgent } from '../agents/claude/index.ts';
-import type { ClaudeDeps } from '../agents/claude/installation.ts';
-import { Agents } from '../agents/registry.ts';
 import type { Handlers } from '../api/handlers.ts';
 import { Attachments } from '../attachments/store.ts';
 import { Slots } from '../availability/slots.ts';
@@ -25,6 +22,7 @@ import { SessionStore } from '../sessions/store.ts';
 import { openSettings } from '../settings/store.ts';
 import { TranscriptWriter } from '../transcript/writer.ts';
 import { Turns } from '../turns/store.ts';
+import { buildAgents } from './agents.ts';
 
 export interface AppOptions {
   /** Already created and locked by the host. */
@@ -48,11 +46,7 @@ export async function buildParts({ home, env, platform }: AppOptions, log: Log):
     await db.close();
     throw error;
   });
-  const claudeSettings: ClaudeDeps['settings'] = async () => ({
-    executablePath: settings.get().claudeExecutablePath,
-    apiKey: await settings.secret('anthropicApiKey'),
-  });
-  const agents = new Agents([claudeAgent({ supervisor, environment, settings: claudeSettings })]);
+  const agents = buildAgents(settings, { supervisor, environment });
 
   return {
     home,

@@ -17,7 +17,7 @@ async function fallbackFor({ agents, db, settings }: SessionDeps): Promise<strin
   for (const name of settings.get().turns.fallbackOrder) {
     const agent = agents.find(name);
     if (!agent || !(await db.read((reader) => availabilityOf(reader, agent.id))).available) continue;
-    const { installed, loggedIn } = await agent.status();
+    const { installed, loggedIn } = await agent.status({ run: true });
     if (installed && loggedIn !== false) return agent.id;
   }
   return null;

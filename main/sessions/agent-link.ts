@@ -161,6 +161,9 @@ export class AgentLink {
         if (this.#stderrChars <= STORED_STDERR_CHARS)
           report.deps.transcript.append(report.destination, 'stderr', event.text);
         break;
+      case 'warning':
+        report.warn(event.text, event.detail);
+        break;
       case 'delta':
         report.addLiveText(event.kind, event.text);
         break;

@@ -38,7 +38,8 @@ export async function converseInTerminal(report: Report, handOver: HandOver): Pr
   let timer: NodeJS.Timeout | undefined;
   try {
     const asksFirst = (await report.row()).permission_mode === 'approve';
-    const { catchUp, ...program } = await agent.openInterface({ ...launch, asksFirst, scratch });
+    const usualEnv = await report.deps.environment();
+    const { catchUp, ...program } = await agent.openInterface({ ...launch, asksFirst, scratch, usualEnv });
     const readings = new Serial();
     const read = (): Promise<void> =>
       readings.run(async () => {

@@ -6,7 +6,7 @@ import type { Handlers, TopicHandler } from '../api/handlers.ts';
 import type { Transaction } from '../db/database.ts';
 import { storedTime } from '../db/time.ts';
 import { readSetup } from '../projects/setup/setup.ts';
-import { answerRequest } from './answer.ts';
+import { answerRequest, applyRules } from './answer.ts';
 import { archive, restore } from './archive.ts';
 import { usualModel } from './change-agent.ts';
 import { checkCommitMode } from './create.ts';
@@ -88,7 +88,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
           ),
         });
         await rememberModel(session, changes.model);
-        if (changes.permissionMode === 'ignore') report.requests.allowRoutine();
+        if (changes.permissionMode === 'ignore') await applyRules(report);
         return report.session();
       }),
 
@@ -165,7 +165,7 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
 
     async answer({ id, requestId, answer }) {
       const { report } = await sessions.runner(id);
-      await answerRequest(report, requestId, answer);
+      answerRequest(report, requestId, answer);
       return report.session();
     },
 

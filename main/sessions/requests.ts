@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Answer, Ask, OpenRequest } from '../../shared/api/requests.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import type { AskOptions, Effect } from '../agents/agent.ts';
 
 interface Waiting extends OpenRequest {
   needsUser: boolean;
+  effect?: Effect;
   settle(answer: Answer): void;
 }
 
@@ -32,13 +34,16 @@ export class Requests {
   }
 
   list(): OpenRequest[] {
-    return this.#waiting.map(({ id, ask }) => ({ id, ask }));
+    return this.#waiting.map(({ id, ask, keepable }) => ({ id, ask, keepable }));
   }
 
-  open(ask: Ask, { signal, needsUser }: { signal: AbortSignal; needsUser: boolean }): Promise<Answer> {
+  open(
+    ask: Ask,
+    { signal, keepable = [], ...about }: AskOptions & Partial<Pick<OpenRequest, 'keepable'>>,
+  ): Promise<Answer> {
     if (signal.aborted) return Promise.resolve(WITHDRAWN);
     const { promise, resolve } = Promise.withResolvers<Answer>();
-    const request = { id: randomUUID(), ask, needsUser, settle: resolve };
+    const request = { id: randomUUID(), ask, keepable, ...about, settle: resolve };
     this.#waiting.push(request);
     signal.addEventListener('abort', () => this.#close([request], WITHDRAWN), { once: true });
     this.#onChange();
@@ -57,12 +62,11 @@ export class Requests {
     return request.ask;
   }
 
-  /** For when the permission mode becomes `ignore` in the middle of a turn. */
-  allowRoutine(): void {
-    this.#close(
-      this.#waiting.filter((request) => !request.needsUser),
-      { kind: 'allow' },
-    );
+  /** For when a rule is added, or the permission mode becomes `ignore`, in the middle of a turn. */
+  async allowWhere(isAllowed: (effect: Effect) => Promise<boolean>): Promise<void> {
+    for (const request of this.#waiting.filter(({ needsUser }) => !needsUser)) {
+      if (await isAllowed(request.effect ?? { kind: 'other' })) this.#close([request], { kind: 'allow' });
+    }
   }
 
   withdrawAll(): void {

@@ -8,6 +8,7 @@ import { type NewSession, storeSession } from './create.ts';
 import { deleteSession, lossOf } from './delete.ts';
 import type { SessionDeps } from './deps.ts';
 import { sessionOfPrompt } from './queue.ts';
+import type { Report } from './report.ts';
 import { Runner } from './runner.ts';
 import type { SessionChanges, SessionRow } from './store.ts';
 import { toSession } from './view.ts';
@@ -52,6 +53,11 @@ export class Sessions {
   /** Archiving and deleting wait for `close` before they touch the worktree. Quitting does not call it. */
   onClosing(close: (sessionId: string) => Promise<void>): void {
     this.#closers.push(close);
+  }
+
+  /** Those whose agent waits for an answer. */
+  asking(): Report[] {
+    return [...this.#runners.values()].map(({ report }) => report).filter(({ requests }) => requests.list().length > 0);
   }
 
   async runner(id: string): Promise<Runner> {

@@ -8,7 +8,12 @@ const defaults: Settings = {
   verboseLogging: false,
   globalSystemPrompt: '',
   claudeExecutablePath: '',
+  codexExecutablePath: '',
+  geminiExecutablePath: '',
+  opencodeExecutablePath: '',
   anthropicApiKey: '',
+  openaiApiKey: '',
+  agentProfiles: [],
   turns: { atOnce: 0, keepAwake: true, fallbackOrder: [] },
   terminal: { shell: '', tmux: false, fontFamily: '', fontSize: 12, gpu: true, screenReader: false },
   notifications: { enabled: true, sound: true, statusChanges: true, waiting: true, completion: true, errors: true },
@@ -32,6 +37,7 @@ function faultOf(issue: z.core.$ZodIssue | undefined): string {
   if (issue?.code === 'too_small') return `must be at least ${issue.minimum}`;
   if (issue?.code === 'too_big')
     return `must be at most ${issue.maximum}${issue.origin === 'string' ? ' characters' : ''}`;
+  if (issue?.code === 'invalid_key') return 'is not the name of a variable';
   if (issue?.code !== 'invalid_type') return issue?.message ?? 'is not valid';
   const expected: Record<string, string> = {
     boolean: 'true or false',

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import type { Profile } from '../../shared/api/profiles.ts';
 import type { Settings } from '../../shared/api/settings.ts';
+import { MASK, profileId } from '../../shared/profiles.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Home } from '../home/paths.ts';
 import { Emitter } from '../lib/emitter.ts';
@@ -9,8 +11,12 @@ import type { Platform } from '../platform.ts';
 import { ConfigFile, type Values } from './config-file.ts';
 import { settingsFolder } from './folder.ts';
 import { checkedValue, isAppKey, settingsFrom } from './keys.ts';
+import { masked, sealed, unsealed } from './profile-secrets.ts';
 import { type KeyPlace, systemKeyring } from './secret-keys.ts';
 import { isEncrypted, type SecretStorage, Secrets } from './secrets.ts';
+
+const SECRET_KEYS = ['anthropicApiKey', 'openaiApiKey'] as const;
+export type SecretKey = (typeof SECRET_KEYS)[number];
 
 export interface SettingsStore {
   /** As last read, with secrets masked. */
@@ -18,7 +24,9 @@ export interface SettingsStore {
   /** Reads the files again, for what was edited by hand. */
   reload(): Promise<Settings>;
   set(key: string, value: unknown): Promise<Settings>;
-  secret(key: 'anthropicApiKey'): Promise<string | null>;
+  secret(key: SecretKey): Promise<string | null>;
+  /** A profile's variables, with its secrets in the clear. */
+  variablesOf(id: string): Promise<Profile['env']>;
   secretStorage(): Promise<SecretStorage>;
   changes: Emitter<Settings>;
 }
@@ -30,7 +38,6 @@ interface SettingsOptions {
   keyring?: KeyPlace;
 }
 
-const MASK = '(set)';
 const MAX_SECRET_CHARS = 1000;
 
 /** Throws a `Refusal` that names the file, and the key or line, when one cannot be read. The file is left as it is. */
@@ -60,7 +67,11 @@ export async function openSettings({ home, env, platform, keyring }: SettingsOpt
   }
 
   let stored = read();
-  const get = (): Settings => ({ ...structuredClone(stored), anthropicApiKey: stored.anthropicApiKey.trim() && MASK });
+  const get = (): Settings => ({
+    ...structuredClone(stored),
+    ...Object.fromEntries(SECRET_KEYS.map((key) => [key, stored[key].trim() && MASK])),
+    agentProfiles: stored.agentProfiles.map(masked),
+  });
 
   function reload(): Settings {
     const before = stored;
@@ -84,14 +95,22 @@ export async function openSettings({ home, env, platform, keyring }: SettingsOpt
     get,
     changes,
     reload: async () => reload(),
-    secretStorage: () => secrets.storage(stored.anthropicApiKey),
+    secretStorage: () => secrets.storage(stored.anthropicApiKey || stored.openaiApiKey),
 
     set: (key, input) =>
       steps.run(async () => {
         const value = checkedValue(key, input);
-        if (key === 'anthropicApiKey') await writeSecret(key, String(value).trim());
+        if (SECRET_KEYS.includes(key as SecretKey)) await writeSecret(key, String(value).trim());
+        else if (key === 'agentProfiles') write(key, await sealed(value as Profile[], stored.agentProfiles, secrets));
         else write(key, value);
         return reload();
+      }),
+
+    variablesOf: (id) =>
+      steps.run(async () => {
+        const profile = stored.agentProfiles.find((each) => profileId(each) === id);
+        if (profile) return unsealed(profile, secrets);
+        throw new Refusal('unknown_agent', `${id} has been removed. Hand the session to another agent.`);
       }),
 
     secret: (key) =>

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Line, ProjectId } from './common.ts';
+import { Profile } from './profiles.ts';
 
 /** Such as `claude`, or `claude:work` for a profile of it. */
 export const AgentId = Line.min(1);
@@ -43,7 +44,13 @@ export const AgentOptions = z.object({
 export type AgentOptions = z.infer<typeof AgentOptions>;
 
 export const agentsApi = {
-  /** Looks afresh each time, which runs each agent briefly. */
-  list: { input: z.object({}), output: z.array(AgentStatus) },
+  /** All, or the one named. Each is run briefly; with `run` false it is only looked for, and has no version or login. */
+  list: {
+    input: z.object({ agent: AgentId.optional(), run: z.boolean().default(true) }),
+    output: z.array(AgentStatus),
+  },
+  /** Adds a profile, or replaces the one of that name. */
+  save: { input: Profile, output: z.null(), userOnly: true },
+  remove: { input: z.object({ agent: AgentId }), output: z.null(), userOnly: true },
   options: { input: z.object({ agent: AgentId, projectId: ProjectId }), output: AgentOptions },
 } as const;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LongText } from './common.ts';
+import { Allowance } from './permissions.ts';
 import { SetupFile } from './setup.ts';
 
 /** A tool call in words that fit every agent. */
@@ -43,5 +44,10 @@ export const Answer = z.discriminatedUnion('kind', [
 ]);
 export type Answer = z.infer<typeof Answer>;
 
-export const OpenRequest = z.object({ id: z.string(), ask: Ask });
+export const OpenRequest = z.object({
+  id: z.string(),
+  ask: Ask,
+  /** The rules that would allow it from now on, narrowest first. */
+  keepable: z.array(Allowance),
+});
 export type OpenRequest = z.infer<typeof OpenRequest>;

@@ -1,14 +1,21 @@
 import { z } from 'zod';
+import { limits } from '../limits.ts';
 import { Line, LongText, Nothing } from './common.ts';
+import { Profile } from './profiles.ts';
 
 export const Settings = z.object({
   theme: z.enum(['system', 'light', 'dark']),
   verboseLogging: z.boolean(),
   globalSystemPrompt: LongText,
-  /** Empty means the `claude` on PATH. */
+  /** Empty means the program on PATH. */
   claudeExecutablePath: Line,
-  /** A secret: reads as `(set)` or as empty. Setting it to empty removes it. */
+  codexExecutablePath: Line,
+  geminiExecutablePath: Line,
+  opencodeExecutablePath: Line,
+  /** Secrets: each reads as `(set)` or as empty. Setting one to empty removes it. */
   anthropicApiKey: Line,
+  openaiApiKey: Line,
+  agentProfiles: z.array(Profile).max(limits.profiles),
   turns: z.object({
     /** How many may run at once. Zero is no cap. */
     atOnce: z.int().min(0).max(1000),

@@ -1,64 +1,76 @@
 import { PassThrough } from 'node:stream';
-import type { Options, Query, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
-import { type Exit, exitOf } from '../../lib/child.ts';
-import type { ProcessTree, Supervisor } from '../../processes/supervisor.ts';
-import type { Installation } from './installation.ts';
-
-const KEPT_STDERR_CHARS = 8000;
+import type { Options, Query, SDKUserMessage, SpawnedProcess } from '@anthropic-ai/claude-agent-sdk';
+import type { Supervisor } from '../../processes/supervisor.ts';
+import type { AgentEvent } from '../agent.ts';
+import type { Installation } from '../program/installation.ts';
+import { RunningProgram } from '../program/running.ts';
 
 /** A running `claude`, driven through the Agent SDK. */
 export interface Connection {
   query: Query;
-  pid: number | null;
+  program: RunningProgram;
   send(message: SDKUserMessage): void;
-  /** Null when it never started. */
-  exit: Promise<Exit | null>;
-  /** The end of what it has written there. */
-  stderr(): string;
   end(): Promise<void>;
 }
 
+/** The SDK reads only the lines that have been found sound. */
+const asSpawned = ({ child }: RunningProgram, stdout: PassThrough): SpawnedProcess => ({
+  stdin: child.stdin,
+  stdout,
+  get killed() {
+    return child.killed;
+  },
+  get exitCode() {
+    return child.exitCode;
+  },
+  get signalCode() {
+    return child.signalCode;
+  },
+  kill: child.kill.bind(child),
+  on: child.on.bind(child),
+  once: child.once.bind(child),
+  off: child.off.bind(child),
+});
+
 export async function connect(
   supervisor: Supervisor,
-  { path, env }: Installation,
+  installation: Installation,
   options: Options & { cwd: string },
-  onStderr?: (text: string) => void,
+  event?: (event: AgentEvent) => void,
 ): Promise<Connection> {
   // Loaded when first needed, to keep it out of start-up. This entry is a quarter the size of the main one.
   const sdk = await import('@anthropic-ai/claude-agent-sdk/core');
-  const prompts = new PassThrough({ objectMode: true });
-  const spawned = Promise.withResolvers<ProcessTree>();
-  let stderr = '';
+  const [prompts, lines] = [new PassThrough({ objectMode: true }), new PassThrough()];
+  const spawned = Promise.withResolvers<RunningProgram>();
   const query = sdk.query({
     prompt: prompts,
     options: {
       ...options,
-      env: { ...options.env, ...env },
-      pathToClaudeCodeExecutable: path,
+      env: { ...options.env, ...installation.env },
+      pathToClaudeCodeExecutable: installation.path,
       // Every version of the CLI takes them this way, and ours hold no secret.
       settingsDelivery: 'argv',
       spawnClaudeCodeProcess({ command, args, env: given }) {
         const defined = Object.entries(given).filter((entry): entry is [string, string] => entry[1] !== undefined);
-        const tree = supervisor.spawn(command, args, { cwd: options.cwd, env: Object.fromEntries(defined) });
-        tree.child.stderr.setEncoding('utf8').on('data', (text: string) => {
-          stderr = (stderr + text).slice(-KEPT_STDERR_CHARS);
-          onStderr?.(text);
-        });
-        spawned.resolve(tree);
-        return tree.child;
+        const start = { command, args, cwd: options.cwd, env: Object.fromEntries(defined) };
+        const message = (_message: unknown, line: string): void => void (lines.writable && lines.write(`${line}\n`));
+        const running = new RunningProgram(supervisor, installation, start, { message, event });
+        spawned.resolve(running);
+        return asSpawned(running, lines);
       },
     },
   });
-  query.initializationResult().catch(spawned.reject);
-  const tree = await spawned.promise;
+  const greeting = query.initializationResult();
+  greeting.catch(spawned.reject);
+  const program = await spawned.promise;
+  greeting.then(() => program.greeted()).catch(() => {});
+  void program.over.then(() => lines.end());
   return {
     query,
-    pid: tree.child.pid ?? null,
+    program,
     send: (message) => void prompts.write(message),
-    exit: tree.child.pid === undefined ? Promise.resolve(null) : exitOf(tree.child).catch(() => null),
-    stderr: () => stderr,
     async end() {
-      await tree.end();
+      await program.end();
       prompts.end();
       query.close();
     },

@@ -1,7 +1,19 @@
-import type { SDKAssistantMessage, SDKMessage, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
-import type { Refusal } from '../../../shared/refusal.ts';
+import type {
+  SDKAssistantMessage,
+  SDKMessage,
+  SDKRateLimitInfo,
+  SDKResultMessage,
+} from '@anthropic-ai/claude-agent-sdk';
+import type { Quota } from '../../../shared/api/availability.ts';
 import type { AgentEvent } from '../agent.ts';
-import { failureOf } from './failures.ts';
+import type { Outcome } from '../program/failures.ts';
+import { outcomeOf } from './failures.ts';
+import { quotaOf } from './quota.ts';
+
+type Usage = Partial<Record<`${'' | 'cache_read_' | 'cache_creation_'}input_tokens`, number | null>>;
+
+const inputTokens = (usage: Usage = {}): number =>
+  (usage.input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0);
 
 /**
  * Turns Claude's messages into the events that all agents share.
@@ -13,11 +25,13 @@ export class Follower {
   planning = false;
   backgroundTasks = 0;
   nativeId: string | null;
-  /** The latest failure, which outlives its turn so that an exit just after it has a cause. */
-  failure: Refusal | null = null;
+  /** It outlives its turn, so that an exit just after a failure has a cause. */
+  outcome: Outcome = { failure: null };
+  inTurn = false;
 
+  readonly #quota = new Map<string, Quota>();
+  #resetsAt: Date | null = null;
   #costUsd: number;
-  #inTurn = false;
   #reportsState = false;
   /** A prompt was sent, and the results so far were all for work that Claude had begun by itself. */
   #promptWaits = false;
@@ -47,7 +61,7 @@ export class Follower {
     if (message.type === 'system' && message.subtype === 'thinking_tokens') return;
     const state = message.type === 'system' && message.subtype === 'session_state_changed' ? message.state : null;
     this.#reportsState ||= state !== null;
-    if (!this.#inTurn && (this.#reportsState ? state === 'running' : message.type === 'assistant')) {
+    if (!this.inTurn && (this.#reportsState ? state === 'running' : message.type === 'assistant')) {
       this.#begin();
       yield { type: 'woke' };
     }
@@ -59,23 +73,24 @@ export class Follower {
       yield { type: 'delta-end' };
     }
     if (message.type === 'result') yield* this.#result(message);
+    if (message.type === 'rate_limit_event') yield* this.#rateLimit(message.rate_limit_info);
     if (message.type === 'conversation_reset') this.#costUsd = 0;
 
     const idle = this.#reportsState ? state === 'idle' : message.type === 'result';
-    if (!idle || !this.#inTurn) return;
+    if (!idle || !this.inTurn) return;
     if (this.#promptWaits && this.#sawOwnResult) {
       this.#sawOwnResult = false;
       return;
     }
-    this.#inTurn = false;
-    yield { type: 'turn-ended', failure: this.failure, resumePoint: this.#resumePoint };
+    this.inTurn = false;
+    yield { type: 'turn-ended', ...this.outcome, resumePoint: this.#resumePoint };
   }
 
   #begin(): void {
-    this.#inTurn = true;
+    this.inTurn = true;
     this.#promptWaits = false;
     this.#sawOwnResult = false;
-    this.failure = null;
+    this.outcome = { failure: null };
     this.#assistantError = null;
     this.#resumePoint = null;
   }
@@ -94,19 +109,25 @@ export class Follower {
     }
   }
 
+  *#rateLimit(info: SDKRateLimitInfo): Generator<AgentEvent> {
+    this.#resetsAt = info.status === 'rejected' && info.resetsAt ? new Date(info.resetsAt * 1000) : null;
+    const quota = quotaOf(info);
+    if (quota) yield { type: 'quota', windows: [...this.#quota.set(quota.label, quota).values()] };
+  }
+
   #assistant({ message, error, uuid }: SDKAssistantMessage): void {
     this.#assistantError = error ?? null;
     this.#resumePoint = uuid;
-    const { input_tokens, cache_read_input_tokens, cache_creation_input_tokens, output_tokens } = message.usage ?? {};
-    const counts = [input_tokens, cache_read_input_tokens, cache_creation_input_tokens, output_tokens];
-    const used = counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
+    const used = inputTokens(message.usage) + (message.usage?.output_tokens ?? 0);
     if (used > 0) this.#context = { model: message.model, used };
   }
 
   *#result(result: SDKResultMessage): Generator<AgentEvent> {
     if (result.origin && result.origin.kind !== 'human' && !result.user_message_uuid) this.#sawOwnResult = true;
     else this.#promptWaits = false;
-    this.failure = failureOf(result, this.#assistantError);
+    this.outcome = outcomeOf(result, this.#assistantError, this.#resetsAt);
+    const [input, output] = [inputTokens(result.usage), result.usage?.output_tokens ?? 0];
+    if (input + output > 0) yield { type: 'tokens', input, output };
 
     // A running total. It is zero after a crash, and starts again when the log it was saved in is incomplete.
     const total = result.total_cost_usd;

@@ -7,8 +7,9 @@ import { Refusal } from '../../../shared/refusal.ts';
 import { exists } from '../../lib/paths.ts';
 import { parseJson } from '../../lib/text.ts';
 import type { Env } from '../../processes/environment.ts';
-import type { AgentEvent, AgentInterface, InterfaceLaunch } from '../agent.ts';
-import { type ClaudeDeps, commandFor, findInstallation } from './installation.ts';
+import type { AgentDeps, AgentEvent, AgentInterface, InterfaceLaunch } from '../agent.ts';
+import { commandFor } from '../program/installation.ts';
+import { findClaude } from './installation.ts';
 import { LogReader } from './log-reader.ts';
 
 const Start = z.object({ session_id: z.string(), transcript_path: z.string() });
@@ -35,7 +36,7 @@ function difference(usual: Env, wanted: Env): Env {
   return Object.fromEntries(names.map((name) => [name, wanted[name] ?? '']));
 }
 
-export async function openClaudeInterface(deps: ClaudeDeps, launch: InterfaceLaunch): Promise<AgentInterface> {
+export async function openClaudeInterface(deps: AgentDeps, launch: InterfaceLaunch): Promise<AgentInterface> {
   const { model, effort, instructions, resume, asksFirst, scratch } = launch;
   if (resume?.at) {
     throw new Refusal(
@@ -43,7 +44,7 @@ export async function openClaudeInterface(deps: ClaudeDeps, launch: InterfaceLau
       "Claude's own interface cannot start from an earlier turn. Send a prompt first.",
     );
   }
-  const installation = await findInstallation(deps);
+  const installation = await findClaude(deps);
   const firstId = resume?.nativeId ?? randomUUID();
   const since = new Date().toISOString();
   const logs = new Map<string, LogReader>();
@@ -87,6 +88,6 @@ export async function openClaudeInterface(deps: ClaudeDeps, launch: InterfaceLau
     }
   }
 
-  const env = { ...difference(await deps.environment(), installation.env), CRYSTAL_CLAUDE_STARTS: starts };
+  const env = { ...difference(launch.usualEnv, installation.env), CRYSTAL_CLAUDE_STARTS: starts };
   return { ...commandFor(installation, args), env, catchUp };
 }

@@ -2,11 +2,11 @@ import type { CanUseTool, PermissionResult } from '@anthropic-ai/claude-agent-sd
 import { z } from 'zod';
 import type { Answer, Ask } from '../../../shared/api/requests.ts';
 import type { AgentListener } from '../agent.ts';
-import { describeTool } from './tools.ts';
+import { Text } from '../reading.ts';
+import { describeTool, effectOf } from './tools.ts';
 
 type Input = Record<string, unknown>;
 
-const Text = z.string().catch('');
 const Questions = z.array(
   z.object({
     question: z.string(),
@@ -55,6 +55,6 @@ export function askThrough(listener: AgentListener, cwd: string, isPlanning: () 
     const ask = toAsk(name, input, reason ?? null, cwd);
     // A user who asked for a plan first wants no file changed unasked, whatever the permission mode.
     const needsUser = ask.kind !== 'approval' || (isPlanning() && ['edit', 'create'].includes(ask.tool.action));
-    return toResult(ask, await listener.ask(ask, { signal, needsUser }), input);
+    return toResult(ask, await listener.ask(ask, { signal, needsUser, effect: effectOf(name, input, cwd) }), input);
   };
 }

@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { EffortLevel, Options, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
-import type { AgentListener, AgentProcess, AgentPrompt, Launch } from '../agent.ts';
+import type { EffortLevel, Options, SDKMessage, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
+import { messageOf } from '../../../shared/refusal.ts';
+import { cut } from '../../lib/text.ts';
+import type { AgentDeps, AgentListener, AgentProcess, AgentPrompt, Launch } from '../agent.ts';
+import { crashOf } from '../program/failures.ts';
+import { isSameLaunch } from '../program/same-launch.ts';
 import { connect } from './connect.ts';
-import { crashOf } from './failures.ts';
 import { Follower } from './follower.ts';
-import { type ClaudeDeps, findInstallation } from './installation.ts';
+import { CLAUDE, findClaude } from './installation.ts';
 import { askThrough } from './permissions.ts';
 
 const EXIT_WITHIN_MS = 1000;
@@ -48,53 +51,56 @@ function messageFor({ text, images, background }: AgentPrompt): SDKUserMessage {
   return { type: 'user', uuid: randomUUID(), message: { role: 'user', content }, parent_tool_use_id: null };
 }
 
-export async function startClaude(deps: ClaudeDeps, launch: Launch, listener: AgentListener): Promise<AgentProcess> {
-  const installation = await findInstallation(deps);
+export async function startClaude(deps: AgentDeps, launch: Launch, listener: AgentListener): Promise<AgentProcess> {
+  const installation = await findClaude(deps);
   const follower = new Follower(launch.resume);
   const canUseTool = askThrough(listener, launch.cwd, () => follower.planning);
-  const connection = await connect(deps.supervisor, installation, { ...optionsFor(launch), canUseTool }, (text) =>
-    listener.event({ type: 'stderr', text }),
-  ).catch((error) => Promise.reject(crashOf(null, '', error)));
+  const options = { ...optionsFor(launch), canUseTool };
+  const connection = await connect(deps.supervisor, installation, options, listener.event).catch((error) =>
+    Promise.reject(crashOf(CLAUDE, null, messageOf(error))),
+  );
+  const { program } = connection;
+
+  function follow(message: SDKMessage): void {
+    try {
+      for (const event of follower.follow(message)) listener.event(event);
+    } catch {
+      const detail = cut(JSON.stringify(message), 2000);
+      listener.event({ type: 'warning', text: 'Claude Code sent a message that Crystal could not follow.', detail });
+    }
+  }
 
   async function followToTheEnd(): Promise<void> {
-    let error: unknown;
     try {
-      for await (const message of connection.query) {
-        for (const event of follower.follow(message)) listener.event(event);
-      }
-    } catch (thrown) {
-      error = thrown;
+      for await (const message of connection.query) follow(message);
+    } catch {
+      // How it exited says more than the SDK's error.
     }
-    // Its own exit says more than the one that ending it would cause.
-    await Promise.race([connection.exit, sleep(EXIT_WITHIN_MS, null, { ref: false })]);
+    // Its own exit also says more than the one that ending it would cause.
+    await Promise.race([program.over, sleep(EXIT_WITHIN_MS, null, { ref: false })]);
     await connection.end();
-    const exit = await connection.exit;
-    listener.event({
-      type: 'exited',
-      code: exit?.code ?? null,
-      failure: follower.failure ?? crashOf(exit, connection.stderr(), error),
-    });
+    const exited = await program.over;
+    listener.event({ ...exited, failure: follower.outcome.failure ?? exited.failure });
   }
   const over = followToTheEnd();
-  // Something that it started may still hold its output open.
-  void connection.exit.then(connection.end);
 
   return {
-    pid: connection.pid,
+    pid: program.child.pid ?? null,
 
-    async fits(next) {
-      const { resume: _was, ...before } = launch;
-      const { resume, ...now } = next;
-      if (resume?.at || !isDeepStrictEqual(before, now) || (resume?.nativeId ?? null) !== follower.nativeId)
-        return false;
-      return isDeepStrictEqual(installation, await findInstallation(deps));
-    },
+    fits: async (next) =>
+      isSameLaunch(launch, next, follower.nativeId) && isDeepStrictEqual(installation, await findClaude(deps)),
 
     send(prompt) {
       follower.promptSent();
       const send = (): void => connection.send(messageFor(prompt));
       if (prompt.plan === follower.planning) send();
       else connection.query.setPermissionMode(prompt.plan ? 'plan' : 'default').then(send, connection.end);
+    },
+
+    // Claude takes it in at its next tool call. One that comes too late for that wakes it for a turn of its own.
+    async steer(prompt) {
+      if (follower.inTurn) connection.send(messageFor(prompt));
+      return follower.inTurn;
     },
 
     interrupt: () => void connection.query.interrupt().catch(() => {}),

@@ -1,12 +1,8 @@
 import { z } from 'zod';
 import { type Entry, Todo } from '../../../shared/api/transcript.ts';
 import type { ReadEntry } from '../agent.ts';
+import { Fields, Maybe, notice, Text, warning } from '../reading.ts';
 import { describeTool } from './tools.ts';
-
-// Stored messages come from every version of the CLI, so only what is shown is asked of them.
-const Text = z.string().catch('');
-const Maybe = z.string().nullable().catch(null);
-const Fields = z.record(z.string(), z.unknown()).catch({});
 
 const Block = z.object({
   type: Text,
@@ -65,11 +61,6 @@ const BOOKKEEPING = new Set([
 
 /** These show as a card or as the to-do list instead. */
 const SHOWN_ANOTHER_WAY = new Set(['AskUserQuestion', 'ExitPlanMode', 'TaskCreate', 'TaskList', 'TaskGet']);
-
-const notice = (text: string): Entry[] => (text ? [{ kind: 'notice', text }] : []);
-const warning = (text: string, detail = ''): Entry[] => [
-  { kind: 'warning', text, detail: detail || null, remedy: null },
-];
 
 function readToolUse({ id, name, input }: Block, cwd: string): Entry[] {
   if (name === 'TodoWrite') {

@@ -8,6 +8,7 @@ import { paint, shortTime, table } from '../layout.ts';
 import { safeLine } from '../safe-text.ts';
 import { sessionLine } from '../session-text.ts';
 import { timeArgument } from '../time.ts';
+import { addProfileCommands } from './profiles.ts';
 
 interface SetOptions {
   available?: boolean;
@@ -18,19 +19,21 @@ interface SetOptions {
 
 const AVAILABLE = { available: true, unavailableUntil: null, reason: null, quota: [] };
 
-function standing({ installed, loggedIn, available, unavailableUntil, reason }: AgentStatus & Availability): string {
+function standing(agent: AgentStatus & Availability): string {
+  const { installed, loggedIn, problem, available, unavailableUntil, reason } = agent;
   const until = unavailableUntil ? ` until ${shortTime(unavailableUntil)}` : '';
   if (!available) return paint('yellow', safeLine(`unavailable${until}${reason ? `: ${reason}` : ''}`, 100));
   if (!installed) return paint('dim', 'not installed');
-  return loggedIn === false ? paint('yellow', 'not logged in') : paint('green', 'available');
+  if (loggedIn === false) return paint('yellow', 'not logged in');
+  return problem ? paint('yellow', safeLine(problem, 200)) : paint('green', 'available');
 }
 
-async function list(context: Context): Promise<void> {
-  const statuses = await context.call('agents.list', {});
+async function list(context: Context, agent?: string): Promise<void> {
+  const statuses = await context.call('agents.list', { agent });
   const known = await context.call('availability.list', {});
   const agents = statuses.map((status) => ({
     ...status,
-    ...(known.find(({ agent }) => agent === status.agent) ?? AVAILABLE),
+    ...(known.find((each) => each.agent === status.agent) ?? AVAILABLE),
   }));
   context.output.result(agents, () =>
     table(
@@ -55,7 +58,7 @@ async function set(context: Context, agent: string, options: SetOptions): Promis
   await list(context);
 }
 
-export function addAgentCommands(program: Command, context: Context): Command {
+export function addAgentCommands(program: Command, context: Context): void {
   program.commandsGroup('Agents:');
   const agents = program
     .command('agents')
@@ -69,6 +72,7 @@ export function addAgentCommands(program: Command, context: Context): Command {
     .option('--unavailable-until <time>', 'such as 2h, 18:00 or 2030-01-31T09:00Z', timeArgument)
     .option('--reason <text>')
     .action((agent: string, options: SetOptions) => set(context, agent, options));
+  addProfileCommands(agents, context, (agent) => list(context, agent));
 
   program
     .command('hand <session> <agent>')
@@ -78,5 +82,4 @@ export function addAgentCommands(program: Command, context: Context): Command {
       const session = await context.call('sessions.changeAgent', { id: (await context.session(ref)).id, agent, model });
       context.output.result(session, () => sessionLine(session));
     });
-  return agents;
 }

@@ -1,10 +1,11 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Answer } from '../../../../shared/api/requests.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
 import { plural } from '../../plural.ts';
 import type { Context } from '../context.ts';
 import { askText, sessionLine } from '../session-text.ts';
 import { valueArgument } from '../stdin.ts';
+import { addRuleCommands } from './rules.ts';
 
 async function respond(context: Context, id: string, answer: Answer, requestId?: string): Promise<void> {
   const session = await context.call('sessions.answer', { id, requestId, answer });
@@ -24,13 +25,28 @@ async function answerQuestions(context: Context, id: string, texts: string[]): P
   await respond(context, id, { kind: 'answers', answers: texts.map((text) => [text]) }, request.id);
 }
 
+/** The new rule is what answers the request. */
+async function approveAndKeep(context: Context, id: string, scope: string): Promise<void> {
+  const { session, requests } = await context.sessionState(id);
+  if (!requests[0]) throw new Refusal('no_request', 'This session is not waiting for an answer.');
+  const [allowance] = requests[0].keepable;
+  if (!allowance) throw new Refusal('not_supported', 'No rule could cover that request. Approve it without --keep.');
+  const sessionId = scope === 'session' ? id : null;
+  await context.call('permissions.add', { ...allowance, projectId: session.projectId, sessionId });
+  const now = await context.session(id);
+  context.output.result(now, () => sessionLine(now));
+}
+
 export function addRequestCommands(program: Command, context: Context): void {
   const idOf = async (ref: string): Promise<string> => (await context.session(ref)).id;
   program.commandsGroup('Answering an agent:');
   program
     .command('approve <session>')
     .description('allow the oldest open request or plan')
-    .action(async (ref: string) => respond(context, await idOf(ref), { kind: 'allow' }));
+    .addOption(new Option('--keep <scope>', 'and allow the same from now on').choices(['session', 'project']))
+    .action(async (ref: string, { keep }: { keep?: string }) =>
+      keep ? approveAndKeep(context, await idOf(ref), keep) : respond(context, await idOf(ref), { kind: 'allow' }),
+    );
   program
     .command('deny <session> [reason]')
     .description('decline the oldest open request; the agent is told the reason')
@@ -43,4 +59,5 @@ export function addRequestCommands(program: Command, context: Context): void {
     .action(async (ref: string, texts: string[]) =>
       answerQuestions(context, await idOf(ref), await Promise.all(texts.map(valueArgument))),
     );
+  addRuleCommands(program, context);
 }

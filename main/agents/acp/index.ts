@@ -1,0 +1,36 @@
+import type { Agent, AgentDeps } from '../agent.ts';
+import { findInstallation, type Installation } from '../program/installation.ts';
+import { statusFrom } from '../program/status.ts';
+import type { Dialect } from './dialect.ts';
+import { inspect, listOptions } from './inquire.ts';
+import { startAcp } from './process.ts';
+import { readAcpUpdate } from './read.ts';
+
+/** Any agent that speaks the Agent Client Protocol, which has no way to steer a turn or to go back to one. */
+export function acpAgent(dialect: Dialect, deps: AgentDeps): Agent {
+  const { id, label, program, compactPrompt = '', trustedProjectFiles = [] } = dialect;
+  const find = (): Promise<Installation> => findInstallation(program, deps);
+  return {
+    id,
+    label,
+    abilities: {
+      images: true,
+      plan: false,
+      compact: !!compactPrompt,
+      steer: false,
+      rewind: false,
+      ownInterface: false,
+    },
+    compactPrompt,
+    trustedProjectFiles,
+    nativeIdColumn: null,
+    status: statusFrom(find, (installation) => inspect(deps.supervisor, dialect, installation)),
+    options: async (cwd) => listOptions(deps.supervisor, dialect, await find(), cwd),
+    start: (launch, listener) => startAcp(deps, dialect, launch, listener),
+    read: readAcpUpdate,
+  };
+}
+
+/** One that the user has added by its command line. */
+export const addedAgent = (name: string, [command = name, ...args]: string[], deps: AgentDeps): Agent =>
+  acpAgent({ id: name, label: name, args, program: { name, command, logIn: 'Log in with it in a terminal' } }, deps);

@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { Refusal } from '../../../shared/refusal.ts';
+import type { Launch } from '../agent.ts';
+import { conversationLost } from '../program/failures.ts';
+import { Text } from '../reading.ts';
+import type { Connection } from './connect.ts';
+import type { Dialect } from './dialect.ts';
+import { outcomeOf } from './failures.ts';
+
+const Choice = z.object({ value: z.string(), name: Text, description: Text });
+const Choices = z.array(z.union([Choice, z.object({ options: z.array(Choice) }).transform(({ options }) => options)]));
+const Setting = z.object({ id: Text, category: Text, currentValue: Text, options: Choices.catch([]) });
+
+/** What an agent offers in a session. Older ones list `models`, and newer ones `configOptions`. */
+export const Offer = z
+  .object({
+    configOptions: z.array(Setting).catch([]),
+    models: z
+      .object({
+        currentModelId: Text,
+        availableModels: z.array(z.object({ modelId: z.string(), name: Text, description: Text })),
+      })
+      .nullable()
+      .catch(null),
+  })
+  .catch({ configOptions: [], models: null });
+export type Offer = z.infer<typeof Offer>;
+
+export const settingOf = (offer: Offer, category: 'model' | 'thought_level'): z.infer<typeof Setting> | undefined =>
+  offer.configOptions.find((setting) => setting.category === category);
+
+async function reopen(
+  { agent, ready }: Connection,
+  dialect: Dialect,
+  sessionId: string,
+  cwd: string,
+): Promise<unknown> {
+  const able = (await ready).agentCapabilities;
+  const params = { sessionId, cwd, mcpServers: [] };
+  try {
+    if (able?.sessionCapabilities?.resume) return await agent.request('session/resume', params);
+    if (able?.loadSession) return await agent.request('session/load', params);
+  } catch (error) {
+    // Agents have no one error for a session that they do not know.
+    const { failure } = outcomeOf(dialect, error);
+    throw failure.code === 'model_error' ? conversationLost(dialect.label, failure.message) : error;
+  }
+  throw conversationLost(dialect.label, 'It cannot load an earlier session.');
+}
+
+async function choose({ agent }: Connection, sessionId: string, first: Offer, launch: Launch): Promise<void> {
+  const set = async (configId: string, value: string): Promise<Offer> =>
+    Offer.parse(await agent.request('session/set_config_option', { sessionId, configId, value }));
+  let offer = first;
+  const model = settingOf(offer, 'model');
+  if (launch.model && model) offer = await set(model.id, launch.model);
+  else if (launch.model && offer.models) await agent.request('session/set_model', { sessionId, modelId: launch.model });
+  else if (launch.model) {
+    throw new Refusal('model_error', 'This agent has no choice of models. Set the model to Default, then retry.', {
+      remedy: 'retry',
+    });
+  }
+  const effort = settingOf(offer, 'thought_level');
+  if (launch.effort && effort) await set(effort.id, launch.effort);
+}
+
+/** Starts or resumes the conversation, with the model that is asked for, and gives its id. */
+export async function openSession(connection: Connection, dialect: Dialect, launch: Launch): Promise<string> {
+  const { cwd, resume } = launch;
+  await connection.ready;
+  const opened = resume
+    ? { ...Object(await reopen(connection, dialect, resume.nativeId, cwd)), sessionId: resume.nativeId }
+    : await connection.agent.request('session/new', { cwd, mcpServers: [] });
+  await choose(connection, opened.sessionId, Offer.parse(opened), launch);
+  return opened.sessionId;
+}

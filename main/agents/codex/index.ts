@@ -1,0 +1,66 @@
+import { tmpdir } from 'node:os';
+import { z } from 'zod';
+import type { AgentOptions } from '../../../shared/api/agents.ts';
+import type { Agent, AgentDeps } from '../agent.ts';
+import { findInstallation, type Installation } from '../program/installation.ts';
+import { statusFrom } from '../program/status.ts';
+import { Fields, Text } from '../reading.ts';
+import { CODEX, Connection, inquire } from './connect.ts';
+import { COMPACT, startCodex } from './process.ts';
+import { readCodexMessage } from './read.ts';
+
+const Models = z.array(
+  z.object({
+    model: z.string(),
+    displayName: Text,
+    description: Text,
+    isDefault: z.boolean().catch(false),
+    supportedReasoningEfforts: z.array(z.object({ reasoningEffort: z.string() })).catch([]),
+  }),
+);
+
+async function listOptions(deps: AgentDeps, cwd: string): Promise<AgentOptions> {
+  const connection = new Connection(deps.supervisor, await findInstallation(CODEX, deps), { cwd });
+  return inquire(connection, async () => {
+    const listed = Models.parse((await connection.call('model/list', {})).data);
+    const chosen = Text.parse(Fields.parse((await connection.call('config/read', { cwd })).config).model);
+    const models = listed.map(({ model, displayName, description, supportedReasoningEfforts }) => ({
+      id: model,
+      label: displayName || model,
+      description,
+      efforts: supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort),
+    }));
+    const usual = models[listed.findIndex(({ model, isDefault }) => (chosen ? model === chosen : isDefault))];
+    return {
+      models: [
+        { id: null, label: 'Default', description: usual?.label ?? chosen, efforts: usual?.efforts ?? [] },
+        ...models,
+      ],
+      commands: [{ name: 'compact', description: 'Shorten the conversation so far', argumentHint: '' }],
+    };
+  });
+}
+
+function inspect(deps: AgentDeps, installation: Installation): Promise<{ version: string | null; loggedIn: boolean }> {
+  const connection = new Connection(deps.supervisor, installation, { cwd: installation.env.HOME ?? tmpdir() });
+  return inquire(connection, async (version) => {
+    const { account, requiresOpenaiAuth } = await connection.call('account/read', {});
+    return { version, loggedIn: Boolean(account) || requiresOpenaiAuth === false };
+  });
+}
+
+export const codexAgent = (deps: AgentDeps): Agent => ({
+  id: 'codex',
+  label: 'Codex',
+  abilities: { images: true, plan: false, compact: true, steer: true, rewind: true, ownInterface: false },
+  compactPrompt: COMPACT,
+  trustedProjectFiles: ['.codex/config.toml', '.codex/hooks.json'],
+  nativeIdColumn: null,
+  status: statusFrom(
+    () => findInstallation(CODEX, deps),
+    (installation) => inspect(deps, installation),
+  ),
+  options: (cwd) => listOptions(deps, cwd),
+  start: (launch, listener) => startCodex(deps, launch, listener),
+  read: readCodexMessage,
+});

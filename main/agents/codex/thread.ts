@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { messageOf } from '../../../shared/refusal.ts';
+import type { Launch } from '../agent.ts';
+import { conversationLost } from '../program/failures.ts';
+import { Fields, Maybe } from '../reading.ts';
+import type { Connection } from './connect.ts';
+
+const Opened = z.object({ thread: z.object({ id: z.string() }) });
+
+/** Starts, resumes or forks the conversation, and gives its id. */
+export async function openThread(connection: Connection, launch: Launch): Promise<string> {
+  const { cwd, model, instructions, resume } = launch;
+  await connection.ready;
+  const config = Fields.parse((await connection.call('config/read', { cwd })).config);
+  const settings = {
+    cwd,
+    model,
+    developerInstructions:
+      [Maybe.parse(config.developer_instructions), instructions].filter(Boolean).join('\n\n') || null,
+    // Every edit and command comes to Crystal, so that its modes and rules hold as they do for other agents.
+    approvalPolicy: 'untrusted',
+    approvalsReviewer: 'user',
+    // Codex's default sandbox would keep an approved command from the network, and from the worktree's git folder.
+    sandbox: Maybe.parse(config.sandbox_mode) ?? 'danger-full-access',
+  };
+  if (!resume) return Opened.parse(await connection.call('thread/start', settings)).thread.id;
+
+  const earlier = { ...settings, threadId: resume.nativeId, excludeTurns: true };
+  const opening = resume.at
+    ? connection.call('thread/fork', { ...earlier, lastTurnId: resume.at })
+    : connection.call('thread/resume', earlier);
+  const opened = await opening.catch((error: unknown) => {
+    const isGone = /no rollout|not found|invalid (thread|session) id|archived/i.test(messageOf(error));
+    throw isGone ? conversationLost('Codex', messageOf(error)) : error;
+  });
+  return Opened.parse(opened).thread.id;
+}

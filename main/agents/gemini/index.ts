@@ -1,0 +1,29 @@
+import { type Call, wordsOf } from '../acp/calls.ts';
+import { acpAgent } from '../acp/index.ts';
+import type { Agent, AgentDeps, Effect } from '../agent.ts';
+
+/** Gemini gives the command as the title, and its folder only in words. A title of its older versions is more than the command. */
+function commandOf(call: Call, cwd: string): Effect {
+  const isShell = call.toolCallId.startsWith('run_shell_command');
+  const isHere = wordsOf(call).startsWith(`[current working directory ${cwd}]`);
+  return isShell && isHere ? { kind: 'command', command: call.title, cwd } : { kind: 'other' };
+}
+
+export const geminiAgent = (deps: AgentDeps): Agent =>
+  acpAgent(
+    {
+      id: 'gemini',
+      label: 'Gemini',
+      program: {
+        name: 'Gemini CLI',
+        command: 'gemini',
+        npmPackage: '@google/gemini-cli',
+        oldest: '0.33.0',
+        logIn: 'Run `gemini` in a terminal and log in',
+      },
+      // The user's settings may make it a habit not to ask.
+      args: ['--acp', '--approval-mode', 'default'],
+      commandOf,
+    },
+    deps,
+  );

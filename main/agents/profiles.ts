@@ -1,0 +1,36 @@
+import { homedir } from 'node:os';
+import type { Profile } from '../../shared/api/profiles.ts';
+import { profileId } from '../../shared/profiles.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { expandTilde } from '../lib/paths.ts';
+import type { Env } from '../processes/environment.ts';
+
+const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
+
+/** No shell runs it, so quotes only group, and a backslash is itself, as in a Windows path. Null for an open quote. */
+export function commandLineOf(line: string): string[] | null {
+  if (line.replace(WORD, '').trim()) return null;
+  return (line.match(WORD) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}
+
+export function withVariables(usual: Env, own: Env): Env {
+  const env = { ...usual };
+  for (const [name, value] of Object.entries(own)) {
+    if (value) env[name] = expandTilde(value, usual.HOME || homedir());
+    else delete env[name];
+  }
+  return env;
+}
+
+export function checkProfile(profile: Profile, builtIn: string[]): void {
+  const { agent, name, command } = profile;
+  const refuse = (message: string): never => {
+    throw new Refusal('invalid_input', message);
+  };
+  if (agent && !builtIn.includes(agent))
+    refuse(`There is no agent named "${agent}". Choose one of: ${builtIn.join(', ')}.`);
+  if (builtIn.includes(profileId(profile))) refuse(`${name} is built in. Choose another name, or add a profile of it.`);
+  if (agent) return;
+  const words = commandLineOf(command) ?? refuse('The command has a quote that is not closed.');
+  if (words.length === 0) refuse('Give the command that starts the agent in ACP mode.');
+}

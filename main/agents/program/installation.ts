@@ -1,0 +1,98 @@
+import { tmpdir } from 'node:os';
+import { limits } from '../../../shared/limits.ts';
+import { Refusal } from '../../../shared/refusal.ts';
+import { describeExit, type Exit, exitOf } from '../../lib/child.ts';
+import { headline } from '../../lib/text.ts';
+import type { Env } from '../../processes/environment.ts';
+import { findProgram } from '../../processes/find-program.ts';
+import type { Supervisor } from '../../processes/supervisor.ts';
+import type { AgentDeps } from '../agent.ts';
+
+/** An agent's command-line program. */
+export interface Program {
+  /** As its makers write it. */
+  name: string;
+  command: string;
+  /** Where its installer puts it, which not every profile has on PATH. */
+  usualPlace?: string;
+  npmPackage?: string;
+  /** The first version that has all that Crystal asks of it. */
+  oldest?: string;
+  /** How to log in, as a sentence without its full stop. */
+  logIn: string;
+}
+
+/** The user's own copy of a program, and the environment it runs in. */
+export interface Installation {
+  program: Program;
+  path: string;
+  env: Env;
+  apiKey: string | null;
+}
+
+export async function findInstallation(program: Program, { environment, settings }: AgentDeps): Promise<Installation> {
+  const { name, command, usualPlace, npmPackage } = program;
+  const [env, { executablePath, apiKey }] = await Promise.all([environment(), settings()]);
+  for (const place of executablePath ? [executablePath] : [command, usualPlace]) {
+    const path = place && (await findProgram(place, env));
+    if (path) return { program, path, env, apiKey };
+  }
+  const install = npmPackage ? `Install it with \`npm install -g ${npmPackage}\`` : `Install \`${command}\``;
+  const message = executablePath
+    ? `${name} was not found at ${executablePath}. Correct or clear its path in the settings.`
+    : `${name} was not found on your PATH. ${install}, or give its path in the settings.`;
+  throw new Refusal('agent_missing', message, { remedy: 'agent-settings' });
+}
+
+export const commandFor = ({ path }: Installation, args: string[]): { command: string; args: string[] } =>
+  /\.[cm]?js$/.test(path) ? { command: 'node', args: [path, ...args] } : { command: path, args };
+
+const KEPT_OUTPUT_CHARS = 4_000_000;
+
+/** Runs the program once, for what it prints. */
+export async function askProgram(
+  supervisor: Supervisor,
+  installation: Installation,
+  words: string[],
+  cwd = installation.env.HOME ?? tmpdir(),
+): Promise<{ exit: Exit; stdout: string; stderr: string }> {
+  const { command, args } = commandFor(installation, words);
+  const { child, end } = supervisor.spawn(command, args, { cwd, env: installation.env });
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text: string) => {
+      if (output[name].length < KEPT_OUTPUT_CHARS) output[name] += text;
+    });
+  }
+  child.stdin.end();
+  const timer = setTimeout(end, limits.agentAnswerMs);
+  try {
+    const exit = await exitOf(child);
+    return { exit, ...output };
+  } finally {
+    clearTimeout(timer);
+    await end();
+  }
+}
+
+export const versionIn = (text: string): string | null => text.match(/\d+\.\d+\.\d+/)?.[0] ?? null;
+
+export const isBefore = (version: string, other: string): boolean =>
+  version.localeCompare(other, 'en', { numeric: true }) < 0;
+
+export function tooOld({ name, oldest, npmPackage }: Program, version: string | null): Refusal | null {
+  if (!oldest || !version || !isBefore(version, oldest)) return null;
+  const update = `Update it with \`npm install -g ${npmPackage}@latest\`.`;
+  const message = `${name} ${version} is too old: Crystal needs ${oldest} or later. ${update}`;
+  return new Refusal('agent_too_old', message, { remedy: 'agent-settings' });
+}
+
+export async function readVersion(supervisor: Supervisor, installation: Installation): Promise<string> {
+  const { exit, stdout, stderr } = await askProgram(supervisor, installation, ['--version']);
+  const version = exit.code === 0 && versionIn(stdout);
+  if (version) return version;
+  const { path, program } = installation;
+  const said = headline(stderr || stdout, 200);
+  const message = `${path} --version ${describeExit(exit)}${said && ` (${said})`}. Reinstall ${program.name}.`;
+  throw new Refusal('agent_crashed', message, { remedy: 'agent-settings' });
+}

@@ -1,0 +1,126 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { limits } from '../../../shared/limits.ts';
+import { Refusal } from '../../../shared/refusal.ts';
+import { exitOf } from '../../lib/child.ts';
+import { cut, parseJson } from '../../lib/text.ts';
+import type { Env } from '../../processes/environment.ts';
+import type { ProcessTree, Supervisor } from '../../processes/supervisor.ts';
+import type { AgentEvent } from '../agent.ts';
+import { crashOf } from './failures.ts';
+import { type Installation, readVersion, tooOld } from './installation.ts';
+import { Lines } from './lines.ts';
+
+const KEPT_STDERR_CHARS = 8000;
+/** Past this, unreadable lines go only to the raw view. */
+const WARNINGS = 5;
+
+export type Exited = Extract<AgentEvent, { type: 'exited' }>;
+
+interface Start {
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Env;
+}
+
+interface Ears {
+  message(message: Record<string, unknown>, line: string): void;
+  event?(event: AgentEvent): void;
+}
+
+/** An agent's process that speaks JSON, a message a line. Whatever it prints, or fails to, harms only its own session. */
+export class RunningProgram {
+  readonly child: ChildProcessWithoutNullStreams;
+  /** Resolves when nothing of it is left. */
+  readonly over: Promise<Exited>;
+
+  readonly #installation: Installation;
+  readonly #ears: Ears;
+  readonly #tree: ProcessTree;
+  readonly #lines: Lines;
+  readonly #patience: NodeJS.Timeout;
+  #stderr = '';
+  #warnings = 0;
+  #greeted = false;
+  #ended = false;
+  #failure: Refusal | null = null;
+
+  constructor(supervisor: Supervisor, installation: Installation, { command, args, ...where }: Start, ears: Ears) {
+    this.#installation = installation;
+    this.#ears = ears;
+    this.#tree = supervisor.spawn(command, args, where);
+    this.child = this.#tree.child;
+    const megabytes = limits.agentMessageBytes / 2 ** 20;
+    this.#lines = new Lines(limits.agentMessageBytes, {
+      line: (line) => this.#hear(line),
+      tooLong: (start) =>
+        this.#warn(`sent a message of over ${megabytes} MB, which was left out. If the turn stalls, stop it.`, start),
+    });
+    this.child.stdout.on('data', (chunk: Buffer) => this.#lines.push(chunk));
+    this.child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR_CHARS);
+      ears.event?.({ type: 'stderr', text });
+    });
+    this.#patience = setTimeout(() => this.#giveUp(), limits.agentAnswerMs);
+    this.over = this.#outlive(supervisor);
+  }
+
+  write(message: object): void {
+    this.child.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  /** It has answered, and is given all the time it needs from now on. */
+  greeted(): void {
+    this.#greeted = true;
+    clearTimeout(this.#patience);
+  }
+
+  /** Ends its whole process tree. `failure` is given as the reason, in place of how it exited. */
+  end(failure: Refusal | null = null): Promise<void> {
+    this.#failure ??= failure;
+    this.#ended = true;
+    return this.#tree.end();
+  }
+
+  #hear(line: string): void {
+    const text = line.trim();
+    const message = parseJson(text);
+    if (!text) return;
+    if (typeof message !== 'object' || message === null || Array.isArray(message)) {
+      this.#warn('printed a line that is not a message, which was passed over.', cut(text, 2000));
+      return;
+    }
+    try {
+      this.#ears.message(message as Record<string, unknown>, text);
+    } catch {
+      this.#warn('sent a message that Crystal could not follow.', cut(text, 2000));
+    }
+  }
+
+  #warn(what: string, detail: string): void {
+    const text = `${this.#installation.program.name} ${what}`;
+    const quiet = ++this.#warnings > WARNINGS;
+    this.#ears.event?.(quiet ? { type: 'stderr', text: `${detail}\n` } : { type: 'warning', text, detail });
+  }
+
+  #giveUp(): void {
+    const { name, command } = this.#installation.program;
+    const message =
+      `${name} did not answer within ${limits.agentAnswerMs / 1000} seconds of starting. ` +
+      `Run \`${command}\` in a terminal to see whether it waits for something, such as a login.`;
+    void this.end(new Refusal('agent_silent', message, { detail: this.#stderr, remedy: 'retry' }));
+  }
+
+  async #outlive(supervisor: Supervisor): Promise<Exited> {
+    const exit = this.child.pid === undefined ? null : await exitOf(this.child).catch(() => null);
+    clearTimeout(this.#patience);
+    await this.#tree.end();
+    const { program } = this.#installation;
+    // An old version exits at an option that it does not know.
+    if (exit && program.oldest && !this.#greeted && !this.#ended) {
+      this.#failure ??= tooOld(program, await readVersion(supervisor, this.#installation).catch(() => null));
+    }
+    const failure = this.#failure ?? crashOf(program, exit, this.#stderr, this.#lines.unfinished);
+    return { type: 'exited', code: exit?.code ?? null, failure };
+  }
+}

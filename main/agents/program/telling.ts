@@ -1,0 +1,11 @@
+// For what an agent's protocol has no field for, and so is said in a message.
+
+export const standingInstructions = (instructions: string): string | null =>
+  instructions ? `Follow these instructions for the whole conversation:\n\n${instructions}` : null;
+
+export const changedInstructions = (instructions: string): string =>
+  instructions
+    ? `These instructions replace those that Crystal gave you earlier:\n\n${instructions}`
+    : 'The instructions that Crystal gave you earlier no longer hold.';
+
+export const denialNote = (reason: string): string => `The user denied your last request, and said: ${reason}`;

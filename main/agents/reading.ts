@@ -1,0 +1,75 @@
+import { isAbsolute, relative } from 'node:path';
+import { z } from 'zod';
+import type { ToolCall } from '../../shared/api/requests.ts';
+import type { Entry } from '../../shared/api/transcript.ts';
+import { isInside } from '../lib/paths.ts';
+
+// Stored messages come from every version of an agent, so only what is shown is asked of them.
+export const Text = z.string().catch('');
+export const Maybe = z.string().nullable().catch(null);
+export const Fields = z.record(z.string(), z.unknown()).catch({});
+
+export const notice = (text: string): Entry[] => (text ? [{ kind: 'notice', text }] : []);
+
+export const warning = (text: string, detail = ''): Entry[] => [
+  { kind: 'warning', text, detail: detail || null, remedy: null },
+];
+
+export const speech = (kind: 'assistant' | 'thinking', text: string): Entry[] => (text.trim() ? [{ kind, text }] : []);
+
+export const shownPath = (path: string, cwd: string): string =>
+  isAbsolute(path) && isInside(cwd, path) ? relative(cwd, path) || '.' : path;
+
+/** A tool's input as lines, less what is `shown` elsewhere. */
+export function otherInput(input: Record<string, unknown>, ...shown: string[]): string {
+  return Object.entries(input)
+    .filter(([key]) => !shown.includes(key))
+    .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join('\n');
+}
+
+const linesOf = (text: string): string[] => (text ? text.replace(/\n$/, '').split('\n') : []);
+
+/** The lines that both sides begin and end with are context, at most `context` of each; the rest is the change. */
+export function changeLines(oldText: string, newText: string, context = Number.POSITIVE_INFINITY): string[] {
+  const [before, after] = [linesOf(oldText), linesOf(newText)];
+  const shortest = Math.min(before.length, after.length);
+  let start = 0;
+  while (start < shortest && before[start] === after[start]) start++;
+  let end = 0;
+  while (start + end < shortest && before.at(-1 - end) === after.at(-1 - end)) end++;
+  return [
+    ...before.slice(Math.max(0, start - context), start).map((line) => ` ${line}`),
+    ...before.slice(start, before.length - end).map((line) => `-${line}`),
+    ...after.slice(start, after.length - end).map((line) => `+${line}`),
+    ...after.slice(after.length - end, after.length - end + context).map((line) => ` ${line}`),
+  ];
+}
+
+export const plainCall = (name: string, action: ToolCall['action'], subject: string, detail = ''): ToolCall => ({
+  name,
+  action,
+  subject,
+  detail,
+  additions: 0,
+  deletions: 0,
+});
+
+export const changeCall = (name: string, action: 'edit' | 'create', subject: string, lines: string[]): ToolCall => ({
+  ...plainCall(name, action, subject, lines.join('\n')),
+  additions: lines.filter((line) => line.startsWith('+')).length,
+  deletions: lines.filter((line) => line.startsWith('-')).length,
+});
+
+export interface FileEdit {
+  path: string;
+  created: boolean;
+  lines: string[];
+}
+
+/** One call that changes any number of files. Of several, each is headed by its path. */
+export function editCall(name: string, edits: FileEdit[], cwd: string): ToolCall {
+  const paths = edits.map(({ path }) => shownPath(path, cwd));
+  const lines = edits.flatMap((edit, at) => (edits.length > 1 ? [` ${paths[at]}:`, ...edit.lines] : edit.lines));
+  return changeCall(name, edits.every(({ created }) => created) ? 'create' : 'edit', paths.join(', '), lines);
+}

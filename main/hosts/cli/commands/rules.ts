@@ -1,0 +1,56 @@
+import { type Command, Option } from 'commander';
+import type { Rule } from '../../../../shared/api/permissions.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { describeAllowance } from '../../../../shared/rules.ts';
+import type { Context } from '../context.ts';
+import { table } from '../layout.ts';
+import { safeLine } from '../safe-text.ts';
+
+interface AddOptions {
+  project?: string;
+  session?: string;
+  edits?: boolean;
+  prefix?: boolean;
+}
+
+async function show(context: Context, value: Rule | Rule[]): Promise<void> {
+  const projects = new Map((await context.call('projects.list', {})).map(({ id, name }) => [id, name]));
+  const rows = [value].flat().map((rule) => {
+    const cells = [`${rule.id}`, projects.get(rule.projectId), rule.sessionName ?? 'all', describeAllowance(rule)];
+    return cells.map((cell) => safeLine(cell ?? ''));
+  });
+  context.output.result(value, () =>
+    rows.length > 0 ? table(['ID', 'PROJECT', 'SESSION', 'ALLOWS'], rows) : 'No rules.',
+  );
+}
+
+async function add(context: Context, command: string | undefined, options: AddOptions): Promise<void> {
+  if (!command === !options.edits) throw new Refusal('usage', 'Give a command, in quotes, or --edits.');
+  const session = options.session ? await context.session(options.session) : null;
+  const projectId = session?.projectId ?? (await context.project(options.project)).id;
+  const kind = options.edits ? 'edits' : options.prefix ? 'prefix' : 'command';
+  await show(context, await context.call('permissions.add', { projectId, sessionId: session?.id, kind, command }));
+}
+
+export function addRuleCommands(program: Command, context: Context): void {
+  const rules = program
+    .command('rules')
+    .description('list what agents may do without asking')
+    .action(async () => show(context, await context.call('permissions.list', {})));
+  rules
+    .command('add [command]')
+    .description('allow a command, or edits, in a project or in one session')
+    .option('-p, --project <project>')
+    .addOption(new Option('--session <session>').conflicts('project'))
+    .option('--prefix', 'also with more arguments')
+    .addOption(new Option('--edits', "changes to the worktree's files").conflicts('prefix'))
+    .action((command: string | undefined, options: AddOptions) => add(context, command, options));
+  rules
+    .command('remove <id>')
+    .description('go back to asking')
+    .action(async (id: string) => {
+      if (!/^\d{1,15}$/.test(id)) throw new Refusal('usage', 'Give the number that "crystalctl rules" shows.');
+      await context.call('permissions.remove', { id: Number(id) });
+      await show(context, await context.call('permissions.list', {}));
+    });
+}

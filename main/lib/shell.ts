@@ -1,0 +1,49 @@
+/** Null for a word that the shell would expand, such as `*.ts` or `~`. */
+export type Word = string | null;
+
+const BLANK = /[ \t]+/y;
+const SEPARATOR = /&&|\|\||[;|\n]/y;
+/** These write to no file. */
+const HARMLESS_REDIRECTION = /(?:[12]?>&[12]|[12]?> ?\/dev\/null)(?=[ \t\n;|]|&&|$)/y;
+const PIECE = /'([^']*)'|"((?:[^"\\$`]|\\[^\n])*)"|\\([^\n])|([\p{L}\p{N}_@%+=:,./-]+)|([*?~^[\]])/uy;
+
+/**
+ * The commands of a shell line, each as its words. Null for a line with anything more than words, quotes and
+ * `&&`, `||`, `;` or `|`: a variable, a substitution, a redirection or a subshell could do more than it shows.
+ */
+export function commandsIn(line: string): Word[][] | null {
+  const commands: Word[][] = [[]];
+  let at = 0;
+  const take = (pattern: RegExp): RegExpExecArray | null => {
+    pattern.lastIndex = at;
+    const match = pattern.exec(line);
+    if (match) at = pattern.lastIndex;
+    return match;
+  };
+  while (at < line.length) {
+    if (take(BLANK) || take(HARMLESS_REDIRECTION)) continue;
+    if (take(SEPARATOR)) {
+      commands.push([]);
+      continue;
+    }
+    const start = at;
+    let word: Word = '';
+    for (let piece = take(PIECE); piece; piece = take(PIECE)) {
+      const [, single, double, escaped, bare, expanding] = piece;
+      const text = single ?? double?.replace(/\\([$`"\\])/g, '$1') ?? escaped ?? bare;
+      word = word === null || expanding ? null : word + text;
+    }
+    if (at === start) return null;
+    commands.at(-1)?.push(word);
+  }
+  return commands.filter((words) => words.length > 0);
+}
+
+/** The words of a line that is one command, with nothing to expand. */
+export function wordsIn(line: string): string[] | null {
+  const [words, ...more] = commandsIn(line) ?? [];
+  return words && more.length === 0 && words.every((word) => word !== null) ? words : null;
+}
+
+export const quoteWord = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

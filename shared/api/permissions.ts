@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { limits } from '../limits.ts';
+import { ProjectId, SessionId } from './common.ts';
+
+/** `command` allows exactly that, `prefix` that with any more arguments, `edits` any change to the worktree's files. */
+export const Allowance = z.object({
+  kind: z.enum(['command', 'prefix', 'edits']),
+  command: z.string().trim().max(limits.ruleChars).default(''),
+});
+export type Allowance = z.infer<typeof Allowance>;
+
+export const Rule = Allowance.extend({
+  id: z.int(),
+  projectId: z.int(),
+  /** Null for a rule that holds in the whole project. */
+  sessionId: z.string().nullable(),
+  sessionName: z.string().nullable(),
+});
+export type Rule = z.infer<typeof Rule>;
+
+const RuleId = z.object({ id: z.int() });
+
+/** A new or changed rule also answers the open requests that it covers. */
+export const permissionsApi = {
+  list: { input: z.object({ projectId: ProjectId.optional() }), output: z.array(Rule) },
+  add: {
+    input: Allowance.extend({ projectId: ProjectId, sessionId: SessionId.nullable().default(null) }),
+    output: Rule,
+    userOnly: true,
+  },
+  change: { input: RuleId.extend(Allowance.shape), output: Rule, userOnly: true },
+  remove: { input: RuleId, output: z.null(), userOnly: true },
+} as const;
