@@ -6,8 +6,7 @@ import type { Handlers } from '../api/handlers.ts';
 import { Attachments } from '../attachments/store.ts';
 import { Slots } from '../availability/slots.ts';
 import { AvailabilityStore } from '../availability/store.ts';
-import { readMigrations } from '../db/migrate.ts';
-import { openDatabase } from '../db/open.ts';
+import type { Database } from '../db/database.ts';
 import { Git } from '../git/runner.ts';
 import type { Log } from '../home/log.ts';
 import type { Home } from '../home/paths.ts';
@@ -33,19 +32,14 @@ export interface AppOptions {
 }
 
 /** What most features are made from. */
-export async function buildParts({ home, env, platform }: AppOptions, log: Log): Promise<SessionDeps> {
+export async function buildParts({ home, env, platform }: AppOptions, log: Log, db: Database): Promise<SessionDeps> {
   const environment = childEnvironment(env);
   const supervisor = new Supervisor({ home: home.root, watchdogScript: platform.watchdogScript, log });
   const scratch = join(home.root, 'tmp');
   await Promise.all([supervisor.endLeftovers(), rm(scratch, { recursive: true, force: true })]);
   await mkdir(scratch);
 
-  const migrations = readMigrations(platform.migrations);
-  const db = await openDatabase({ path: home.database, backups: home.backups, migrations });
-  const settings = await openSettings({ home, env, platform }).catch(async (error) => {
-    await db.close();
-    throw error;
-  });
+  const settings = await openSettings({ home, env, platform });
   const agents = buildAgents(settings, { supervisor, environment });
 
   return {

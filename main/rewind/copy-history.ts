@@ -9,10 +9,15 @@ interface Copy {
 const CHUNK_ROWS = 1000;
 
 /** Every column but the id, so that one added later is copied without a word here. */
-function copyStatement(tx: Transaction, table: string, replaced: Record<string, string>): string {
+function copyStatement(
+  tx: Transaction,
+  table: string,
+  replaced: Record<string, string>,
+  source = `${table} old`,
+): string {
   const columns = tx.all<{ name: string }>("SELECT name FROM pragma_table_info(?) WHERE name <> 'id'", table);
   const values = columns.map(({ name }) => replaced[name] ?? `old."${name}"`);
-  return `INSERT INTO ${table} (${columns.map(({ name }) => `"${name}"`)}) SELECT ${values} FROM ${table} old`;
+  return `INSERT INTO ${table} (${columns.map(({ name }) => `"${name}"`)}) SELECT ${values} FROM ${source}`;
 }
 
 function copyMarkers(tx: Transaction, to: string, ids: number[]): void {
@@ -27,11 +32,14 @@ function copyMarkers(tx: Transaction, to: string, ids: number[]): void {
 /** The rows of the copied turns, a few at a time so that other work goes on meanwhile. */
 async function copyRows(db: Database, table: string, { from, to }: Copy): Promise<void> {
   const chunkEnd = `SELECT max(id) AS id FROM (SELECT id FROM ${table} WHERE session_id = ? AND id > ? ORDER BY id LIMIT ?)`;
+  // Outputs are copied in the order that they are shown in.
+  const shown = table === 'session_outputs' ? 'coalesce(place.shows_id, place.id)' : 'place.id';
+  const source = `${table} place CROSS JOIN ${table} old ON old.id = ${shown}`;
   const copyChunk = (tx: Transaction, after: number): number | null => {
     const end = tx.get<{ id: number | null }>(chunkEnd, from, after, CHUNK_ROWS)?.id ?? null;
-    const sql = `${copyStatement(tx, table, { session_id: 'm.session_id', prompt_marker_id: 'm.id' })}
+    const sql = `${copyStatement(tx, table, { session_id: 'm.session_id', prompt_marker_id: 'm.id', shows_id: 'NULL' }, source)}
       CROSS JOIN prompt_markers m ON m.copied_from = old.prompt_marker_id AND m.session_id = ?
-      WHERE old.session_id = ? AND old.id > ? AND old.id <= ? ORDER BY old.id`;
+      WHERE place.session_id = ? AND place.id > ? AND place.id <= ? ORDER BY place.id`;
     tx.run(sql, to, from, after, end);
     return end;
   };

@@ -5,6 +5,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { setRefs } from '../git/refs.ts';
 import { keepSnapshot } from '../git/snapshot.ts';
+import { agentOfTab } from '../legacy/store.ts';
 import { cut } from '../lib/text.ts';
 import { openProject } from '../projects/repository.ts';
 import type { SessionDeps } from '../sessions/deps.ts';
@@ -57,17 +58,17 @@ export async function fork(sessions: Sessions, input: Input<'rewind.fork'>, call
   const first = await deps.turns.get(parent.id, 1);
   const moment = await endOfTurn(deps, repository.git, parent, turn);
   const { model, effort, permissionMode, commitMode, commitPrefix, commitTemplate } = sessions.view(parent);
+  const agent = (await deps.db.read((reader) => agentOfTab(reader, parent.id, turn))) ?? parent.agent;
 
   return sessions.createFrom(
     {
       projectId: parent.project_id,
       folderId: parent.folder_id,
-      agent: parent.agent,
+      agent,
       name:
         input.name ?? cut(parent.name.replace(/ \(fork\)( \d+)?$/, ''), limits.nameChars - 2 * SUFFIX.length) + SUFFIX,
       place: { kind: 'new-branch', base: moment.head ?? undefined },
-      model,
-      effort,
+      ...(agent === parent.agent && { model, effort }),
       // From inside a session, a fork asks unless the project and that session both would not.
       permissionMode: callerId === null || permissionMode === 'approve' ? permissionMode : undefined,
       commitMode: parent.is_main_repo ? undefined : commitMode,

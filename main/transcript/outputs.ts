@@ -32,6 +32,8 @@ export interface OutputRow {
   /** Its turn's number and agent. */
   turn: number | null;
   agent: string | null;
+  /** Its place in its turn, when the earlier app wrote it. */
+  imported?: 'first' | 'middle' | 'last' | 'only' | null;
 }
 
 export interface OutputPage {
@@ -43,14 +45,15 @@ export interface OutputPage {
 const PAGE_CHARS = 4_000_000;
 const READABLE_ROW_BYTES = 64 * 1024 * 1024;
 
-const NOT_REWOUND = `FROM session_outputs o LEFT JOIN prompt_markers m ON m.id = o.prompt_marker_id
-  WHERE o.session_id = ? AND m.rewound_at IS NULL`;
-const SELECT = `SELECT o.id, o.prompt_marker_id AS markerId, o.type, o.timestamp, m.number AS turn, m.agent,
+/** A place shows its own row, except where the earlier app's tabs wrote at the same time. */
+const NOT_REWOUND = `FROM session_outputs place CROSS JOIN session_outputs o ON o.id = coalesce(place.shows_id, place.id)
+  LEFT JOIN prompt_markers m ON m.id = o.prompt_marker_id WHERE place.session_id = ? AND m.rewound_at IS NULL`;
+const SELECT = `SELECT place.id, o.imported, o.prompt_marker_id AS markerId, o.type, o.timestamp, m.number AS turn, m.agent,
     CAST(iif(octet_length(o.data) > ${READABLE_ROW_BYTES}, substr(o.data, 1, 10000), o.data) AS TEXT) AS data
   ${NOT_REWOUND}`;
 
-export const OLDER_OUTPUTS = `${SELECT} AND o.id < ? ORDER BY o.id DESC LIMIT ?`;
-const NEWER_OUTPUTS = `${SELECT} AND o.id > ? ORDER BY o.id LIMIT ?`;
+export const OLDER_OUTPUTS = `${SELECT} AND place.id < ? ORDER BY place.id DESC LIMIT ?`;
+const NEWER_OUTPUTS = `${SELECT} AND place.id > ? ORDER BY place.id LIMIT ?`;
 
 export const insertOutput = (tx: Transaction, { sessionId, markerId, type, timestamp, data }: NewOutput): number =>
   tx.run(
@@ -95,7 +98,7 @@ export function readOutputs(
   }
   if (after === undefined) rows.reverse();
   const any = (comparison: '<' | '>', id: number): boolean =>
-    !!reader.get(`SELECT 1 ${NOT_REWOUND} AND o.id ${comparison} ? LIMIT 1`, sessionId, id);
+    !!reader.get(`SELECT 1 ${NOT_REWOUND} AND place.id ${comparison} ? LIMIT 1`, sessionId, id);
   return {
     rows,
     hasOlder: any('<', rows[0]?.id ?? (after === undefined ? edge : edge + 1)),

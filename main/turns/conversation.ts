@@ -60,19 +60,21 @@ export function retell(
   const sql = `SELECT prompt_marker_id AS turn, message_type AS type, content, m.agent AS speaker
     FROM conversation_messages c CROSS JOIN prompt_markers m ON m.id = c.prompt_marker_id
     WHERE c.session_id = ? AND m.id < ? AND m.rewound_at IS NULL ORDER BY c.id DESC`;
-  const messages: string[] = [];
+  const messages: { turn: number; message: string }[] = [];
   let size = 0;
   let takesOver = false;
   for (const { turn, type, content, speaker } of reader.each<Said>(sql, sessionId, id)) {
     const message = `<${type}>\n${cut(content, RETOLD_MESSAGE_CHARS)}\n</${type}>`;
     size += message.length;
     if (turn < (first?.id ?? 0) || size > RETOLD_CHARS) break;
-    messages.push(message);
+    messages.push({ turn, message });
     takesOver ||= speaker !== agent;
   }
   if (messages.length === 0) return null;
   const opening = resumes ? MISSED : takesOver ? TAKING_OVER : GONE;
-  return [opening, ...messages.reverse(), 'The next message is the one to act on.'].join('\n\n');
+  // Imported messages are not stored in their turns' order.
+  const said = messages.reverse().sort((a, b) => a.turn - b.turn);
+  return [opening, ...said.map(({ message }) => message), 'The next message is the one to act on.'].join('\n\n');
 }
 
 /** For a fork's first turn: the paths that the agent remembers lead into another session's worktree. */

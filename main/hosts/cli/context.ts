@@ -7,6 +7,7 @@ import { Refusal } from '../../../shared/refusal.ts';
 import type { Client } from '../../../shared/rpc/client.ts';
 import { connectToOwner } from '../connect.ts';
 import type { Output } from './output.ts';
+import { tellingStartup } from './startup.ts';
 
 /** As when a script's variable is not set. */
 function refuseEmpty(what: string, ref: string): void {
@@ -26,7 +27,7 @@ export class Context {
   }
 
   async client(): Promise<Client> {
-    this.#connecting ??= connectToOwner(this.env);
+    this.#connecting ??= connectToOwner(this.env, tellingStartup(this.output));
     this.#client = await this.#connecting;
     return this.#client;
   }

@@ -5,6 +5,7 @@ import { startNodeOwner } from '../server/node-owner.ts';
 import { openBrowser } from './browser.ts';
 import type { Context } from './context.ts';
 import { askYesOrNo } from './questions.ts';
+import { askingStartup } from './startup.ts';
 
 export interface ServeOptions {
   port?: number;
@@ -27,7 +28,7 @@ export async function serve(context: Context, { port, open, runningTurns }: Serv
 
   const home = locateHome(env);
   const lock = await takeOverHome(home, env, offerToStop);
-  const owner = await startNodeOwner({ kind: 'server', home, lock, env });
+  const owner = await startNodeOwner({ kind: 'server', home, lock, env, startup: askingStartup(output) });
   guardProcess(owner);
   const { url, launchUrl } = await owner.front.show(port).catch(async (error: unknown) => {
     owner.quit();

@@ -41,9 +41,20 @@ function patchLine(line: string): string {
   return line.startsWith('-') ? paint('red', line) : safeText(line);
 }
 
+/** Line ends stay as they are, so that the patch of a CRLF file still applies. */
+const showPatch = (patch: string, raw: boolean | undefined): string =>
+  (raw ? patch : patch.replace(/[^\r\n]+|\r(?!\n)/g, patchLine)).replace(/\n$/, '');
+
 async function diff(context: Context, sessionId: string, options: DiffOptions): Promise<void> {
   const { output } = context;
-  const { raw, ignoreWhitespace } = options;
+  const { raw, ignoreWhitespace, turn } = options;
+  const recorded = turn === undefined ? null : await context.call('imports.recordedDiff', { sessionId, turn });
+  if (recorded) {
+    output.result({ ...recorded, fileCount: recorded.files.length, truncated: false }, () =>
+      showPatch(recorded.patch, raw),
+    );
+    return output.note('This is the patch that the earlier app recorded. Git cannot show this turn.');
+  }
   const scope = await scopeOf(context, options);
   const changes = await context.call('changes.list', { sessionId, scope, ignoreWhitespace });
   const { range, whole, files: described, ...totals } = changes;
@@ -55,8 +66,7 @@ async function diff(context: Context, sessionId: string, options: DiffOptions): 
   if (options.markSeen && whole) await context.call('changes.markSeen', { sessionId, whole });
 
   output.result({ files, patch, ...totals, truncated: cut || files.length < totals.fileCount }, () =>
-    // Line ends stay as they are, so that the patch of a CRLF file still applies.
-    (raw ? patch : patch.replace(/[^\r\n]+|\r(?!\n)/g, patchLine)).replace(/\n$/, ''),
+    showPatch(patch, raw),
   );
   output.note(`${plural(totals.fileCount, 'file')} changed ${lineCounts(totals)}`.trimEnd());
   if (!raw && safeText(patch) !== patch) output.note('Control characters are shown as symbols. --raw leaves them in.');
