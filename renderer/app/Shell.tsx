@@ -7,6 +7,7 @@ import { ArchivedView } from '../features/sessions/ArchivedView.tsx';
 import { NewSessionView } from '../features/sessions/new/NewSessionView.tsx';
 import { Organising } from '../features/sessions/sidebar/Organising.tsx';
 import { Sidebar } from '../features/sessions/sidebar/Sidebar.tsx';
+import { StoreTrouble } from '../features/storage/StoreHealth.tsx';
 import { Welcome } from '../features/system/Welcome.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { useComputer, useWorkspace } from './client/computer.ts';
@@ -77,6 +78,7 @@ export function Shell(): ReactNode {
     <div className="flex h-full flex-col">
       <Background />
       <DisconnectedBar />
+      <StoreTrouble />
       <div className="min-h-0 flex-1">
         <WithPane pane="sidebar" content={<Sidebar />}>
           <MainView />

@@ -5,6 +5,7 @@ import { AgentLimits } from '../features/availability/AgentLimits.tsx';
 import { QueueStatus } from '../features/landing/QueueStatus.tsx';
 import { AllowNotifications } from '../features/notifications/NotificationSettings.tsx';
 import { isRunning, useSessionCount } from '../features/sessions/status.tsx';
+import { StoreHealth } from '../features/storage/StoreHealth.tsx';
 import { Button } from '../ui/Button.tsx';
 import { dollars } from '../ui/format.ts';
 import { useComputer, useConnected, useWorkspace } from './client/computer.ts';
@@ -44,6 +45,7 @@ export function StatusBar(): ReactNode {
       {held > 0 && <span>{held} waiting</span>}
       {scheduled > 0 && <span>{scheduled} scheduled</span>}
       <QueueStatus />
+      <StoreHealth />
       {jobs.map((job) => (
         <span key={job.id} className="truncate">
           {job.title}

@@ -2,6 +2,7 @@ import { useMediaQuery } from '@base-ui/react/unstable-use-media-query';
 import { flushSync } from 'react-dom';
 import { createStore, useStore } from 'zustand';
 import type { Scope } from '../../shared/api/changes.ts';
+import type { SettingsPage } from '../features/settings/pages.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { type Computer, perComputer, useComputer, useUiState } from './client/computer.ts';
 
@@ -12,7 +13,7 @@ export type View =
   | { kind: 'overview' };
 type OpenDialog =
   | { kind: 'add-project' | 'palette' | 'shortcuts' }
-  | { kind: 'settings'; page?: string }
+  | { kind: 'settings'; page?: SettingsPage }
   | { kind: 'history'; query: string }
   | { kind: 'project-settings'; id: number };
 export type Pane = 'sidebar' | 'changes';

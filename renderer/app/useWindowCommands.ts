@@ -1,4 +1,5 @@
 import { useStore } from 'zustand';
+import { type SettingsPage, settingsPages } from '../features/settings/pages.ts';
 import { themes } from '../features/settings/themes.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { useComputer } from './client/computer.ts';
@@ -22,6 +23,10 @@ export function useWindowCommands(): void {
   useCommand('history', () => showDialog(computer, { kind: 'history', query: '' }));
   useActions('Go to', [{ title: 'Archived sessions', run: () => show(computer, { kind: 'archived' }) }]);
   useActions('Settings', [
+    ...(Object.keys(settingsPages) as SettingsPage[]).map((page) => ({
+      title: `${settingsPages[page]} settings`,
+      run: () => showDialog(computer, { kind: 'settings', page }),
+    })),
     ...themes.map(
       ({ value, label }) => value !== theme && { title: `Theme: ${label}`, run: () => set('theme', value) },
     ),

@@ -5,22 +5,22 @@ import { showDialog } from '../../app/navigation.ts';
 import { Button } from '../../ui/Button.tsx';
 import { facts } from '../../ui/format.ts';
 import { Notice } from '../../ui/Notice.tsx';
-import { useAgent, useAgents } from './store.ts';
+import { useAgents, useCheckedAgent } from './store.ts';
 
 export const describeAgent = ({ problem, version, path }: AgentStatus): string => problem ?? facts(version, path);
 
 /** Says, before a prompt is spent on it, that an agent cannot run. */
 export function AgentProblem({ id }: { id: string }): ReactNode {
   const computer = useComputer();
-  const { check, checking } = useAgents();
-  const problem = useAgent(id)?.problem;
+  const { lookAgain } = useAgents();
+  const problem = useCheckedAgent(id)?.problem;
   if (!problem) return null;
   const actions = (
     <>
-      <Button look="small" onClick={() => showDialog(computer, { kind: 'settings' })}>
+      <Button look="small" onClick={() => showDialog(computer, { kind: 'settings', page: 'agents' })}>
         Open settings
       </Button>
-      <Button look="small" disabled={checking} onClick={check}>
+      <Button look="small" onClick={lookAgain}>
         Check again
       </Button>
     </>

@@ -4,7 +4,7 @@ import type { SessionSettings } from '../../../shared/api/sessions.ts';
 import { useActions } from '../../app/commands.ts';
 import { capitalised } from '../../ui/format.ts';
 import { type Choice, Picker } from '../../ui/Menu.tsx';
-import { useAgentLabel, useAgentOptions } from './store.ts';
+import { useAgentOptions } from './store.ts';
 
 type ModelChoice = Pick<SessionSettings, 'model' | 'effort'>;
 
@@ -28,7 +28,6 @@ interface ModelPickersProps extends ModelChoice {
 }
 
 export function ModelPickers({ agent, projectId, model, effort, onChange }: ModelPickersProps): ReactNode {
-  const label = useAgentLabel(agent);
   const options = useAgentOptions(agent, projectId);
   const models = modelChoices(options, model);
   const effortsOf = (id: string | null): string[] => options?.models.find((one) => one.id === id)?.efforts ?? [];
@@ -45,7 +44,7 @@ export function ModelPickers({ agent, projectId, model, effort, onChange }: Mode
     <>
       <Picker
         label="Model"
-        text={model === null ? label : `${label} · ${models.find(({ value }) => value === model)?.label}`}
+        text={model === null ? 'Default model' : undefined}
         value={model}
         choices={models}
         onChange={choose}

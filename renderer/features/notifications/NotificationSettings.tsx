@@ -3,7 +3,7 @@ import { useStore } from 'zustand';
 import type { Settings } from '../../../shared/api/settings.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { Button } from '../../ui/Button.tsx';
-import { SavedSwitch, Section } from '../../ui/fields.tsx';
+import { SavedSwitch } from '../../ui/fields.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { askPermission, usePermission } from './permission.ts';
 
@@ -35,7 +35,7 @@ export function NotificationSettings(): ReactNode {
   const save = (key: Key) => (value: boolean) => computer.call('settings.set', { key: `notifications.${key}`, value });
 
   return (
-    <Section title="Notifications">
+    <>
       <SavedSwitch
         label="Notify me"
         hint="About sessions that you are not looking at. Several at once make one notification."
@@ -58,6 +58,6 @@ export function NotificationSettings(): ReactNode {
           this site.
         </Notice>
       )}
-    </Section>
+    </>
   );
 }

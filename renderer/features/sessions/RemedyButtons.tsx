@@ -16,7 +16,7 @@ export function RemedyButtons({ remedy, latest }: { remedy: Remedy | null; lates
   const idle = !isWorking(session) && !session.archived;
   const canRetry = idle && latest && session.status !== 'completed';
 
-  const settings = { label: 'Open settings', run: () => showDialog(computer, { kind: 'settings' }) };
+  const settings = { label: 'Open settings', run: () => showDialog(computer, { kind: 'settings', page: 'agents' }) };
   const project = {
     label: 'Project settings',
     run: () => showDialog(computer, { kind: 'project-settings', id: projectId }),

@@ -11,6 +11,7 @@ import { Menu, MenuItem, MenuSeparator } from '../../ui/Menu.tsx';
 import { attempt, toast } from '../../ui/toasts.tsx';
 import { useAgent } from '../agents/store.ts';
 import { useSetup } from '../projects/useSetup.ts';
+import { exportActions } from '../storage/export.ts';
 import { archiveSession, restoreSession } from './archive.ts';
 import { DeleteSessionDialog } from './DeleteSessionDialog.tsx';
 import { useSession } from './open-session.ts';
@@ -57,6 +58,7 @@ function useItems({ raw, onRaw }: SessionMenuProps, open: (dialog: keyof typeof 
       run: () => showDialog(computer, { kind: 'project-settings', id: session.projectId }),
     },
     { title: raw ? 'Show the transcript' : 'Show raw output', run: () => onRaw(!raw) },
+    ...exportActions(computer, session),
   ];
   const work = [
     !!abilities?.compact && { title: 'Compact context', run: ask('sessions.compact') },

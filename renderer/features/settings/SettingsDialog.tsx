@@ -1,91 +1,64 @@
-import type { ReactNode } from 'react';
-import { useStore } from 'zustand';
-import type { Settings } from '../../../shared/api/settings.ts';
+import { Tabs } from '@base-ui/react/tabs';
+import type { ComponentType, ReactNode } from 'react';
 import { useComputer } from '../../app/client/computer.ts';
-import { useCall } from '../../app/client/useCall.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
-import { SavedChoice, SavedSwitch, SavedText, Section } from '../../ui/fields.tsx';
-import { Notice } from '../../ui/Notice.tsx';
-import { attempt } from '../../ui/toasts.tsx';
-import { describeAgent } from '../agents/AgentState.tsx';
-import { useAgent, useAgents } from '../agents/store.ts';
+import { AgentSettings } from '../agents/AgentSettings.tsx';
+import { TurnSettings } from '../availability/TurnSettings.tsx';
 import { NotificationSettings } from '../notifications/NotificationSettings.tsx';
+import { PermissionSettings } from '../permissions/PermissionSettings.tsx';
+import { StorageSettings } from '../storage/StorageSettings.tsx';
 import { TerminalSettings } from '../terminals/TerminalSettings.tsx';
-import { themes } from './themes.ts';
+import { GeneralSettings } from './GeneralSettings.tsx';
+import { type SettingsPage, settingsPages } from './pages.ts';
 
-export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
-  const computer = useComputer();
-  const settings = useStore(computer.settings);
-  const storage = useCall('system.secretStorage', {}).data;
-  const { check, checking } = useAgents();
-  const claude = useAgent('claude');
-  const hasKey = settings.anthropicApiKey !== '';
+const contents: Record<SettingsPage, ComponentType> = {
+  general: GeneralSettings,
+  agents: AgentSettings,
+  permissions: PermissionSettings,
+  turns: TurnSettings,
+  notifications: NotificationSettings,
+  terminal: TerminalSettings,
+  storage: StorageSettings,
+};
 
-  const save = (key: keyof Settings, value: string | boolean): Promise<unknown> =>
-    computer.call('settings.set', { key, value });
-
+export function SettingsDialog({ page = 'general', onClose }: { page?: SettingsPage; onClose(): void }): ReactNode {
   const actions = (
     <>
-      <span className="mr-auto text-dim text-small">Crystal {computer.info.version}</span>
+      <span className="mr-auto text-dim text-small">Crystal {useComputer().info.version}</span>
       <span className="text-dim text-small">Saved as you go</span>
       <Button onClick={onClose}>Done</Button>
     </>
   );
-  const checkAgain = (
-    <Button look="small" disabled={checking} onClick={check}>
-      {checking ? 'Checking…' : 'Check again'}
-    </Button>
-  );
   return (
-    <Dialog title="Settings" onClose={onClose} actions={actions} wide>
-      <SavedChoice label="Theme" value={settings.theme} choices={themes} save={(theme) => save('theme', theme)} />
-      <SavedText
-        kind="lines"
-        label="System prompt"
-        hint="Added to the agent’s instructions in every project."
-        value={settings.globalSystemPrompt}
-        save={(text) => save('globalSystemPrompt', text)}
-      />
-      <Section title="Claude Code">
-        <SavedText
-          code
-          label="Path to Claude"
-          placeholder="The claude on your PATH"
-          value={settings.claudeExecutablePath}
-          save={(path) => save('claudeExecutablePath', path.trim())}
-        />
-        <Notice role="status" tone={claude?.problem ? 'warning' : 'info'} actions={checkAgain}>
-          {claude ? describeAgent(claude) : 'Looking for Claude…'}
-        </Notice>
-        <SavedText
-          kind="secret"
-          label="Anthropic API key"
-          placeholder={hasKey ? 'A key is set. Type another to replace it.' : 'None: Claude uses its own login'}
-          hint={`When set, Claude uses it instead of its own login. ${storage?.detail ?? ''}`}
-          value=""
-          save={async (key) => key.trim() !== '' && save('anthropicApiKey', key.trim())}
-        />
-        {hasKey && (
-          <Button look="small" className="self-start" onClick={() => attempt(save('anthropicApiKey', ''))}>
-            Remove the key
-          </Button>
-        )}
-      </Section>
-      <NotificationSettings />
-      <TerminalSettings />
-      <Section title="This computer">
-        <SavedSwitch
-          label="Verbose logging"
-          hint={`Logs are in the logs folder of ${computer.info.home}.`}
-          value={settings.verboseLogging}
-          save={(verbose) => save('verboseLogging', verbose)}
-        />
-        <p className="text-dim text-small">
-          Agents run as you, and can reach whatever you can. A worktree keeps their edits apart, but Crystal is no
-          sandbox.
-        </p>
-      </Section>
+    <Dialog title="Settings" onClose={onClose} actions={actions} wide="widest">
+      <Tabs.Root
+        key={page}
+        defaultValue={page}
+        orientation="vertical"
+        className="-mr-5 -mb-5 flex h-[min(600px,84dvh-108px)] gap-4"
+      >
+        <Tabs.List aria-label="Pages" activateOnFocus className="-ml-2 flex w-36 flex-none flex-col gap-0.5">
+          {Object.entries(settingsPages).map(([id, label]) => (
+            <Tabs.Tab
+              key={id}
+              value={id}
+              className="h-7 rounded-md px-2 text-left hover:bg-hover aria-selected:bg-hover aria-selected:font-medium"
+            >
+              {label}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        {Object.entries(contents).map(([id, Page]) => (
+          <Tabs.Panel
+            key={id}
+            value={id}
+            className="flex min-w-0 flex-1 flex-col gap-4 overflow-y-auto p-1 pr-5 pb-5 *:flex-none"
+          >
+            <Page />
+          </Tabs.Panel>
+        ))}
+      </Tabs.Root>
     </Dialog>
   );
 }

@@ -29,7 +29,7 @@ function RequirementRow({ name, ok, detail }: Requirement): ReactNode {
   return (
     <li className="flex gap-2.5 px-3.5 py-2.5">
       <span className="mt-0.75">{ok === null ? <Spinner /> : verdict}</span>
-      <span className="w-16 flex-none font-medium">{name}</span>
+      <span className="w-18 flex-none truncate font-medium">{name}</span>
       <span className={ok === false ? 'verbatim' : 'truncate text-dim'} title={detail}>
         <Message text={detail} />
       </span>
@@ -43,20 +43,27 @@ const pending = (name: string): Requirement => ({ name, ok: null, detail: 'Check
 export function Welcome(): ReactNode {
   const computer = useComputer();
   const doctor = useCall('system.doctor', {});
-  const { agents, checking, check } = useAgents();
+  const { agents, lookAgain } = useAgents();
+  const checks = doctor.data?.checks;
   const isAgent = (name: string): boolean => agents?.some(({ agent }) => agent === name) ?? true;
+  const installed = agents?.filter((agent) => agent.installed) ?? [];
+  // Any one agent is enough. The doctor runs those in use, and so knows whether they are logged in.
+  const shown = (installed.length > 0 ? installed : (agents ?? [])).map((found): Requirement => {
+    const checked = found.installed ? checks?.find(({ name }) => name === found.agent) : undefined;
+    if (found.installed && !checks) return pending(found.label);
+    const detail = checked && !checked.ok ? checked.detail : describeAgent(found);
+    return { name: found.label, ok: checked?.ok ?? false, detail };
+  });
   const requirements: Requirement[] = [
-    ...(doctor.data?.checks
-      .filter(({ name, ok }) => name === 'git' || !(ok || isAgent(name)))
+    ...(checks
+      ?.filter(({ name, ok }) => name === 'git' || !(ok || isAgent(name)))
       .map((found) => ({ ...found, name: capitalised(found.name) })) ?? [pending('Git')]),
-    ...(agents?.map((agent) => ({ name: agent.label, ok: !agent.problem, detail: describeAgent(agent) })) ?? [
-      pending('Agents'),
-    ]),
+    ...(agents ? shown : [pending('Agents')]),
   ];
 
   function checkAgain(): void {
     doctor.reload();
-    check();
+    lookAgain();
   }
 
   return (
@@ -82,8 +89,10 @@ export function Welcome(): ReactNode {
             </Button>
             {requirements.some(({ ok }) => ok === false) && (
               <>
-                <Button onClick={() => showDialog(computer, { kind: 'settings' })}>Open settings</Button>
-                <Button disabled={checking || doctor.loading} onClick={checkAgain}>
+                <Button onClick={() => showDialog(computer, { kind: 'settings', page: 'agents' })}>
+                  Open settings
+                </Button>
+                <Button disabled={doctor.loading} onClick={checkAgain}>
                   Check again
                 </Button>
               </>

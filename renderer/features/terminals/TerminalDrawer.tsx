@@ -94,7 +94,7 @@ export function TerminalDrawer({ terminals, extension }: DrawerProps): ReactNode
   ]);
 
   const settings = (
-    <Button look="small" onClick={() => showDialog(computer, { kind: 'settings' })}>
+    <Button look="small" onClick={() => showDialog(computer, { kind: 'settings', page: 'terminal' })}>
       Settings
     </Button>
   );

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Settings } from '../../../shared/api/settings.ts';
 import { useComputer } from '../../app/client/computer.ts';
-import { SavedSwitch, SavedText, Section } from '../../ui/fields.tsx';
+import { SavedSwitch, SavedText } from '../../ui/fields.tsx';
 
 export function TerminalSettings(): ReactNode {
   const computer = useComputer();
@@ -12,7 +12,7 @@ export function TerminalSettings(): ReactNode {
     (value: string | boolean): Promise<unknown> =>
       computer.call('settings.set', { key: `terminal.${key}`, value });
   return (
-    <Section title="Terminal">
+    <>
       <SavedText label="Shell" code placeholder="Your login shell" value={terminal.shell} save={saving('shell')} />
       <div className="grid grid-cols-[1fr_7rem] gap-3">
         <SavedText
@@ -33,6 +33,6 @@ export function TerminalSettings(): ReactNode {
       )}
       <SavedSwitch label="Draw with the graphics card" value={terminal.gpu} save={saving('gpu')} />
       <SavedSwitch label="Support screen readers" value={terminal.screenReader} save={saving('screenReader')} />
-    </Section>
+    </>
   );
 }

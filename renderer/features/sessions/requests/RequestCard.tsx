@@ -11,6 +11,7 @@ import { Markdown } from '../../../ui/Markdown.tsx';
 import { FailureNotice } from '../../../ui/Notice.tsx';
 import { useAction } from '../../../ui/useAction.ts';
 import { useAgentLabel } from '../../agents/store.ts';
+import { describeKeeping, type Keeping, KeepMenu, keepingsOf } from '../../permissions/KeepMenu.tsx';
 import { SetupItems, setupTitle } from '../../projects/SetupItems.tsx';
 import { ToolInput, toolWords } from '../../transcript/tools.tsx';
 import { useSession } from '../open-session.ts';
@@ -48,9 +49,12 @@ interface RequestCardProps {
 }
 
 /** Something the agent waits on the user for. */
-export function RequestCard({ request: { id: requestId, ask }, oldest = false }: RequestCardProps): ReactNode {
+export function RequestCard({
+  request: { id: requestId, ask, keepable },
+  oldest = false,
+}: RequestCardProps): ReactNode {
   const computer = useComputer();
-  const { id, agent } = useSession();
+  const { id, projectId, agent } = useSession();
   const agentLabel = useAgentLabel(agent);
   const title = ask.kind === 'setup' ? setupTitle(ask.file) : `${agentLabel} ${wish(ask)}`;
   const card = useRef<HTMLElement>(null);
@@ -69,6 +73,12 @@ export function RequestCard({ request: { id: requestId, ask }, oldest = false }:
       if (card.current?.contains(document.activeElement)) focusComposer(computer);
       await computer.call('sessions.answer', { id, requestId, answer });
     });
+  /** The new rule answers the request. */
+  const keep = ({ allowance, scope }: Keeping): void =>
+    run(async () => {
+      await computer.call('permissions.add', { ...allowance, projectId, sessionId: scope === 'session' ? id : null });
+      focusComposer(computer);
+    });
   const decline = (): void => send({ kind: 'deny', reason: reason?.trim() ?? '' });
   function accept(): void {
     if (complete) send(ask.kind === 'question' ? { kind: 'answers', answers } : { kind: 'allow' });
@@ -83,7 +93,13 @@ export function RequestCard({ request: { id: requestId, ask }, oldest = false }:
     else decline();
   }
   useCommand('allow', oldest ? onShortcut : null);
-  useActions('Session', [oldest && { title: `${declineWord} the request…`, run: () => setReason('') }]);
+  useActions('Session', [
+    oldest && { title: `${declineWord} the request…`, run: () => setReason('') },
+    ...keepingsOf(oldest ? keepable : []).map((keeping) => ({
+      title: `Always allow ${describeKeeping(keeping)}`,
+      run: () => keep(keeping),
+    })),
+  ]);
 
   return (
     <section
@@ -116,6 +132,7 @@ export function RequestCard({ request: { id: requestId, ask }, oldest = false }:
           <Button look="primary" disabled={busy || !complete} onClick={accept}>
             {acceptWord} {oldest && <Keys>{shortcutLabel('allow')}</Keys>}
           </Button>
+          <KeepMenu keepable={keepable} disabled={busy} keep={keep} />
           <Button disabled={busy} onClick={() => (reasonLabel ? setReason('') : decline())}>
             {reasonLabel ? `${declineWord}…` : declineWord}
           </Button>
