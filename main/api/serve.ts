@@ -5,6 +5,8 @@ import { calls, topics } from '../../shared/api/index.ts';
 import { Refusal, toFailure } from '../../shared/refusal.ts';
 import type { Channel, ClientFunctions, CoreFunctions, Reply } from '../../shared/rpc/wire.ts';
 import type { Log } from '../home/log.ts';
+import { diskFull, isDiskFull } from '../lib/disk-full.ts';
+import { codeOf } from '../lib/error-code.ts';
 import type { Api, Caller, TopicHandler } from './handlers.ts';
 
 type Handler = (input: unknown, caller: Caller) => Promise<unknown>;
@@ -41,7 +43,9 @@ export function serve(api: Api, channel: Channel, { sessionId, log }: { sessionI
       return { ok: true, value: await work() };
     } catch (error) {
       if (!(error instanceof Refusal) && !gone.signal.aborted) log.error({ err: error, call: name }, 'call failed');
-      return { ok: false, error: toFailure(error) };
+      // Git and the file system say it in their own words.
+      const full = codeOf(error) !== 'disk_full' && isDiskFull(error);
+      return { ok: false, error: toFailure(full ? diskFull() : error) };
     }
   }
 

@@ -21,6 +21,7 @@ import { rewindHandlers } from '../rewind/handlers.ts';
 import { runHandlers, runsTopicHandler } from '../runs/handlers.ts';
 import { sessionHandlers, sessionTopicHandler } from '../sessions/handlers.ts';
 import { sourceOf } from '../sessions/report.ts';
+import { ruleHandlers } from '../sessions/rule-handlers.ts';
 import { settingsHandlers, settingsTopicHandler } from '../settings/handlers.ts';
 import { storageHandlers } from '../storage/handlers.ts';
 import { systemHandlers } from '../system/handlers.ts';
@@ -36,14 +37,14 @@ import type { AppOptions } from './parts.ts';
 export async function buildApi({ env, platform, owner }: AppOptions, features: Features): Promise<Api> {
   const { sessions, jobs, terminals, runs, radar, landing, notifier, visits, backups, health } = features;
   const parts = sessions.deps;
-  const { agents, attachments, db, projects, settings, store } = parts;
+  const { agents, attachments, db, settings, store } = parts;
   const folders = createFolders(db);
   const sessionCalls = sessionHandlers(sessions);
   const places = placesOf(parts.home, env);
   const firstRun = !(await wasEverOpened(db));
   return {
     calls: {
-      agents: agentHandlers(agents, async (id) => (await projects.get(id)).path),
+      agents: agentHandlers(parts),
       archive: archiveHandlers(parts),
       attachments: attachmentHandlers(attachments),
       attempts: attemptHandlers(sessions, folders),
@@ -61,6 +62,7 @@ export async function buildApi({ env, platform, owner }: AppOptions, features: F
       landing: landing.calls,
       overview: overviewHandlers(parts),
       owner,
+      permissions: ruleHandlers(sessions),
       preferences: keyValueHandlers(db, 'user_preferences'),
       projects: projectHandlers({ ...parts, jobs, sessions, relocate: (id, path) => relocate(sessions, id, path) }),
       rewind: rewindHandlers(sessions),

@@ -18,6 +18,7 @@ import { landingApi, mergeQueueTopic } from './landing.ts';
 import { notificationsTopic, watchingTopic } from './notifications.ts';
 import { overviewApi, visitTopic } from './overview.ts';
 import { ownerApi } from './owner.ts';
+import { permissionsApi } from './permissions.ts';
 import { projectsApi } from './projects.ts';
 import { rewindApi } from './rewind.ts';
 import { runsApi, runsTopic } from './runs.ts';
@@ -51,6 +52,7 @@ export const calls = {
   landing: landingApi,
   overview: overviewApi,
   owner: ownerApi,
+  permissions: permissionsApi,
   preferences: preferencesApi,
   projects: projectsApi,
   rewind: rewindApi,
