@@ -3,6 +3,7 @@ import { buildIfStale } from '../scripts/build.ts';
 import { createSandbox, type Sandbox } from '../testing/sandbox.ts';
 import type { Comparison } from './compare.ts';
 import { diff } from './diff.ts';
+import { migrate } from './migrate.ts';
 import { openSession } from './open-session.ts';
 import { radar } from './radar.ts';
 import { sidebar } from './sidebar.ts';
@@ -16,6 +17,7 @@ const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = 
   terminal,
   diff,
   radar,
+  migrate,
 };
 
 function report({ title, unit, target, measured, baseline }: Comparison): boolean {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
@@ -11,9 +11,12 @@ const migrations = readMigrations(join(import.meta.dirname, '..', '..', 'migrati
 const next = (sql) => [...migrations, { version: migrations.length + 1, name: 'next.sql', sql }];
 
 function newHome() {
-  const backups = scratchFolder();
-  const path = join(backups, 'sessions.db');
-  return { path, open: (list = migrations) => openDatabase({ path, backups, migrations: list }) };
+  const path = join(scratchFolder(), 'sessions.db');
+  async function backUp() {
+    copyFileSync(path, `${path}.backup`);
+    return `${path}.backup`;
+  }
+  return { path, open: (list = migrations) => openDatabase({ path, backUp, migrations: list }) };
 }
 
 async function homeWithSession() {
@@ -111,7 +114,7 @@ test.each([
 
 test.each([
   ['database_too_new', async ({ open }) => (await open(next('SELECT 1'))).close()],
-  ['database_from_earlier_app', ({ path }) => new Sqlite(path).exec('CREATE TABLE sessions (id TEXT)').close()],
+  ['database_unreadable', ({ path }) => new Sqlite(path).exec('CREATE TABLE sessions (id TEXT)').close()],
   ['database_unreadable', ({ path }) => writeFileSync(path, 'These are notes, not a database.\n'.repeat(20))],
 ])('a file is refused untouched: %s', async (code, make) => {
   const home = newHome();
@@ -120,6 +123,15 @@ test.each([
   await expect(home.open()).rejects.toMatchObject({ code, message: expect.stringContaining(home.path) });
   expect(readFileSync(home.path).equals(before)).toBe(true);
   expect(existsSync(`${home.path}-journal`)).toBe(false);
+});
+
+test("a row of the user's own that has no parent does not stop a migration", async () => {
+  const { path, open } = await homeWithSession();
+  new Sqlite(path)
+    .exec("PRAGMA foreign_keys = OFF; CREATE TABLE mine (s REFERENCES sessions); INSERT INTO mine VALUES ('gone')")
+    .close();
+  await (await open(next('CREATE TABLE added (id)'))).close();
+  expect(query(path, 'SELECT count(*) AS rows FROM added')).toEqual([{ rows: 0 }]);
 });
 
 test('a full disk refuses the write whole, and the next one works once there is room', async () => {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
+import { diskFull, isDiskFull } from '../lib/disk-full.ts';
 import { codeOf } from '../lib/error-code.ts';
 import { checkSoundAtStart, databaseDamaged } from './damage.ts';
 import { Database, whenUnlocked } from './database.ts';
@@ -42,6 +43,7 @@ const notOurs = (path: string, cause: string): Refusal =>
 async function checkedFormatOf(path: string, newest: number): Promise<Exclude<Format, 'foreign'>> {
   const format = await whenUnlocked(() => formatOf(path), AbortSignal.timeout(LOCK_PATIENCE_MS)).catch((error) => {
     if (error instanceof Refusal) throw error;
+    if (isDiskFull(error)) throw diskFull();
     throw (codeOf(error)?.startsWith('SQLITE_CORRUPT') ? databaseDamaged : notOurs)(path, messageOf(error));
   });
   if (format === 'foreign') throw notOurs(path, "its tables are another program's");
@@ -89,6 +91,6 @@ export async function openDatabase({ path, migrations, backUp, convert }: OpenOp
     return new Database(sqlite);
   } catch (error) {
     sqlite.close();
-    throw error;
+    throw isDiskFull(error) && !(error instanceof Refusal) ? diskFull() : error;
   }
 }

@@ -7,7 +7,7 @@ import type { Migration } from '../db/migrate.ts';
 import { LOCK_PATIENCE_MS } from '../db/open.ts';
 import { storedTime } from '../db/time.ts';
 import type { Home } from '../home/paths.ts';
-import { codeOf } from '../lib/error-code.ts';
+import { isDiskFull } from '../lib/disk-full.ts';
 import { recoverParents } from './parents.ts';
 import { adoptSession } from './session.ts';
 import { OLD_SESSIONS } from './store.ts';
@@ -28,7 +28,7 @@ export interface ImportOptions {
 function failure(error: unknown, { home, backup }: ImportOptions): Refusal {
   if (error instanceof Refusal) return error;
   if (isDamage(error)) return databaseDamaged(home.database, messageOf(error));
-  const isFull = codeOf(error) === 'SQLITE_FULL';
+  const isFull = isDiskFull(error);
   return new Refusal(
     isFull ? 'disk_full' : 'migration_failed',
     `The earlier app's data in ${home.database} could not be imported (${messageOf(error)}), and was left as it was. ` +

@@ -37,7 +37,7 @@ function readEntries(reader: Reader, agents: Agents, source: Source, row: Output
   const own = (entry: Entry | null): ReadEntry[] | null => entry && [{ entry, parentToolId: null }];
   switch (row.type) {
     case 'json':
-      return agents.find(row.agent ?? source.agent)?.read(parseJson(row.data), source.worktreePath) ?? null;
+      return agents.readerOf(row.agent ?? source.agent).read(parseJson(row.data), source.worktreePath);
     case 'system':
       return own(readNote(reader, row));
     case 'stdout':

@@ -1,16 +1,14 @@
-import { isAbsolute, relative } from 'node:path';
 import { z } from 'zod';
 import type { ToolCall } from '../../../shared/api/requests.ts';
 import { type Entry, Todo } from '../../../shared/api/transcript.ts';
-import { isInside } from '../../lib/paths.ts';
 import type { ReadEntry } from '../agent.ts';
+import { editCall, Fields, type FileEdit, otherInput, plainCall, shownPath, speech, Text } from '../reading.ts';
 
 // The lines of `codex exec --json`, which the earlier app stored. Only what is shown is asked of them.
-const Text = z.string().catch('');
 const Anything = z.unknown().optional();
 const listOf = <Element extends z.ZodType>(element: Element) => z.array(element).catch([]);
 const Problem = z.object({ message: Text }).catch({ message: '' });
-const Invocation = z.object({ server: Text, tool: Text, arguments: Anything });
+const Invocation = z.object({ server: Text, tool: Text, arguments: Fields });
 const ToolOutput = z.object({ content: listOf(z.object({ text: Text })) }).catch({ content: [] });
 
 /** The first generation: `{ id, msg }`. */
@@ -26,8 +24,8 @@ const Event = z.object({
   aggregated_output: Text,
   exit_code: z.number().catch(0),
   success: z.boolean().catch(true),
-  changes: z.record(z.string(), z.unknown()).catch({}),
-  invocation: Invocation.catch({ server: '', tool: '' }),
+  changes: Fields,
+  invocation: Invocation.catch({ server: '', tool: '', arguments: {} }),
   result: z.object({ Ok: Anything, Err: Text }).catch({ Err: '' }),
   plan: listOf(z.object({ step: Text, status: Todo.shape.status.catch(null) })),
 });
@@ -64,7 +62,6 @@ const Line = z.object({
 
 const BOOKKEEPING = new Set(['thread.started', 'session.created', 'turn.started', 'turn.completed']);
 
-const prose = (kind: 'assistant' | 'thinking', text: string): Entry[] => (text.trim() ? [{ kind, text }] : []);
 const problem = (kind: 'warning' | 'error', text: string): Entry[] => [
   { kind, text: text || 'Codex reported an error.', detail: null, remedy: null },
 ];
@@ -76,21 +73,17 @@ const result = (toolId: string, text: string, failed: boolean): Entry => ({
 });
 const textOf = ({ content }: z.infer<typeof ToolOutput>): string => content.map(({ text }) => text).join('\n');
 
-const call = (toolId: string, tool: Pick<ToolCall, 'name' | 'action'> & Partial<ToolCall>): Entry => ({
-  kind: 'tool',
-  toolId,
-  tool: { subject: '', detail: '', additions: 0, deletions: 0, ...tool },
-});
+const call = (toolId: string, tool: ToolCall): Entry => ({ kind: 'tool', toolId, tool });
 
 /** Without the shell that Codex wraps each command in. */
 const run = (toolId: string, command: string): Entry =>
-  call(toolId, { name: 'shell', action: 'run', subject: command.replace(/^\S*sh -l?c (?:'([^']*)'|(\S+))$/, '$1$2') });
+  call(toolId, plainCall('shell', 'run', command.replace(/^\S*sh -l?c (?:'([^']*)'|(\S+))$/, '$1$2')));
 
 const invoke = (toolId: string, { server, tool, arguments: input }: z.infer<typeof Invocation>): Entry =>
-  call(toolId, { name: `${server}.${tool}`, action: 'other', detail: input ? JSON.stringify(input, null, 2) : '' });
+  call(toolId, plainCall(`${server}.${tool}`, 'other', '', otherInput(input)));
 
-const search = (toolId: string, subject: string): Entry[] => [
-  call(toolId, { name: 'web_search', action: 'search', subject }),
+const search = (toolId: string, query: string): Entry[] => [
+  call(toolId, plainCall('web_search', 'search', query)),
   result(toolId, '', false),
 ];
 
@@ -98,30 +91,26 @@ const todos = (steps: Pick<Todo, 'text' | 'status'>[]): Entry[] => [
   { kind: 'todos', replace: true, todos: steps.map((step, at) => ({ id: `${at}`, ...step })) },
 ];
 
-function patchLines(change: unknown): string[] {
+function editOf([path, change]: [string, unknown]): FileEdit {
   const { add, update } = Patch.parse(change);
-  const lines = (add?.content ?? update?.unified_diff)?.replace(/\n$/, '').split('\n') ?? [];
-  return add ? lines.map((line) => `+${line}`) : lines.filter((line) => /^[-+ ]/.test(line));
+  const given = (add?.content ?? update?.unified_diff)?.replace(/\n$/, '').split('\n') ?? [];
+  const lines = add ? given.map((line) => `+${line}`) : given.filter((line) => /^[-+ ]/.test(line));
+  return { path, created: !!add, lines };
 }
 
-function readEvent(event: z.infer<typeof Event>, shown: (path: string) => string): Entry[] {
+function readEvent(event: z.infer<typeof Event>, cwd: string): Entry[] {
   const { call_id: id, command, stdout, stderr } = event;
   switch (event.type) {
     case 'agent_message':
-      return prose('assistant', event.message);
+      return speech('assistant', event.message);
     case 'agent_reasoning':
-      return prose('thinking', event.text);
+      return speech('thinking', event.text);
     case 'exec_command_begin':
       return [run(id, (/^-l?c$/.test(command[1] ?? '') ? command.slice(2) : command).join(' '))];
     case 'exec_command_end':
       return [result(id, event.aggregated_output || stdout + stderr, event.exit_code !== 0)];
-    case 'patch_apply_begin': {
-      const lines = Object.values(event.changes).flatMap(patchLines);
-      const [additions, deletions] = ['+', '-'].map((sign) => lines.filter((line) => line.startsWith(sign)).length);
-      const subject = Object.keys(event.changes).map(shown).join(', ');
-      const detail = lines.join('\n');
-      return [call(id, { name: 'apply_patch', action: 'edit', subject, detail, additions, deletions })];
-    }
+    case 'patch_apply_begin':
+      return [call(id, editCall('apply_patch', Object.entries(event.changes).map(editOf), cwd))];
     case 'patch_apply_end':
       return [result(id, stdout + stderr, !event.success)];
     case 'mcp_tool_call_begin':
@@ -141,16 +130,16 @@ function readEvent(event: z.infer<typeof Event>, shown: (path: string) => string
   }
 }
 
-function readItem(item: z.infer<typeof Item>, step: string, shown: (path: string) => string): Entry[] | null {
+function readItem(item: z.infer<typeof Item>, step: string, cwd: string): Entry[] | null {
   const { id } = item;
   const failed = item.status === 'failed' || item.status === 'declined';
   const atEnd = (entries: Entry[]): Entry[] => (step === 'item.completed' ? entries : []);
   switch (item.type || item.item_type) {
     case 'agent_message':
     case 'assistant_message':
-      return atEnd(prose('assistant', item.text));
+      return atEnd(speech('assistant', item.text));
     case 'reasoning':
-      return atEnd(prose('thinking', item.text));
+      return atEnd(speech('thinking', item.text));
     case 'command_execution':
       return step === 'item.started' ? [run(id, item.command)] : atEnd([result(id, item.aggregated_output, failed)]);
     case 'mcp_tool_call':
@@ -161,7 +150,10 @@ function readItem(item: z.infer<typeof Item>, step: string, shown: (path: string
         item.changes.flatMap(({ path, kind }, at) => {
           const action = kind === 'add' ? 'create' : kind === 'delete' ? 'other' : 'edit';
           const name = kind === 'delete' ? 'Delete' : 'apply_patch';
-          return [call(`${id}.${at}`, { name, action, subject: shown(path) }), result(`${id}.${at}`, '', failed)];
+          return [
+            call(`${id}.${at}`, plainCall(name, action, shownPath(path, cwd))),
+            result(`${id}.${at}`, '', failed),
+          ];
         }),
       );
     case 'web_search':
@@ -175,10 +167,10 @@ function readItem(item: z.infer<typeof Item>, step: string, shown: (path: string
   }
 }
 
-function entriesOf(line: z.infer<typeof Line>, shown: (path: string) => string): Entry[] | null | undefined {
+function entriesOf(line: z.infer<typeof Line>, cwd: string): Entry[] | null | undefined {
   const { type, msg, item } = line;
-  if (msg) return readEvent(msg, shown);
-  if (item && type.startsWith('item.')) return readItem(item, type, shown);
+  if (msg) return readEvent(msg, cwd);
+  if (item && type.startsWith('item.')) return readItem(item, type, cwd);
   if (type === 'turn.failed') return problem('error', line.error.message);
   if (type === 'error' && line.message) return problem('warning', line.message);
   // The first generation began by repeating its settings and its prompt.
@@ -187,9 +179,8 @@ function entriesOf(line: z.infer<typeof Line>, shown: (path: string) => string):
 }
 
 /** As `Agent.read`, but undefined for a message of another format. */
-export function readExec(message: unknown, cwd = ''): ReadEntry[] | null | undefined {
+export function readExec(message: unknown, cwd: string): ReadEntry[] | null | undefined {
   const line = Line.safeParse(message).data;
-  const shown = (path: string): string => (cwd && isAbsolute(path) && isInside(cwd, path) ? relative(cwd, path) : path);
-  const entries = line && entriesOf(line, shown);
+  const entries = line && entriesOf(line, cwd);
   return entries ? entries.map((entry) => ({ entry, parentToolId: null })) : entries;
 }

@@ -2,16 +2,22 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import files from 'node:fs/promises';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import Conf from 'conf';
-import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { crystalctlIn, follow } from '../../../testing/crystalctl.ts';
+import { damageTable } from '../../../testing/damage.ts';
+import { EarlierApp } from '../../../testing/earlier-app.ts';
 import { ElectronDouble } from '../../../testing/electron/double.ts';
 import { loadPage } from '../../../testing/electron/preload-double.ts';
 import { emitCancellable } from '../../../testing/electron/window-double.ts';
 import { createRepository } from '../../../testing/repositories.ts';
 import { createSandbox } from '../../../testing/sandbox.ts';
+import { makeBackup } from '../../backups/make.ts';
+import { placesOf } from '../../backups/places.ts';
+import { locateHome } from '../../home/paths.ts';
 import { startDesktop } from './desktop.ts';
 import { connectIpc } from './ipc-names.ts';
 
@@ -282,6 +288,56 @@ test('the built entry starts, shares its settings file with the other hosts, and
   expect((await desktop.ended).code).toBe(0);
   expect(readFileSync(join(sandbox.env.CRYSTAL_HOME, 'settings', 'config.json'), 'utf8')).toContain('Be brief.');
   expect(await ctl.json(['config', 'get', 'globalSystemPrompt'])).toBe('Be brief.');
+});
+
+describe('before the app is up', () => {
+  const inHome = (...names) => join(sandbox.env.CRYSTAL_HOME, ...names);
+
+  test('it waits for the earlier app, and then shows how the import goes', async () => {
+    {
+      using old = new EarlierApp(inHome('sessions.db'));
+      old.turn(old.session(old.project('/nowhere/shop'), 'tax'), 'Round it.', 'Done.', 'native-1');
+    }
+    const socket = inHome('sockets', `crystal-permissions-${process.pid}.sock`);
+    mkdirSync(inHome('sockets'), { recursive: true });
+    const earlierApp = createServer().listen(socket);
+
+    const later = launch();
+    await expect.poll(() => later.double.dialogs[0]?.detail).toContain(`pid ${process.pid}`);
+    later.double.dialogs[0].answer({ response: 0 });
+    expect(await later.started).toBeNull();
+    expect(later.double.errorBoxes).toEqual([]);
+
+    instances.clear();
+    const { double, started } = launch();
+    await expect.poll(() => double.dialogs).toHaveLength(1);
+    const [window] = double.windows;
+    const loads = vi.spyOn(window, 'loadURL');
+    earlierApp.close();
+    await started;
+    expect(double.dialogs).toEqual([]);
+    const urls = loads.mock.calls.map(([url]) => decodeURIComponent(url));
+    expect(urls).toContain('crystal-app://window/?starting#Finding its turns: 100%');
+    expect(urls.at(-1)).toBe('crystal-app://window/');
+    expect(await loadPage(window).client.call('sessions.list', {})).toMatchObject([{ name: 'tax' }]);
+  });
+
+  test('it offers the newest good backup for a damaged database', async () => {
+    const first = await open();
+    const { client } = loadPage(first.window);
+    await client.call('uiState.set', { key: 'kept', value: 1 });
+    await makeBackup(placesOf(locateHome(sandbox.env), sandbox.env), 'before-upgrade');
+    first.owner.quit();
+    await first.owner.closed;
+    damageTable(inHome('sessions.db'), 'ui_state');
+
+    instances.clear();
+    const { double, started } = launch();
+    await expect.poll(() => double.dialogs[0]?.detail).toContain('is damaged');
+    double.dialogs[0].answer({ response: double.dialogs[0].buttons.indexOf('Restore') });
+    await started;
+    expect(await loadPage(double.windows[0]).client.call('uiState.all', {})).toEqual({ kept: 1 });
+  });
 });
 
 describe('notifications', () => {
