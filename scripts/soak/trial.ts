@@ -1,0 +1,12 @@
+import type { Owner } from './owner.ts';
+
+/** One piece of work, made ready, that Crystal is to be killed in the middle of. */
+export interface Trial {
+  owner: Owner;
+  work(): Promise<unknown>;
+  /** Crystal is running again, or was never killed. Throws if anything was lost. */
+  check(): Promise<void>;
+}
+
+/** From 0 up to 1. */
+export type Random = () => number;
