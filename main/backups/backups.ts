@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Backup, backupsApi, Restored } from '../../shared/api/backups.ts';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
 import type { Handlers } from '../api/handlers.ts';
@@ -18,6 +19,7 @@ const DAY_MS = 24 * 60 * 60_000;
 /** Leaves the start to the user. */
 const FIRST_LOOK_MS = 60_000;
 const LOOK_EVERY_MS = 30 * 60_000;
+const FLUSH_MS = 200;
 
 /** The backups of a running core: asked for, and daily. One thing is done at a time. */
 export class Backups {
@@ -35,7 +37,7 @@ export class Backups {
   readonly #target: Target;
   readonly #work = new Serial();
   readonly #closing = new AbortController();
-  readonly #alarm = new Alarm(() => void this.#daily());
+  readonly #alarm = new Alarm(() => void this.#work.run(() => this.#daily()));
 
   constructor(deps: Deps, target: Target) {
     this.#deps = deps;
@@ -45,7 +47,8 @@ export class Backups {
 
   readonly calls: Handlers<typeof backupsApi> = {
     list: () => listBackups(this.#target.places),
-    make: async ({ path }) => this.#make('manual', path && (await typedPath(path, this.#deps.userHome))),
+    make: ({ path }) =>
+      this.#work.run(async () => this.#make('manual', path && (await typedPath(path, this.#deps.userHome)))),
     newestGood: () => this.#work.run(() => newestGoodBackup(this.#target)),
     restore: async ({ path }) => this.#restore(await typedPath(path, this.#deps.userHome)),
     remove: ({ path }) =>
@@ -63,20 +66,18 @@ export class Backups {
     await this.#work.run(async () => this.#alarm.set(null));
   }
 
-  #make(kind: 'daily' | 'manual', to?: string): Promise<Backup> {
+  async #make(kind: 'daily' | 'manual', to?: string): Promise<Backup> {
     const { db, transcript } = this.#deps;
-    return this.#work.run(async () => {
-      // What has been said so far goes in, unless writes are held up.
-      await Promise.race([transcript.flush().catch(() => {}), new Promise((late) => setTimeout(late, 200))]);
-      try {
-        const backup = await writeBackup(this.#target.places, kind, { to, signal: this.#closing.signal });
-        this.#setFailure(null);
-        return backup;
-      } catch (error) {
-        if (error instanceof Refusal && error.code === 'database_damaged') db.markDamaged(error);
-        throw error;
-      }
-    });
+    // What has been said so far goes in, unless writes are held up.
+    await Promise.race([transcript.flush().catch(() => {}), sleep(FLUSH_MS)]);
+    try {
+      const backup = await writeBackup(this.#target.places, kind, { to, signal: this.#closing.signal });
+      this.#setFailure(null);
+      return backup;
+    } catch (error) {
+      if (error instanceof Refusal && error.code === 'database_damaged') db.markDamaged(error);
+      throw error;
+    }
   }
 
   #restore(path: string): Promise<Restored> {

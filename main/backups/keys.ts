@@ -1,41 +1,60 @@
-import { applyEdits, type Edit, type JSONPath, modify, visit } from 'jsonc-parser';
+import { applyEdits, type Edit, type JSONPath, modify, parse, visit } from 'jsonc-parser';
 import { hideSecrets, isSecretName } from '../lib/secret-text.ts';
+import { isSecretVariable } from '../settings/profile-secrets.ts';
 
-interface Secret {
+interface Text {
   path: JSONPath;
   value: string;
+  /** The same from one version of the file to the next, even when a list's members have changed places. */
+  identity: string;
   blank: Edit;
 }
 
+function identityOf(root: unknown, path: JSONPath): string {
+  let inner = Object(root);
+  const steps = path.map((step) => {
+    inner = Object(inner[step]);
+    return typeof step === 'number' && inner.name ? [inner.agent, inner.name] : step;
+  });
+  return JSON.stringify(steps);
+}
+
 /** The parser goes on after a fault, so a file that was broken by hand gives up its keys too. */
-function secretsIn(text: string): Secret[] {
-  const found: Secret[] = [];
-  visit(text, {
+function textsIn(file: string): Text[] {
+  const root: unknown = parse(file);
+  const found: Text[] = [];
+  visit(file, {
     onLiteralValue(value: unknown, offset, length, _line, _column, pathOf) {
+      if (typeof value !== 'string') return;
       const path = pathOf();
-      if (typeof value !== 'string' || !isSecretName(String(path.at(-1)))) return;
-      found.push({ path, value, blank: { offset, length, content: '""' } });
+      found.push({ path, value, identity: identityOf(root, path), blank: { offset, length, content: '""' } });
     },
   });
   return found;
 }
 
+function isSecret({ path, value }: Text): boolean {
+  const name = String(path.at(-1));
+  return value !== '' && (isSecretName(name) || (path.at(-2) === 'env' && isSecretVariable(name, value)));
+}
+
+const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g;
+
 /** A settings file with no API key in it: not an encrypted one, nor one left in a comment. */
-export function withoutKeys(text: string): string {
-  const blanks = secretsIn(text).map(({ blank }) => blank);
-  return applyEdits(text, blanks).replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g, (piece) =>
+export function withoutKeys(file: string): string {
+  const blanks = textsIn(file).flatMap((text) => (isSecret(text) ? text.blank : []));
+  return applyEdits(file, blanks).replace(STRING_OR_COMMENT, (piece) =>
     piece.startsWith('"') ? piece : hideSecrets(piece),
   );
 }
 
-/** Restored settings with today's keys. A key inside a list is not carried over, since its place may now be another's. */
+/** Restored settings with today's keys, wherever they have a place. */
 export function withKeysOf(current: string, restored: string): string {
-  const blanked = new Set(secretsIn(restored).map(({ path }) => JSON.stringify(path)));
-  const fits = ({ path, value }: Secret): boolean =>
-    value !== '' &&
-    (path.length === 1 || blanked.has(JSON.stringify(path))) &&
-    path.every((step) => typeof step === 'string');
-  return secretsIn(current)
-    .filter(fits)
-    .reduce((text, { path, value }) => applyEdits(text, modify(text, path, value, {})), restored);
+  const places = new Map(textsIn(restored).map(({ identity, path }) => [identity, path]));
+  let file = restored;
+  for (const { path, value, identity } of textsIn(current).filter(isSecret)) {
+    const place = path.length === 1 ? path : places.get(identity);
+    if (place) file = applyEdits(file, modify(file, place, value, {}));
+  }
+  return file;
 }

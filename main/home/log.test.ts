@@ -36,6 +36,22 @@ test('secrets are kept out, in fields and inside text', async () => {
   expect(JSON.parse(written())).toMatchObject({ inputTokens: 5, err: { message: expect.stringContaining('/a.git') } });
 });
 
+test.each([
+  `sk-proj-${'hunter2'}`,
+  `key sk-${'hunter2'.repeat(4)}`,
+  `AIza${'hunter2'.repeat(5)}`,
+  `ghp_${'hunter2'.repeat(4)}`,
+  'GET /v1/models?key=hunter2',
+  'x-goog-api-key: hunter2',
+  'OPENAI_API_KEY=hunter2 codex',
+])('%s is kept out', async (text) => {
+  const { log, close } = await openLog(home);
+  log.error({ GEMINI_API_KEY: 'hunter2', branch: 'task-list-for-the-new-onboarding' }, text);
+  await close();
+  expect(written()).not.toContain('hunter2');
+  expect(written()).toContain('task-list-for-the-new-onboarding');
+});
+
 test('the folder stays bounded across runs, and keeps the newest lines', async () => {
   for (let run = 0; run < 2; run++) {
     const { log, close } = await openLog(home);

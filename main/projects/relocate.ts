@@ -1,11 +1,12 @@
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import type { Project } from '../../shared/api/projects.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { resolveCommit } from '../git/refs.ts';
+import { listRefs, resolveCommit } from '../git/refs.ts';
 import { findRepository } from '../git/repository.ts';
 import type { Git } from '../git/runner.ts';
 import { linkSessions } from '../legacy/link.ts';
 import { isInside } from '../lib/paths.ts';
+import { refsOf } from '../sessions/own-work.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { isAtWork, type SessionRow, updateSession } from '../sessions/store.ts';
 import { linkedGitDir, relink } from '../worktrees/relink.ts';
@@ -58,7 +59,7 @@ export async function relocate(sessions: Sessions, id: number, typed: string): P
     const gitDir = join(common, 'worktrees', basename(before));
     const recorded = await files.readFile(join(gitDir, 'gitdir'), 'utf8').catch(() => '');
     if (basename(dirname(recorded)) === basename(worktree)) links.push({ worktree, gitDir });
-    else if (row.last_snapshot && !(await resolveCommit(git.at(root), row.last_snapshot))) {
+    else if (row.last_snapshot && (await listRefs(git.at(root), refsOf(row.id))).length === 0) {
       throw anotherRepository(project, root, `is another clone, which does not know the worktree of "${row.name}"`);
     }
   }

@@ -114,9 +114,12 @@ export class Shelf {
       await this.#fs.mkdir(dirname(to), { recursive: true });
       await moveTree(this.#fs, from, to);
     }
-    // The project's folder may have moved meanwhile.
-    if (gitDir !== manifest.gitDir) await relink(this.#fs, repository.at(this.#worktree), gitDir);
-    await writeFromIndex(repository.at(this.#worktree), manifest.untouched);
+    const worktree = repository.at(this.#worktree);
+    const projectMoved = gitDir !== manifest.gitDir;
+    if (projectMoved) await relink(this.#fs, worktree, gitDir);
+    await writeFromIndex(worktree, manifest.untouched);
+    // Only now is there a .gitmodules to find the submodules by.
+    if (projectMoved) await relink(this.#fs, worktree, gitDir);
     await this.#save({ ...manifest, untouched: [] });
   }
 
