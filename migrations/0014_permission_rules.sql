@@ -7,7 +7,7 @@ CREATE TABLE permission_rules (
   kind TEXT NOT NULL,
   -- Empty for `edits`.
   command TEXT NOT NULL,
-  created_at TEXT NOT NULL
+  created_at DATETIME NOT NULL
 );
 CREATE UNIQUE INDEX idx_permission_rules ON permission_rules (project_id, ifnull(session_id, ''), kind, command);
 CREATE INDEX idx_permission_rules_session ON permission_rules (session_id);

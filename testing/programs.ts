@@ -15,6 +15,9 @@ export const pidIn = (path: string): number => (existsSync(path) ? Number(readFi
 export const leaveStubbornProcess = (pidFile: string): string =>
   `(sh -c 'trap "" TERM HUP; echo $$ > ${pidFile}; while :; do sleep 1; done' >/dev/null 2>&1 &)`;
 
+/** The command line of the smallest ACP agent. See its first lines. */
+export const smallAcpAgent = `node '${join(import.meta.dirname, 'small-acp-program.js')}'`;
+
 /** The stand-in of `quick-agent.ts`, to give as `claudeExecutablePath`. */
 export const writeQuickAgent = (folder: string): string =>
   writeProgram(join(folder, 'quick-agent'), `exec node '${join(import.meta.dirname, 'quick-agent-program.js')}' "$@"`);

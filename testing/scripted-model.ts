@@ -37,7 +37,7 @@ function stepsFor({ tools, compacting, history }: Exchange, director: Director):
 
 export async function startModel(director: Director = followScript): Promise<ScriptedModel> {
   const requests: ScriptedModel['requests'] = [];
-  const limitResets = new Map<string, number>();
+  const limits = new Map<string, { api: ModelApi; resetsAt: number }>();
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = request.url?.split('?')[0] ?? '';
@@ -53,9 +53,11 @@ export async function startModel(director: Director = followScript): Promise<Scr
     for (const step of stepsFor(exchange, director)) {
       if (step.kind === 'fail') return sendJson(response, api.failure(step.status));
       if (step.kind === 'limit') {
-        const resetsAt = limitResets.get(step.key) ?? Math.ceil(Date.now() / 1000) + step.seconds;
-        limitResets.set(step.key, resetsAt);
-        if (Date.now() / 1000 < resetsAt) return sendJson(response, api.limit(resetsAt));
+        // Only the maker that is asked first is at its limit.
+        const fresh = { api, resetsAt: Math.ceil(Date.now() / 1000) + step.seconds };
+        const { api: limited, resetsAt } = limits.get(step.key) ?? fresh;
+        limits.set(step.key, { api: limited, resetsAt });
+        if (api === limited && Date.now() / 1000 < resetsAt) return sendJson(response, api.limit(resetsAt));
       } else blocks.push(step.kind === 'tool' ? asOffered(step, exchange.tools) : step);
     }
     if ('whole' in exchange) return sendJson(response, { body: exchange.whole(blocks) });

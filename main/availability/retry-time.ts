@@ -6,6 +6,7 @@ const TRUSTED_TIMES = 3;
 /** When to try again after a usage limit. `inARow` counts the limited turns just before this one. */
 export function retryTime(reported: Date | null, inARow: number, now = Date.now()): Date {
   const told = reported?.getTime() || 0;
-  if (told > now && inARow < TRUSTED_TIMES) return new Date(told);
+  // It may have come while the turn was ending.
+  if (told && told > now - FIRST_PAUSE_MS && inARow < TRUSTED_TIMES) return new Date(Math.max(told, now));
   return new Date(Math.max(told, now + Math.min(FIRST_PAUSE_MS * 2 ** inARow, LONGEST_PAUSE_MS)));
 }

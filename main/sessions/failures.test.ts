@@ -30,7 +30,7 @@ describe('a failure names its cause, keeps the prompt, and can be retried', () =
   test('a logged-out agent', async () => {
     const { core } = await startWithProject();
     await core.restart({ ...core.sandbox.env, CLAUDE_CODE_OAUTH_TOKEN: undefined });
-    expect(await core.call('agents.list', {})).toMatchObject([{ installed: true, loggedIn: false }]);
+    expect(await core.call('agents.list', { agent: 'claude' })).toMatchObject([{ installed: true, loggedIn: false }]);
     const session = await core.run('[[say Hello]]');
     expect(session.error).toMatch(/not logged in.*Run `claude` in a terminal/);
     expect(await core.said(session, 'assistant')).toEqual([]);
@@ -72,13 +72,14 @@ describe('a failure names its cause, keeps the prompt, and can be retried', () =
     expect((await core.settled(await core.call('sessions.resume', { id: session.id }))).preview).toBe('Next');
   });
 
-  test.each([
-    ['a model error', '[[fail 400]]', /400 Scripted failure/],
-    ['a usage limit', '[[limit 600]]', /usage limit.*resets/],
-  ])('%s', async (_what, text, message) => {
+  test('a model error', async () => {
     const { core } = await startWithProject();
-    const session = await core.run(text);
-    expect(session).toMatchObject({ status: 'failed', remedy: 'retry', error: expect.stringMatching(message) });
+    const session = await core.run('[[fail 400]]');
+    expect(session).toMatchObject({
+      status: 'failed',
+      remedy: 'retry',
+      error: expect.stringMatching(/400 Scripted failure/),
+    });
     expect(await core.said(session, 'error')).toEqual([session.error]);
     expect((await core.followUp(session, '[[say Better]]')).status).toBe('completed');
   });
@@ -127,7 +128,7 @@ test("an agent found only by the login shell runs, and gets none of Electron's v
   writeFileSync(join(HOME, '.profile'), `echo Welcome\nPATH=${PATH}\nexport FROM_PROFILE=1\n`);
   const launcher = { ELECTRON_RUN_AS_NODE: '1', APPIMAGE: '/x.AppImage', NODE_ENV: 'production' };
   await core.restart({ ...core.sandbox.env, ...launcher, PATH: join(core.sandbox.root, 'bin') });
-  expect((await core.call('agents.list', {}))[0].path).toBe(join(PATH.split(delimiter)[0], 'claude'));
+  expect((await core.call('agents.list', { agent: 'claude' }))[0].path).toBe(join(PATH.split(delimiter)[0], 'claude'));
 
   const session = await core.run('[[run cat build.env]] [[run env]]');
   const environments = await core.said(session, 'tool-result');

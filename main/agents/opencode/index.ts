@@ -9,7 +9,7 @@ import { Fields } from '../reading.ts';
  * OpenCode allows everything that the user has said nothing about. This makes it ask instead. The last rule that
  * matches wins, so the user's own are repeated after ours, under a name that matches the same tool and sorts last.
  */
-export function askingPermissions(given: unknown): Record<string, unknown> {
+function askingPermissions(given: unknown): Record<string, unknown> {
   const own = typeof given === 'string' ? { '*': given } : Fields.parse(given);
   const rulesOf = (rules: unknown): object => (typeof rules === 'string' ? { '*': rules } : Fields.parse(rules));
   const asking = ['edit', 'bash', 'webfetch'].map((tool) => [

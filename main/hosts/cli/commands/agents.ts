@@ -55,7 +55,7 @@ async function set(context: Context, agent: string, options: SetOptions): Promis
   }
   const now = await context.call('availability.set', { agent, available, until, reason });
   if (now.available && !available) context.output.warn('That time has passed already, so the agent is available.');
-  await list(context);
+  await list(context, now.agent);
 }
 
 export function addAgentCommands(program: Command, context: Context): void {

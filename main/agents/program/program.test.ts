@@ -1,0 +1,32 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Lines } from './lines.ts';
+import { resetTimeIn } from './reset-time.ts';
+
+test('however a stream is cut, each line comes whole or is reported once as too long', async () => {
+  const line = fc.string({ unit: fc.constantFrom('a', 'é', '😀', '\r'), maxLength: 12 });
+  const property = fc.property(fc.array(line), fc.integer({ min: 1, max: 30 }), (given, size) => {
+    const heard = [];
+    const lines = new Lines(16, { line: (text) => heard.push(text), tooLong: () => heard.push(null) });
+    const bytes = Buffer.from(`${given.map((text) => `${text}\n`).join('')}rest`);
+    for (let at = 0; at < bytes.length; at += size) lines.push(bytes.subarray(at, at + size));
+    expect(heard).toEqual(given.map((text) => (Buffer.byteLength(text) > 16 ? null : text)));
+    expect(lines.unfinished).toBe('rest');
+  });
+  await fc.assert(property, { seed: 1 });
+});
+
+test.each([
+  ['Your quota will reset after 2h3m4s.', new Date(2030, 0, 31, 14, 3, 4)],
+  ['Please try again in 1.5s.', new Date(2030, 0, 31, 12, 0, 1, 500)],
+  ['Try again in 2 days 1 hour and 5 minutes', new Date(2030, 1, 2, 13, 5)],
+  ['Please retry in 250ms', new Date(2030, 0, 31, 12, 0, 0, 250)],
+  ['or try again at 6:41 PM.', new Date(2030, 0, 31, 18, 42)],
+  ['or try again at 12:10 AM.', new Date(2030, 1, 1, 0, 11)],
+  ['or try again at Feb 3rd, 2030 9:05 AM.', new Date(2030, 1, 3, 9, 6)],
+  ['You have exhausted your daily quota on this model.', null],
+  ['Try again in 3 months', null],
+  [`Try again in ${'9'.repeat(30)} days`, null],
+])('the reset time in "%s"', (said, time) => {
+  expect(resetTimeIn(said, new Date(2030, 0, 31, 12))).toEqual(time);
+});
