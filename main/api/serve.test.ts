@@ -28,7 +28,7 @@ function connect(lost = () => false) {
   };
   const [near, far] = channelPair();
   const channel = { ...far, send: (message) => lost(message) || far.send(message) };
-  const log = { error: ({ err }) => core.logged.push(err.message) };
+  const log = { debug() {}, error: ({ err }) => core.logged.push(err.message) };
   serve({ calls: { ...calls, turns: { list: async (input) => input } }, topics: { settings: topic } }, channel, {
     sessionId: null,
     log,

@@ -39,9 +39,14 @@ export function serve(api: Api, channel: Channel, { sessionId, log }: { sessionI
   const gone = new AbortController();
 
   async function reply(name: string, work: () => Promise<unknown>): Promise<Reply> {
+    const started = performance.now();
     try {
-      return { ok: true, value: await work() };
+      const value = await work();
+      // Never its input, which may be a prompt or a key.
+      log.debug({ call: name, ms: Math.round(performance.now() - started) }, 'answered');
+      return { ok: true, value };
     } catch (error) {
+      if (error instanceof Refusal) log.debug({ call: name, code: error.code }, 'refused');
       if (!(error instanceof Refusal) && !gone.signal.aborted) log.error({ err: error, call: name }, 'call failed');
       // Git and the file system say it in their own words.
       const full = codeOf(error) !== 'disk_full' && isDiskFull(error);

@@ -69,7 +69,7 @@ export async function buildApi({ env, platform, owner }: AppOptions, features: F
       runs: runHandlers(runs),
       sessions: sessionCalls,
       settings: settingsHandlers(settings),
-      storage: storageHandlers(parts, places),
+      storage: storageHandlers(sessions, places),
       system: systemHandlers({ ...parts, places, backups, platform, firstRun, banner: env.CRYSTAL_BANNER || null }),
       terminals: terminals.calls,
       transcript: transcriptHandlers({ db, agents, sourceOf: async (id) => sourceOf(await store.get(id)) }),

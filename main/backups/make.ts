@@ -85,7 +85,8 @@ export async function writeBackup(places: Places, kind: BackupKind, { to, signal
     throw notMade(places, path, error);
   }
   const backup = { path, kind, at, bytes: (await files.stat(path)).size };
-  await (to ? remember(places, backup) : removeOlder(places, backup));
+  // The backup is made, whether or not this works.
+  await (to ? remember(places, backup) : removeOlder(places, backup)).catch(() => {});
   return backup;
 }
 

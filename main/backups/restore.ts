@@ -64,7 +64,9 @@ async function swap(places: Places, ready: string): Promise<void> {
   const aside = join(places.replaced, await files.readFile(join(ready, ASIDE), 'utf8'));
   await files.mkdir(aside, { recursive: true, mode: 0o700 });
   for (const item of ['artifacts', ...SETTINGS_FILES, 'database'] as const) {
-    const [live, restored, kept] = [places[item], join(ready, NAMES[item]), join(aside, NAMES[item])];
+    // A link, as to a folder of dotfiles, stays a link.
+    const live = await files.realpath(places[item]).catch(() => places[item]);
+    const [restored, kept] = [join(ready, NAMES[item]), join(aside, NAMES[item])];
     if (!(await exists(restored))) continue;
     // A log left beside the restored database would be played into it.
     for (const suffix of item === 'database' ? ['-wal', '-shm', '-journal', ''] : ['']) {

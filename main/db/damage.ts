@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
 import { codeOf } from '../lib/error-code.ts';
@@ -24,10 +24,26 @@ export const findDamage = (path: string, signal?: AbortSignal): Promise<string |
     throw error;
   });
 
+const noteOf = (path: string): string => `${path}-suspect`;
+
+/** Has the next start read the file whole, however large it is. */
+export function noteDamage(path: string): void {
+  try {
+    writeFileSync(noteOf(path), '');
+  } catch {
+    // Then it is found again as it was this time.
+  }
+}
+
 /** Looks through a read-only connection. Damage deep in a large file is found when it is read, or backed up. */
 export async function checkSoundAtStart(path: string): Promise<void> {
   const size = statSync(path, { throwIfNoEntry: false })?.size;
   if (!size) return;
+  if (existsSync(noteOf(path))) {
+    const found = await findDamage(path);
+    if (found) throw databaseDamaged(path, found);
+    return rmSync(noteOf(path));
+  }
   const sqlite = new Sqlite(path, { readonly: true });
   let fault: string | null;
   try {

@@ -5,7 +5,7 @@ import { diskFull, isDiskFull } from '../lib/disk-full.ts';
 import { Emitter } from '../lib/emitter.ts';
 import { codeOf } from '../lib/error-code.ts';
 import { Serial } from '../lib/serial.ts';
-import { databaseDamaged, isDamage } from './damage.ts';
+import { databaseDamaged, isDamage, noteDamage } from './damage.ts';
 
 export type Value = string | number | null;
 
@@ -151,7 +151,9 @@ export class Database {
 
   /** Nothing more is written, since that could spread the damage. What can still be read is. */
   markDamaged(damage: Refusal): void {
-    this.#damage ??= damage;
+    if (this.#damage) return;
+    this.#damage = damage;
+    noteDamage(this.#sqlite.name);
     this.troubled.emit();
   }
 

@@ -6,7 +6,6 @@ import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { promptOf, startWithProject } from '../../testing/core.ts';
 import { startQuick } from '../../testing/quick-agent.ts';
-import { Seed } from '../../testing/seed.ts';
 import { storedTime } from '../db/time.ts';
 
 function watchHealth(core) {
@@ -75,16 +74,15 @@ test("the outbox's backlog is told of, and only delivered rows are pruned", asyn
 });
 
 test('damage that is found while running stops all writing, and spoils no backup', async () => {
-  const { core, project } = await startWithProject();
-  {
-    using seed = new Seed(core.sandbox);
-    seed.session(project.id, 'Sound');
-  }
+  const { core, project } = await startQuick();
+  const { id } = await core.begin('$ sleep 100', { name: 'Sound' });
+  await core.call('sessions.wait', { id, until: 'ready' });
+  await core.call('terminals.open', { sessionId: id });
   const { path } = await core.call('backups.make', {});
   const health = watchHealth(core);
   // From another process, since opening the file in this one would drop the core's locks.
   const support = JSON.stringify(join(import.meta.dirname, '..', '..', 'testing', 'damage.ts'));
-  const script = `(await import(${support})).damageTable(process.argv[1], 'conversation_messages')`;
+  const script = `(await import(${support})).damageTable(process.argv[1], 'viewed_files')`;
   await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script, core.home.database]);
 
   await expect(core.call('backups.make', {})).rejects.toMatchObject({ code: 'database_damaged' });

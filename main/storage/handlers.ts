@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { SessionUse, StorageUse, storageApi } from '../../shared/api/storage.ts';
+import { Refusal } from '../../shared/refusal.ts';
 import type { Handlers } from '../api/handlers.ts';
 import { listBackups } from '../backups/catalogue.ts';
 import type { Places } from '../backups/places.ts';
@@ -7,7 +8,8 @@ import { runAside } from '../db/aside.ts';
 import { freeBytes } from '../lib/disk-full.ts';
 import { diskUse } from '../lib/disk-use.ts';
 import { exists, isInside } from '../lib/paths.ts';
-import type { SessionDeps } from '../sessions/deps.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import type { SessionRow } from '../sessions/store.ts';
 import { Shelf } from '../worktrees/shelf.ts';
 import { findStrays, lossInStray, removeStray } from './strays.ts';
 
@@ -20,8 +22,10 @@ const HISTORY = `SELECT json_group_object(session_id, bytes) FROM (SELECT sessio
 
 const sum = (sizes: number[]): number => sizes.reduce((total, size) => total + size, 0);
 
-export function storageHandlers(deps: SessionDeps, places: Places): Handlers<typeof storageApi> {
+export function storageHandlers(all: Sessions, places: Places): Handlers<typeof storageApi> {
+  const { deps } = all;
   const { db, files, store } = deps;
+  const shelfOf = (row: SessionRow): Shelf => new Shelf(files, row.worktree_path, row.id);
   const sizeOf = async (path: string): Promise<number> => (await files.stat(path).catch(() => null))?.size ?? 0;
   const databaseBytes = async (): Promise<number> =>
     (await sizeOf(places.database)) + (await sizeOf(`${places.database}-wal`));
@@ -42,9 +46,7 @@ export function storageHandlers(deps: SessionDeps, places: Places): Handlers<typ
     const history = new Map<string, number | null>(Object.entries(JSON.parse(String(text))));
     const sessions: SessionUse[] = [];
     for (const row of await store.list({ all: true })) {
-      const fileBytes = row.is_main_repo
-        ? 0
-        : await measure(row.archived ? new Shelf(files, row.worktree_path, row.id).root : row.worktree_path);
+      const fileBytes = row.is_main_repo ? 0 : await measure(row.archived ? shelfOf(row).root : row.worktree_path);
       const { id, name, project_id: projectId } = row;
       sessions.push({
         id,
@@ -53,6 +55,7 @@ export function storageHandlers(deps: SessionDeps, places: Places): Handlers<typ
         archived: row.archived === 1,
         inMainCheckout: row.is_main_repo === 1,
         fileBytes,
+        trimmable: row.archived === 1 && (await shelfOf(row).ignoredFolders()).length > 0,
         historyBytes: history.get(id) ?? 0,
       });
     }
@@ -69,9 +72,11 @@ export function storageHandlers(deps: SessionDeps, places: Places): Handlers<typ
       strays.push({ path, bytes: await measure(path), loss: await lossInStray(deps, path) });
     }
     const backups = (await listBackups(places)).filter(({ path }) => isInside(places.root, path));
-    const unused = 'SELECT freelist_count * page_size AS bytes FROM pragma_freelist_count, pragma_page_size';
-    const spare = (await db.read((reader) => reader.get<{ bytes: number }>(unused)))?.bytes ?? 0;
-    const spareFiles = await Promise.all([...(await oldLogs()), `${places.database}-wal`].map(sizeOf));
+    const needed =
+      'SELECT (page_count - freelist_count) * page_size AS bytes FROM pragma_page_count, pragma_freelist_count, pragma_page_size';
+    const database = await databaseBytes();
+    const spare = database - ((await db.read((reader) => reader.get<{ bytes: number }>(needed)))?.bytes ?? database);
+    const spareFiles = await Promise.all((await oldLogs()).map(sizeOf));
     const filesOf = (archived: boolean): number =>
       sum(sessions.filter((each) => each.archived === archived).map((each) => each.fileBytes));
     return {
@@ -79,13 +84,13 @@ export function storageHandlers(deps: SessionDeps, places: Places): Handlers<typ
         worktrees: filesOf(false),
         archived: filesOf(true),
         strays: sum(strays.map(({ bytes }) => bytes)),
-        database: await databaseBytes(),
+        database,
         artifacts: await measure(places.artifacts),
         backups: sum(backups.map(({ bytes }) => bytes)),
         logs: await measure(places.logs),
       },
       freeBytes: await freeBytes(places.root),
-      spareBytes: spare + sum(spareFiles),
+      spareBytes: Math.max(spare, 0) + sum(spareFiles),
       sessions: sessions.slice(0, LISTED_SESSIONS),
       strays,
     };
@@ -94,6 +99,18 @@ export function storageHandlers(deps: SessionDeps, places: Places): Handlers<typ
   return {
     use: (_input, { signal }) => use(signal),
     removeStray: ({ path, force }) => removeStray(deps, path, force).then(() => null),
+
+    ignoredFolders: async ({ id }) => shelfOf(await store.get(id)).ignoredFolders(),
+
+    async trim({ id }) {
+      const runner = await all.runner(id);
+      await runner.command(async () => {
+        const row = await runner.report.row();
+        if (!row.archived) throw new Refusal('not_archived', `"${row.name}" is not archived. Archive it first.`);
+        await shelfOf(row).dropIgnoredFolders();
+      });
+      return null;
+    },
 
     async tidy() {
       const logs = await oldLogs();

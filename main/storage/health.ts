@@ -73,7 +73,6 @@ export class HealthWatch {
       if (wasFull && !this.#full) {
         await this.#wakeSessions().catch((error) => log.error({ err: error }, 'sessions could not be woken'));
       }
-      // Damage that this read meets is told of at the next look.
       const waiting = db.damage ? null : await readOutbox(db).catch(() => null);
       const backlog = waiting && isOverdue(waiting) ? waiting : null;
       const health = { trouble: this.#trouble(), backlog, restoring: this.#backups.restoring };

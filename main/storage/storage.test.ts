@@ -7,9 +7,12 @@ const MB = 1024 * 1024;
 const megabytes = (count, file) => `$ head -c ${count * MB} /dev/urandom > ${file}`;
 
 test('storage counts worktrees, archives and strays, and reclaims only what it is asked to', async () => {
-  const { core, repo } = await startQuick({ files: { '.gitignore': '*.bin\n' } }, { worktreeFolder: '../trees' });
+  const { core, repo } = await startQuick(
+    { files: { '.gitignore': '*.bin\ndist/\n' } },
+    { worktreeFolder: '../trees' },
+  );
   const open = await core.run(megabytes(1, 'a.bin'), { name: 'open' });
-  const archived = await core.run(megabytes(2, 'b.bin'), { name: 'archived' });
+  const archived = await core.run(`$ mkdir dist; touch key.bin\n${megabytes(2, 'dist/b')}`, { name: 'archived' });
   await core.call('sessions.archive', { id: archived.id });
   const [clean, dirty, notes] = ['clean', 'dirty', 'notes'].map((name) => join(dirname(open.worktreePath), name));
   for (const path of [clean, dirty]) repo.git('worktree', 'add', path);
@@ -43,6 +46,11 @@ test('storage counts worktrees, archives and strays, and reclaims only what it i
   await remove(dirty, true);
   expect([existsSync(dirty), repo.git('branch', '--list', 'clean').trim()]).toEqual([false, 'clean']);
   expect(repo.git('worktree', 'list').split('\n')).toHaveLength(2);
+
+  expect(await core.call('storage.ignoredFolders', { id: archived.id })).toEqual(['dist/']);
+  await core.call('storage.trim', { id: archived.id });
+  await core.call('sessions.restore', { id: archived.id });
+  expect(readdirSync(archived.worktreePath)).toEqual(['.git', '.gitignore', 'key.bin']);
 
   await core.call('sessions.delete', { id: archived.id });
   expect((await core.call('storage.tidy', {})).freedBytes).toBeGreaterThan(3 * MB);

@@ -27,7 +27,12 @@ export async function moveTree(files: Files, from: string, to: string): Promise<
     if (error.code !== 'EXDEV') throw error;
     const draft = `${to}.moving`;
     await removeTree(files, draft);
-    await files.cp(from, draft, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+    await files
+      .cp(from, draft, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true })
+      .catch(async (failure) => {
+        await removeTree(files, draft);
+        throw failure;
+      });
     await files.rename(draft, to);
     await removeTree(files, from);
   });

@@ -91,6 +91,21 @@ export class Shelf {
     return manifest;
   }
 
+  /** The folders that git ignores and that are still here, such as `dist/`. */
+  async ignoredFolders(): Promise<string[]> {
+    return (await this.manifest())?.keptIgnored.filter((path) => path.endsWith('/')) ?? [];
+  }
+
+  /** Leaves those for the build script to make again. Ignored files outside them, such as `.env`, stay. */
+  async dropIgnoredFolders(): Promise<void> {
+    const [manifest, folders] = [await this.manifest(), await this.ignoredFolders()];
+    if (!manifest) return;
+    const keptIgnored = manifest.keptIgnored.filter((path) => !path.endsWith('/'));
+    // They go first, so that this works on a full disk.
+    for (const folder of folders) await removeTree(this.#fs, join(this.root, 'files', folder));
+    await this.#save({ ...manifest, keptIgnored, rebuildable: [...manifest.rebuildable, ...folders] });
+  }
+
   /** Puts the worktree back as it was. Call `discard` once the session knows. */
   async takeDown(repository: Git, manifest: Manifest): Promise<void> {
     const common = await repository.line(['rev-parse', '--path-format=absolute', '--git-common-dir']);

@@ -19,6 +19,8 @@ export const SessionUse = z.object({
   inMainCheckout: z.boolean(),
   /** Its worktree, or what archiving kept of it. */
   fileBytes: z.int(),
+  /** It is archived, and `trim` would remove something. */
+  trimmable: z.boolean(),
   /** Its transcript and stored diffs, in the database. */
   historyBytes: z.int(),
 });
@@ -44,6 +46,10 @@ export const storageApi = {
   use: { input: Nothing, output: StorageUse },
   /** Compacts the database and removes old logs. Nothing of any session goes. */
   tidy: { input: Nothing, output: z.object({ freedBytes: z.int() }), userOnly: true },
+  /** The ignored folders that archiving kept of a session's worktree, such as `dist/`. */
+  ignoredFolders: { input: z.object({ id: SessionId }), output: z.array(z.string()) },
+  /** Deletes those. Restoring the session then runs the project's build script. */
+  trim: { input: z.object({ id: SessionId }), output: Done, userOnly: true },
   /** Its branch stays. One with a `loss` is refused with `would_lose_work` unless `force` is set. */
   removeStray: { input: z.object({ path: Path, force: z.boolean().default(false) }), output: Done, userOnly: true },
 } as const;

@@ -2,8 +2,9 @@ import { type ReactNode, useState } from 'react';
 import type { SessionUse, Stray } from '../../../shared/api/storage.ts';
 import { bytes } from '../../../shared/bytes.ts';
 import { useComputer, useWorkspace } from '../../app/client/computer.ts';
+import { useCall } from '../../app/client/useCall.ts';
 import { Button } from '../../ui/Button.tsx';
-import { FinalDialog } from '../../ui/FinalDialog.tsx';
+import { FinalDialog, LossList } from '../../ui/FinalDialog.tsx';
 import { Section } from '../../ui/fields.tsx';
 import { facts, splitPath } from '../../ui/format.ts';
 import { Notice } from '../../ui/Notice.tsx';
@@ -12,11 +13,30 @@ import { archiveSession } from '../sessions/archive.ts';
 import { DeleteSessionDialog } from '../sessions/DeleteSessionDialog.tsx';
 import { Row, Rows } from './Rows.tsx';
 
+function TrimDialog({ session: { id, name }, onClose }: { session: SessionUse; onClose(): void }): ReactNode {
+  const computer = useComputer();
+  const folders = useCall('storage.ignoredFolders', { id });
+  return (
+    <FinalDialog
+      title={`Trim “${name}”?`}
+      verb="Delete these folders"
+      loss={folders}
+      act={() => computer.call('storage.trim', { id }).then(onClose)}
+      onClose={onClose}
+    >
+      <p>Its work and history stay. Restoring it runs the project’s build script, if there is one.</p>
+      <LossList title="Folders that git ignores" names={folders.data ?? []} />
+    </FinalDialog>
+  );
+}
+
 export function LargestSessions({ sessions, onChange }: { sessions: SessionUse[]; onChange(): void }): ReactNode {
   const computer = useComputer();
   const projects = useWorkspace((workspace) => workspace.projects);
   const [deleting, setDeleting] = useState<SessionUse | null>(null);
+  const [trimming, setTrimming] = useState<SessionUse | null>(null);
   function closed(): void {
+    setTrimming(null);
     setDeleting(null);
     onChange();
   }
@@ -41,6 +61,11 @@ export function LargestSessions({ sessions, onChange }: { sessions: SessionUse[]
                   Archive
                 </Button>
               )}
+              {session.trimmable && (
+                <Button look="quiet" onClick={() => setTrimming(session)}>
+                  Trim…
+                </Button>
+              )}
               <Button look="quiet" onClick={() => setDeleting(session)}>
                 Delete…
               </Button>
@@ -48,6 +73,7 @@ export function LargestSessions({ sessions, onChange }: { sessions: SessionUse[]
           );
         })}
       </Rows>
+      {trimming && <TrimDialog session={trimming} onClose={closed} />}
       {deleting && <DeleteSessionDialog session={deleting} onClose={closed} />}
     </Section>
   );

@@ -2,12 +2,13 @@ import { clsx } from 'clsx';
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { bytes } from '../../../shared/bytes.ts';
-import { useComputer } from '../../app/client/computer.ts';
+import { useComputer, useWorkspace } from '../../app/client/computer.ts';
 import { useActions } from '../../app/commands.ts';
 import { showDialog } from '../../app/navigation.ts';
 import { Button } from '../../ui/Button.tsx';
 import { count, timeAgo } from '../../ui/format.ts';
 import { attempt, toast } from '../../ui/toasts.tsx';
+import { RelocateDialog } from '../projects/RelocateDialog.tsx';
 import { RestoreFileDialog, RestoreNewestDialog } from './BackupDialogs.tsx';
 import { tellOfRestore, useHealth } from './health.ts';
 
@@ -15,8 +16,9 @@ import { tellOfRestore, useHealth } from './health.ts';
 export function StoreTrouble(): ReactNode {
   const computer = useComputer();
   const { trouble } = useHealth();
-  const [restoring, setRestoring] = useState<'newest' | 'file' | null>(null);
-  const close = (): void => setRestoring(null);
+  const [open, setOpen] = useState<'newest' | 'file' | 'relocate' | null>(null);
+  const project = useWorkspace(({ projects }) => projects.find(({ active }) => active));
+  const close = (): void => setOpen(null);
   const showStorage = (): void => showDialog(computer, { kind: 'settings', page: 'storage' });
   // After the toasts have begun to listen.
   useEffect(() => void setTimeout(tellOfRestore), []);
@@ -32,9 +34,14 @@ export function StoreTrouble(): ReactNode {
   useActions('Storage', [
     { title: 'Show storage and backups', hint: 'Disk space', run: showStorage },
     { title: 'Back up now', run: () => attempt(backUp()) },
-    { title: 'Restore the newest backup…', run: () => setRestoring('newest') },
-    { title: 'Restore a backup from a file…', run: () => setRestoring('file') },
+    { title: 'Restore the newest backup…', run: () => setOpen('newest') },
+    { title: 'Restore a backup from a file…', run: () => setOpen('file') },
     { title: 'Compact the database and remove old logs', run: () => attempt(tidy()) },
+    project && {
+      title: 'Point this project at its new place…',
+      hint: `${project.name} has moved`,
+      run: () => setOpen('relocate'),
+    },
   ]);
 
   const grave = trouble?.kind === 'damaged' || trouble?.kind === 'full';
@@ -48,7 +55,7 @@ export function StoreTrouble(): ReactNode {
           <TriangleAlert className={grave ? 'text-bad' : 'text-warn'} />
           <span className="wrap-anywhere">{trouble.message}</span>
           {trouble.kind === 'damaged' && (
-            <Button look="small" onClick={() => setRestoring('newest')}>
+            <Button look="small" onClick={() => setOpen('newest')}>
               Restore a backup…
             </Button>
           )}
@@ -59,8 +66,9 @@ export function StoreTrouble(): ReactNode {
           )}
         </div>
       )}
-      {restoring === 'newest' && <RestoreNewestDialog onClose={close} />}
-      {restoring === 'file' && <RestoreFileDialog onClose={close} />}
+      {open === 'newest' && <RestoreNewestDialog onClose={close} />}
+      {open === 'file' && <RestoreFileDialog onClose={close} />}
+      {open === 'relocate' && project && <RelocateDialog project={project} onClose={close} />}
     </>
   );
 }

@@ -4,8 +4,9 @@ import type { StorageUse } from '../../../../shared/api/storage.ts';
 import { bytes } from '../../../../shared/bytes.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
 import { storageParts } from '../../../../shared/storage.ts';
+import { plural } from '../../plural.ts';
 import type { Context } from '../context.ts';
-import { columns, table } from '../layout.ts';
+import { columns, indent, table } from '../layout.ts';
 import { confirmLoss } from '../questions.ts';
 import { safeLine, safeText } from '../safe-text.ts';
 
@@ -39,12 +40,22 @@ function useText({ parts, freeBytes, spareBytes, sessions, strays }: StorageUse)
 }
 
 async function removeStray(context: Context, path: string, yes: boolean): Promise<void> {
+  if (!yes) await confirmLoss(`This deletes ${path} for good, with the files that git ignores. Its branch stays.`);
   await context.call('storage.removeStray', { path, force: yes }).catch(async (error: unknown) => {
     if (!(error instanceof Refusal && error.code === 'would_lose_work')) throw error;
     await confirmLoss(error.message);
     await context.call('storage.removeStray', { path, force: true });
   });
   context.output.result({ path }, () => safeText(`Removed ${path}.`));
+}
+
+async function trim(context: Context, ref: string, yes: boolean): Promise<void> {
+  const { id, name } = await context.session(ref);
+  const removed = await context.call('storage.ignoredFolders', { id });
+  if (!yes && removed.length > 0)
+    await confirmLoss(`This deletes from "${name}" for good:\n${indent(removed.join('\n'))}`);
+  await context.call('storage.trim', { id });
+  context.output.result({ id, removed }, () => `Removed ${plural(removed.length, 'folder')}.`);
 }
 
 export function addStorageCommands(program: Command, context: Context): void {
@@ -66,8 +77,13 @@ export function addStorageCommands(program: Command, context: Context): void {
       output.result(result, () => `Gave back ${bytes(result.freedBytes)}.`);
     });
   group
+    .command('trim <session>')
+    .description("delete the ignored folders, such as dist/, that were kept of an archived session's worktree")
+    .option('--yes', 'do not ask')
+    .action((ref: string, { yes = false }: { yes?: boolean }) => trim(context, ref, yes));
+  group
     .command('remove <path>')
     .description('delete a stray worktree; its branch stays')
-    .option('--yes', 'even if it holds work that is nowhere else')
+    .option('--yes', 'do not ask, even if it holds work that is nowhere else')
     .action((path: string, { yes = false }: { yes?: boolean }) => removeStray(context, resolve(path), yes));
 }
