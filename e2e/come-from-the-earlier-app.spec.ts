@@ -25,6 +25,9 @@ test("the earlier app's sessions are there at the first start, which tells of th
   await expect(crystal.dialog).toBeHidden();
 
   // The screen that the desktop app shows meanwhile.
-  await page.evaluate("location.href = '?starting#Finding%20its%20turns%3A%2040%25'");
-  await expect(page.getByRole('progressbar', { name: 'Finding its turns' })).toHaveAttribute('aria-valuenow', '40');
+  await page.evaluate("location.href = '?starting#Reading%20old%20transcripts%3A%2040%25'");
+  await expect(page.getByRole('progressbar', { name: 'Reading old transcripts' })).toHaveAttribute(
+    'aria-valuenow',
+    '40',
+  );
 });

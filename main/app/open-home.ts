@@ -16,7 +16,7 @@ import type { AppOptions } from './parts.ts';
 
 /** How a host speaks to its user before there is an app to show. */
 export interface Startup {
-  /** Slow work, such as "Finding its turns: 40%". */
+  /** Slow work, such as "Reading old transcripts: 40%". */
   progress?(text: string): void;
   imported?(report: ImportReport): void;
   /** Shows the message until `over` aborts, and rejects if the user gives up. Without it, starting is refused. */

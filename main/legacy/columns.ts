@@ -74,6 +74,7 @@ export function copiedValue(table: string, column: Column, isThere: boolean): st
     return `iif(coalesce(${old} IN (${choices}), ${Number(mayBeNull)}), ${old}, ${repaired(choices[0])})`;
   }
   if (type === 'BOOLEAN') return `coalesce(${old} NOT IN (0, 'false', ''), ${standIn})`;
-  const value = type === 'TEXT' ? `CAST(${old} AS TEXT)` : old;
+  const number = `iif(typeof(${old}) IN ('text', 'blob'), ${repaired(usual ?? 'NULL')}, ${old})`;
+  const value = type === 'TEXT' ? `CAST(${old} AS TEXT)` : number;
   return required ? `coalesce(${value}, ${repaired(standIn)})` : value;
 }

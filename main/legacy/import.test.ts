@@ -91,7 +91,13 @@ test('orphans, odd times, broken JSON and whatever we do not know are kept and r
     const project = old.project('/nowhere/shop', { active: 1, commit_mode: 'sometimes', lastUsedModel: 'auto' });
     old.project('/nowhere/other', { active: 1 });
     const times = { created_at: '2025-06-01T12:00:00+02:00', updated_at: 1748772000000, last_viewed_at: 'lately' };
-    const odd = old.session(project, 'odd', { id: 'odd', folder_id: 'folder-gone', archived: null, ...times });
+    const odd = old.session(project, 'odd', {
+      id: 'odd',
+      folder_id: 'folder-gone',
+      archived: null,
+      display_order: 'top',
+      ...times,
+    });
     old.turn(odd, 'Go.', 'Gone.', 'native-1');
     old.insert('session_outputs', { ...odd, type: 'json', data: '{"type":"assis' });
     old.insert('tool_panels', { ...odd, id: 'tab', type: 'claude', title: 'Claude', state: '{' });
@@ -113,7 +119,12 @@ test('orphans, odd times, broken JSON and whatever we do not know are kept and r
   ]);
   const sessions = Object.fromEntries((await core.call('sessions.list', { all: true })).map((each) => [each.id, each]));
   expect(sessions).toMatchObject({
-    odd: { archived: false, createdAt: '2025-06-01T10:00:00.000Z', lastActivity: '2025-06-01T10:00:00.000Z' },
+    odd: {
+      archived: false,
+      displayOrder: 0,
+      createdAt: '2025-06-01T10:00:00.000Z',
+      lastActivity: '2025-06-01T10:00:00.000Z',
+    },
     before: { worktreePath: expect.stringContaining(core.home.worktrees) },
     none: { projectId: 10 },
     deleted: { name: 'Recovered', projectId: 10, nativeSessionId: 'native-2' },
@@ -135,10 +146,10 @@ test('orphans, odd times, broken JSON and whatever we do not know are kept and r
   const [{ notes }] = await core.call('imports.list', {});
   expect(notes).toEqual(
     expect.arrayContaining([
-      'Times in another format, now stored as UTC: 2 (sessions.created_at and sessions.updated_at).',
-      'Times that cannot be read, kept as they are: 1 (sessions.last_viewed_at).',
-      'Values that are not valid JSON, kept as they are: 2 (the transcript of "odd" and the tabs of "odd").',
-      'Sessions that were missing, and are back as "Recovered": 1 (deleted).',
+      'Times in another format, now stored as UTC: sessions.created_at and sessions.updated_at.',
+      'Times that cannot be read, kept as they are: sessions.last_viewed_at.',
+      'Values that are not valid JSON, kept as they are: the transcript of "odd" and the tabs of "odd".',
+      'Sessions that were missing, and are back as "Recovered": deleted.',
     ]),
   );
 });
@@ -164,7 +175,7 @@ test('an import that fails or is cut short leaves the file as it was, and the ne
   });
   const before = readFileSync(core.home.database);
   function onProgress(text) {
-    if (!text.startsWith('Finding')) return;
+    if (!text.startsWith('Reading')) return;
     for (const end of ['', '-journal']) copyFileSync(core.home.database + end, crashed.home.database + end);
     throw new Error('the end');
   }

@@ -47,7 +47,7 @@ async function importAll(sqlite: Sqlite.Database, options: ImportOptions): Promi
     if (migrations) settleWorkspace(work);
     const sessions = work.tx.all<{ id: string; projectId: number }>(OLD_SESSIONS);
     const rows = `SELECT count(*) FROM session_outputs WHERE session_id IN (SELECT id FROM (${OLD_SESSIONS}))`;
-    await work.begin('Finding its turns', work.number(rows));
+    await work.begin('Reading old transcripts', work.number(rows));
     for (const { id } of sessions) counts.turns += await adoptSession(work, id);
     closeArchived(work);
     counts.sessions = sessions.length;

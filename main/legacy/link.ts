@@ -142,7 +142,7 @@ export async function linkSessions(deps: Deps, onProgress: (text: string) => voi
       if (!repositories.has(path)) repositories.set(path, openRepository(deps, path, mainBranch));
       const repository = await repositories.get(path);
       if (!repository) continue;
-      onProgress(`Finding its branches: ${Math.floor((100 * done) / waiting.length)}%`);
+      onProgress(`Looking up old branches: ${Math.floor((100 * done) / waiting.length)}%`);
       const row = await deps.store.get(id);
       const place = await findPlace(deps, repository, row);
       await snapshotTurns(deps, repository.git, { ...row, ...place });

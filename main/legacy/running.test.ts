@@ -38,7 +38,7 @@ test('a command is refused while the earlier app runs, and serve waits for it', 
 
   await crash();
   await server.firstLine;
-  await expect.poll(() => server.output.stderr).toMatch(/Finding its turns.*Imported 1 session with 1 turn/s);
+  await expect.poll(() => server.output.stderr).toMatch(/Reading old transcripts.*Imported 1 session with 1 turn/s);
   expect(await ctl.json(['imports'])).toMatchObject([{ sessions: 1, turns: 1, notes: [] }]);
 });
 

@@ -45,9 +45,10 @@ export class Work {
   }
 
   get notes(): string[] {
-    return [...this.#found].map(
-      ([kind, { count, places }]) => `${FINDINGS[kind]}: ${count} (${someOf([...places], NAMED)}).`,
-    );
+    return [...this.#found].map(([kind, { count, places }]) => {
+      const named = someOf([...places], NAMED);
+      return `${FINDINGS[kind]}: ${count > places.size ? `${count}, in ${named}` : named}.`;
+    });
   }
 
   /** The first column of the first row. */

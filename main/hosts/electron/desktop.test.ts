@@ -317,7 +317,7 @@ describe('before the app is up', () => {
     await started;
     expect(double.dialogs).toEqual([]);
     const urls = loads.mock.calls.map(([url]) => decodeURIComponent(url));
-    expect(urls).toContain('crystal-app://window/?starting#Finding its turns: 100%');
+    expect(urls).toContain('crystal-app://window/?starting#Reading old transcripts: 100%');
     expect(urls.at(-1)).toBe('crystal-app://window/');
     expect(await loadPage(window).client.call('sessions.list', {})).toMatchObject([{ name: 'tax' }]);
   });
