@@ -145,7 +145,8 @@ export async function linkSessions(deps: Deps, onProgress: (text: string) => voi
       onProgress(`Looking up old branches: ${Math.floor((100 * done) / waiting.length)}%`);
       const row = await deps.store.get(id);
       const place = await findPlace(deps, repository, row);
-      await snapshotTurns(deps, repository.git, { ...row, ...place });
+      // The user's own checkout has moved on since, by other hands.
+      if (!row.is_main_repo) await snapshotTurns(deps, repository.git, { ...row, ...place });
       await deps.db.write((tx) => tx.update('sessions', id, { ...place, needs_linking: 0 }));
     } catch (error) {
       deps.log.warn({ err: error, session: id }, 'an imported session could not be linked to its repository');

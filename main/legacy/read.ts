@@ -3,6 +3,7 @@ import type { Entry } from '../../shared/api/transcript.ts';
 import type { ReadEntry } from '../agents/agent.ts';
 import { readClaudeMessage } from '../agents/claude/read.ts';
 import { readExec } from '../agents/codex/read-exec.ts';
+import { notice } from '../agents/reading.ts';
 import type { Reader } from '../db/database.ts';
 import { parseJson, someOf } from '../lib/text.ts';
 import type { OutputRow } from '../transcript/outputs.ts';
@@ -15,7 +16,6 @@ interface Session {
   worktreePath: string;
 }
 
-const notice = (text: string): Entry[] => (text ? [{ kind: 'notice', text }] : []);
 const error = (problem: unknown): Entry[] => [{ kind: 'error', ...problemOf(problem), remedy: null }];
 const own = (entries: Entry[]): ReadEntry[] => entries.map((entry) => ({ entry, parentToolId: null }));
 

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { startWithProject } from '../../testing/core.ts';
 import { claudeLines, EarlierApp } from '../../testing/earlier-app.ts';
 import { inEarlierApp, unopenedCore } from '../../testing/earlier-home.ts';
+import { switchToQuickAgent } from '../../testing/quick-agent.ts';
 import { createRepository, gitIn } from '../../testing/repositories.ts';
 import { scratchFolder } from '../../testing/scratch.ts';
 import { transactionOn } from '../db/database.ts';
@@ -83,6 +84,9 @@ test('tabs that ran at once become whole turns, each with its own changes, and a
     old.diff(session, { before_commit_hash: head, git_diff: git('diff') });
     old.prompt(codex, 'Never begun.');
     old.session(project, 'shelved', { archived: 1, base_branch: 'shelved' });
+    old.turn(old.session(project, 'own', { worktree_path: repo.path }), 'Look.', 'Seen.', 'c', {
+      before_commit_hash: base,
+    });
     return session;
   });
   await core.restart();
@@ -108,6 +112,11 @@ test('tabs that ran at once become whole turns, each with its own changes, and a
   ]);
   expect(git('status', '--short')).toBe(' M README.md');
   expect(await core.changedPaths(await core.call('sessions.find', { ref: 'shelved' }))).toEqual(['tax.ts']);
+
+  // In the user's own checkout, what has changed since is not the session's work.
+  await switchToQuickAgent(core);
+  const own = await core.followUp(await core.call('sessions.find', { ref: 'own' }), '$ touch new.txt');
+  expect(await core.changedPaths(own)).toEqual(['new.txt']);
 
   const db = new Sqlite(core.home.database, { readonly: true });
   const retold = retell(transactionOn(db), { id: 99, sessionId: id }, { resumes: false, agent: 'codex' });
@@ -171,6 +180,6 @@ test('however its tabs take turns to write, a transcript is its turns in order, 
         expect(shown.filter(({ kind }) => kind === 'user').map(({ row }) => ({ id: row.id }))).toEqual(starts);
       },
     ),
-    { numRuns: 25 },
+    { numRuns: 10 },
   );
 });

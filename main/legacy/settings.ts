@@ -1,12 +1,11 @@
-import { join } from 'node:path';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Home } from '../home/paths.ts';
 import type { Platform } from '../platform.ts';
 import { ConfigFile, type Values } from '../settings/config-file.ts';
 import { settingsFolder } from '../settings/folder.ts';
 import { checkedValue } from '../settings/keys.ts';
-import { systemKeyring } from '../settings/secret-keys.ts';
-import { isEncrypted, Secrets } from '../settings/secrets.ts';
+import { isEncrypted } from '../settings/secrets.ts';
+import { secretsOf } from '../settings/store.ts';
 import { fieldsOf, textOf } from './lines.ts';
 
 interface Options {
@@ -53,8 +52,7 @@ function fitted(key: string, value: unknown): unknown {
 
 /** A key is stored encrypted before its plain text is removed, so a crash between the two loses nothing. */
 async function encryptKeys({ env }: Options, old: ConfigFile, user: ConfigFile): Promise<void> {
-  const keyring = env.CRYSTAL_HOME ? null : systemKeyring;
-  const secrets = new Secrets({ keyring, keyPath: join(settingsFolder(env), 'secrets.key') });
+  const secrets = secretsOf(env);
   for (const [name, value] of Object.entries(old.read())) {
     const key = textOf(value).trim();
     if (!name.endsWith('ApiKey') || !key || isEncrypted(key)) continue;

@@ -28,7 +28,7 @@ export function settlePlaces(work: Work, home: Home): void {
       head_branch = iif(is_main_repo, NULL, nullif(worktree_name, '')),
       base_branch = iif(is_main_repo OR base_branch IN ('', 'HEAD', worktree_name), NULL, base_branch),
       base_commit = coalesce(nullif(base_commit, ''), (SELECT before_commit_hash FROM execution_diffs
-        WHERE session_id = sessions.id AND before_commit_hash <> '' ORDER BY id LIMIT 1), 'HEAD')
+        WHERE session_id = sessions.id AND before_commit_hash <> '' AND NOT is_main_repo ORDER BY id LIMIT 1), 'HEAD')
     WHERE agent IS NULL`);
 }
 

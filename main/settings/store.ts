@@ -40,15 +40,15 @@ interface SettingsOptions {
 
 const MAX_SECRET_CHARS = 1000;
 
+export const secretsOf = (env: NodeJS.ProcessEnv, keyring: KeyPlace = systemKeyring): Secrets =>
+  new Secrets({ keyring: env.CRYSTAL_HOME ? null : keyring, keyPath: join(settingsFolder(env), 'secrets.key') });
+
 /** Throws a `Refusal` that names the file, and the key or line, when one cannot be read. The file is left as it is. */
 export async function openSettings({ home, env, platform, keyring }: SettingsOptions): Promise<SettingsStore> {
   const folder = settingsFolder(env);
   const userFile = new ConfigFile(folder, platform);
   const appFile = new ConfigFile(home.root, platform);
-  const secrets = new Secrets({
-    keyring: env.CRYSTAL_HOME ? null : (keyring ?? systemKeyring),
-    keyPath: join(folder, 'secrets.key'),
-  });
+  const secrets = secretsOf(env, keyring);
   const changes = new Emitter<Settings>();
 
   /** With `changed`, the settings as they would be after that file was written. */
