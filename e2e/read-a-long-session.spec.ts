@@ -68,6 +68,24 @@ test('a long session opens at its end, pages without jumping, and the rail reach
   await expect(crystal.reply('Part 4 line 0')).toBeInViewport();
 });
 
+test('the end is still followed when the view grows just before more output comes', async ({ crystal }) => {
+  await crystal.openProject();
+  await crystal.turn(1, `Talk\n${lines('Early', 30)}`);
+  await crystal.prompt.fill('A long draft\n'.repeat(12));
+  await expect(crystal.footer(1)).toBeInViewport();
+  const distanceToEnd = await crystal.transcript.evaluate(async (element) => {
+    for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+    await new Promise((between) => setTimeout(between));
+    // Both before the browser tells of the scroll that the first one causes.
+    document.querySelector('textarea')?.style.setProperty('height', '40px');
+    element.getBoundingClientRect();
+    element.firstElementChild?.append(Object.assign(document.createElement('div'), { style: 'height: 500px' }));
+    for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+    return element.scrollHeight - element.scrollTop - element.clientHeight;
+  });
+  expect(distanceToEnd).toBeLessThan(2);
+});
+
 test('new output is followed only at the bottom, and an open request stays within reach', async ({ crystal }) => {
   const gate = join(crystal.sandbox.root, 'gate');
   await crystal.openProject(undefined, neverAsk);

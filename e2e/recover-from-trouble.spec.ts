@@ -29,9 +29,11 @@ test('a missing agent is named, and the prompt runs once its path is set', async
   await crystal.send('Hello\n[[say Found at last]]');
 
   await crystal.button('Open settings', crystal.transcript).click();
+  const claude = crystal.dialog.getByRole('listitem', { name: 'Claude' });
+  await crystal.button('Claude Not installed', claude).click();
   await crystal.page.getByLabel('Path to Claude').fill(join(agents, 'claude'));
   await crystal.page.keyboard.press('Enter');
-  await expect(crystal.dialog.getByRole('status')).toContainText(/^\d+\.\d+/);
+  await expect(claude).toContainText(/Logged in\d+\.\d+/);
   await crystal.button('Done').click();
   await crystal.button('Try again').click();
   await expect(crystal.reply('Found at last')).toBeVisible();
@@ -43,9 +45,9 @@ test('a logged-out agent says how to log in', async ({ crystal }) => {
   await crystal.send('Hello\n[[say Let in]]');
   await expect(crystal.transcript).toContainText(/log(ged)? ?in/i);
   await crystal.button('Open settings', crystal.transcript).click();
-  await crystal.page.getByLabel('Anthropic API key').fill('made-up-key');
+  await crystal.page.getByLabel('Anthropic API key', { exact: true }).fill('made-up-key');
   await crystal.page.keyboard.press('Enter');
-  await expect(crystal.button('Remove the key')).toBeVisible();
+  await expect(crystal.button('Remove the Anthropic API key')).toBeVisible();
   await crystal.button('Done').click();
   await crystal.button('Try again').click();
   await expect(crystal.reply('Let in')).toBeVisible();

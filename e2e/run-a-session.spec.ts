@@ -111,7 +111,7 @@ test('read thinking, lookups, to-dos, a subagent, long output and the raw messag
 
 test('choose a model, rename, change the commit prefix, compact and clear the context', async ({ crystal }) => {
   const repository = await crystal.openProject(undefined, neverAsk);
-  await crystal.button('Model: Claude').click();
+  await crystal.button('Model: Default model').click();
   await crystal.page.getByRole('menuitemradio', { name: /^Haiku/ }).click();
   await crystal.turn(1, 'First\n[[say Remember the walrus]]');
   expect(JSON.parse(crystal.lastRequest).model).toContain('haiku');
@@ -136,5 +136,5 @@ test('choose a model, rename, change the commit prefix, compact and clear the co
   expect(crystal.lastRequest).not.toContain('A scripted summary');
   await crystal.page.keyboard.press('ControlOrMeta+Shift+O');
   await expect(crystal.page.getByRole('heading', { name: 'New session' })).toBeVisible();
-  await expect(crystal.button(/^Model: Claude · Haiku/)).toBeVisible();
+  await expect(crystal.button(/^Model: Haiku/)).toBeVisible();
 });

@@ -68,6 +68,7 @@ test('a browser is notified of other sessions, and a click opens them', { tag: '
   const { page } = crystal;
   const told = () => page.evaluate(() => made.map(({ title, body }) => `${title} | ${body}`));
   await crystal.button('Settings').click();
+  await page.getByRole('tab', { name: 'Notifications' }).click();
   await crystal.dialog.getByLabel('When it starts or is stopped').click();
   await expect(crystal.dialog.getByLabel('When it starts or is stopped')).not.toBeChecked();
   await page.keyboard.press('Escape');

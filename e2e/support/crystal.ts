@@ -49,9 +49,12 @@ export class Crystal {
     settings: Record<string, string> = {},
   ): Promise<Repository> {
     const repository = createRepository(this.sandbox, { name: 'shop', files });
-    if (!this.page) await this.open();
-    await this.control('project', 'add', repository.path);
-    for (const setting of Object.entries(settings)) await this.control('project', 'set', 'shop', ...setting);
+    const add = async (): Promise<void> => {
+      await this.control('project', 'add', repository.path);
+      for (const setting of Object.entries(settings)) await this.control('project', 'set', 'shop', ...setting);
+    };
+    // Before the page loads, so that it skips the welcome and its checks.
+    await (this.page ? add() : this.open(add));
     await expect(this.page.getByRole('heading', { name: 'New session' })).toBeVisible();
     if (settings.defaultPermissionMode === 'ignore') await expect(this.button('Permissions: Never ask')).toBeVisible();
     return repository;

@@ -17,7 +17,7 @@ export function Dialogs(): ReactNode {
     case 'add-project':
       return <AddProjectDialog onClose={close} />;
     case 'settings':
-      return <SettingsDialog page={dialog.page} onClose={close} />;
+      return <SettingsDialog key={dialog.page} page={dialog.page} onClose={close} />;
     case 'project-settings':
       return <ProjectSettingsDialog id={dialog.id} onClose={close} />;
     case 'palette':

@@ -18,7 +18,7 @@ export function Dialog({ title, onClose, children, actions, wide }: DialogProps)
   return (
     <Base.Root open onOpenChange={onClose}>
       <Base.Portal>
-        <Base.Backdrop className="fixed inset-0 bg-veil" />
+        <Base.Backdrop forceRender className="fixed inset-0 bg-veil" />
         <Base.Popup
           ref={popup}
           data-modal

@@ -5,6 +5,7 @@ import type { Session, SessionEvent, SessionState } from '../../../shared/api/se
 import type { TranscriptItem } from '../../../shared/api/transcript.ts';
 import type { TurnSummary } from '../../../shared/api/turns.ts';
 import { toFailure } from '../../../shared/refusal.ts';
+import { batched } from '../../app/client/batched.ts';
 import type { Computer } from '../../app/client/computer.ts';
 import { createPager, type Pager } from '../transcript/pager.ts';
 
@@ -126,6 +127,12 @@ export function openSession(computer: Computer, id: string): OpenSession {
     if (last !== null && items.some(({ kind, outputId }) => kind === 'rewound' && outputId > last)) await startOver();
   }
 
+  const events = batched((event: SessionEvent) => {
+    if (event.type === 'items') transcript.append(event.items, event.last);
+    store.setState((state) => changesFor(state, event));
+    if (event.type === 'rewound') void startOver();
+  });
+
   return {
     id,
     store,
@@ -141,14 +148,11 @@ export function openSession(computer: Computer, id: string): OpenSession {
         { id },
         {
           state(state) {
+            events.flush();
             store.setState({ ...state, gone: null, liveStored: false });
             void catchUp();
           },
-          event(event) {
-            if (event.type === 'items') transcript.append(event.items, event.last);
-            store.setState((state) => changesFor(state, event));
-            if (event.type === 'rewound') void startOver();
-          },
+          event: events.add,
           refused: (refusal) => store.setState({ gone: toFailure(refusal) }),
         },
       ),

@@ -1,5 +1,5 @@
 import { Tabs } from '@base-ui/react/tabs';
-import type { ComponentType, ReactNode } from 'react';
+import { type ComponentType, type ReactNode, useState } from 'react';
 import { useComputer } from '../../app/client/computer.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
@@ -23,18 +23,20 @@ const contents: Record<SettingsPage, ComponentType> = {
 };
 
 export function SettingsDialog({ page = 'general', onClose }: { page?: SettingsPage; onClose(): void }): ReactNode {
+  const [shown, setShown] = useState(page);
+  const hasForms = ['agents', 'permissions', 'storage'].includes(shown);
   const actions = (
     <>
       <span className="mr-auto text-dim text-small">Crystal {useComputer().info.version}</span>
-      <span className="text-dim text-small">Saved as you go</span>
+      {!hasForms && <span className="text-dim text-small">Saved as you go</span>}
       <Button onClick={onClose}>Done</Button>
     </>
   );
   return (
     <Dialog title="Settings" onClose={onClose} actions={actions} wide="widest">
       <Tabs.Root
-        key={page}
-        defaultValue={page}
+        value={shown}
+        onValueChange={setShown}
         orientation="vertical"
         className="-mr-5 -mb-5 flex h-[min(600px,84dvh-108px)] gap-4"
       >

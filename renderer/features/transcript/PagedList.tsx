@@ -45,7 +45,7 @@ export function PagedList<Item, Row>({
   const { first, last, epoch, anchor, following, hasNewer, failure } = useStore(store);
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
-  const seen = useRef({ top: 0, height: 0, first, epoch });
+  const seen = useRef({ top: 0, height: 0, room: 0, first, epoch });
   /** The last output of the window as it was when jumped to. */
   const jumpedTo = useRef<number | null>(null);
   const startMoved = seen.current.epoch === epoch && seen.current.first !== null && seen.current.first !== first;
@@ -71,17 +71,18 @@ export function PagedList<Item, Row>({
     const jumped = store.getState().anchor !== null && store.getState().last === jumpedTo.current;
     if ((shrankToEnd || scrollHeight <= clientHeight) && !store.getState().hasNewer && !jumped) setFollowing(true);
     if (store.getState().following) element.scrollTop = element.scrollHeight;
-    Object.assign(seen.current, { top: element.scrollTop, height: element.scrollHeight });
+    Object.assign(seen.current, { top: element.scrollTop, height: element.scrollHeight, room: element.clientHeight });
     onMove?.();
   }
 
   function onScroll(element: HTMLElement): void {
     const { scrollTop: top, scrollHeight: height, clientHeight } = element;
     const atEnd = height - top - clientHeight < nearEnd;
-    // Content that shrinks also moves the top, but that is not the reader leaving.
-    if (!atEnd && top < seen.current.top && height >= seen.current.height) setFollowing(false);
+    // A change of size also moves the top, as when the composer empties, but that is not the reader leaving.
+    const resized = height !== seen.current.height || clientHeight !== seen.current.room;
+    if (!atEnd && top < seen.current.top && !resized) setFollowing(false);
     else if (atEnd && top > seen.current.top && !store.getState().hasNewer) setFollowing(true);
-    Object.assign(seen.current, { top, height });
+    Object.assign(seen.current, { top, height, room: clientHeight });
     loadNearby(element);
     onMove?.();
   }
@@ -131,7 +132,9 @@ export function PagedList<Item, Row>({
             setFollowing(false);
         }}
         // What the reader opens should stay where it is, not be pushed up by its own contents.
-        onClickCapture={({ target }) => (target as Element).closest('[aria-expanded=false]') && setFollowing(false)}
+        onClickCapture={({ target }) =>
+          (target as Element).closest('[aria-expanded=false]:not([aria-haspopup])') && setFollowing(false)
+        }
       >
         <div ref={content} className="pt-3.5 pb-4 text-prose">
           <Virtualizer
