@@ -1,10 +1,8 @@
 import { tmpdir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ImportReport } from '../../shared/api/imports.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { makeBackup } from '../backups/make.ts';
 import { placesOf } from '../backups/places.ts';
-import type { OfferRestore } from '../backups/start.ts';
 import type { Database } from '../db/database.ts';
 import { type Migration, readMigrations } from '../db/migrate.ts';
 import { openDatabase } from '../db/open.ts';
@@ -13,16 +11,7 @@ import { findByOpenFile, findBySocket, type Sighting } from '../legacy/running.t
 import { importSettings } from '../legacy/settings.ts';
 import { OLD_SESSIONS } from '../legacy/store.ts';
 import type { AppOptions } from './parts.ts';
-
-/** How a host speaks to its user before there is an app to show. */
-export interface Startup {
-  /** Slow work, such as "Reading old transcripts: 40%". */
-  progress?(text: string): void;
-  imported?(report: ImportReport): void;
-  /** Shows the message until `over` aborts, and rejects if the user gives up. Without it, starting is refused. */
-  waitForEarlierApp?(message: string, over: AbortSignal): Promise<void>;
-  offerRestore?: OfferRestore;
-}
+import type { Startup } from './startup.ts';
 
 const LOOK_AGAIN_MS = 500;
 

@@ -1,6 +1,6 @@
 import { Refusal } from '../../shared/refusal.ts';
 import type { Client } from '../../shared/rpc/client.ts';
-import type { Startup } from '../app/open-home.ts';
+import type { Startup } from '../app/startup.ts';
 import { locateHome } from '../home/paths.ts';
 import { findOwner, unresponsive } from './owner/find-owner.ts';
 import { protocol } from './owner/handshake.ts';

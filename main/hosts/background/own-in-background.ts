@@ -1,4 +1,4 @@
-import type { Startup } from '../../app/open-home.ts';
+import type { Startup } from '../../app/startup.ts';
 import { locateHome } from '../../home/paths.ts';
 import { claimHome } from '../owner/claim.ts';
 import type { Owner } from '../owner/owner.ts';

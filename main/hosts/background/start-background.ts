@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Failure } from '../../../shared/api/common.ts';
 import type { ImportReport } from '../../../shared/api/imports.ts';
 import { Refusal } from '../../../shared/refusal.ts';
-import type { Startup } from '../../app/open-home.ts';
+import type { Startup } from '../../app/startup.ts';
 import { createHome, type Home } from '../../home/paths.ts';
 import { locateInstallation } from '../installation.ts';
 

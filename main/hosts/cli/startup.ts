@@ -1,5 +1,5 @@
 import type { ImportReport } from '../../../shared/api/imports.ts';
-import type { Startup } from '../../app/open-home.ts';
+import type { Startup } from '../../app/startup.ts';
 import { plural } from '../plural.ts';
 import type { Output } from './output.ts';
 import { askYesOrNo } from './questions.ts';

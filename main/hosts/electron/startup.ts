@@ -1,5 +1,5 @@
 import type { BrowserWindow } from 'electron';
-import type { Startup } from '../../app/open-home.ts';
+import type { Startup } from '../../app/startup.ts';
 import type { Dialogs } from './dialogs.ts';
 
 /** Until the app is up, the window shows the page's starting screen, whose text is its address's fragment. */

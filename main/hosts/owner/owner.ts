@@ -1,7 +1,7 @@
 import type { Output } from '../../../shared/api/index.ts';
 import type { OwnerKind } from '../../../shared/api/owner.ts';
 import type { Channel } from '../../../shared/rpc/wire.ts';
-import type { Startup } from '../../app/open-home.ts';
+import type { Startup } from '../../app/startup.ts';
 import { type App, startApp } from '../../app.ts';
 import type { Home } from '../../home/paths.ts';
 import type { Platform } from '../../platform.ts';
