@@ -37,7 +37,7 @@ export async function readOwnWork(
 ): Promise<OwnWork> {
   const { point, ahead } = await findOwnStart(git, row, head ?? row.base_commit);
   // What the user had not committed in their own checkout is not the session's work.
-  const from = row.is_main_repo ? ((await turns.find(row.id, 1))?.startSnapshot ?? to) : point;
+  const from = row.is_main_repo ? ((await turns.firstSnapshot(row.id)) ?? to) : point;
   const difference = await readDifference(git, { from, to });
   return {
     range: { from, to },

@@ -123,6 +123,12 @@ export class Turns {
     throw new Refusal('unknown_turn', `This session has no turn ${number}. ${known}`);
   }
 
+  /** Imported turns may have none. */
+  async firstSnapshot(sessionId: string): Promise<string | null> {
+    const sql = `${MARKER} AND session_id = ? AND start_snapshot IS NOT NULL ORDER BY number LIMIT 1`;
+    return (await this.#db.read((reader) => reader.get<Marker>(sql, sessionId)))?.startSnapshot ?? null;
+  }
+
   markers(sessionId: string): Promise<Marker[]> {
     return this.#db.read((reader) => reader.all<Marker>(`${MARKER} AND session_id = ? ORDER BY number`, sessionId));
   }
