@@ -75,11 +75,11 @@ test('the end is still followed when the view grows just before more output come
   await expect(crystal.footer(1)).toBeInViewport();
   const distanceToEnd = await crystal.transcript.evaluate(async (element) => {
     for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
-    await new Promise((between) => setTimeout(between));
-    // Both before the browser tells of the scroll that the first one causes.
     document.querySelector('textarea')?.style.setProperty('height', '40px');
     element.getBoundingClientRect();
     element.firstElementChild?.append(Object.assign(document.createElement('div'), { style: 'height: 500px' }));
+    // As for an earlier scroll, of which the browser tells before it tells of the new sizes.
+    element.dispatchEvent(new Event('scroll'));
     for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
     return element.scrollHeight - element.scrollTop - element.clientHeight;
   });

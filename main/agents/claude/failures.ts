@@ -6,7 +6,8 @@ import { CLAUDE } from './installation.ts';
 export function outcomeOf(result: SDKResultMessage, assistantError: string | null, resetsAt: Date | null): Outcome {
   if (!result.is_error) return { failure: null };
   const said = (result.subtype === 'success' ? result.result : result.errors?.join('\n')) || result.subtype;
-  if (/No (conversation|message) found/.test(said)) return { failure: conversationLost('Claude', said) };
+  if (/No (conversation|message) found|requires a valid session ID/.test(said))
+    return { failure: conversationLost('Claude', said) };
   if (assistantError === 'authentication_failed') return { failure: loggedOut(CLAUDE, said) };
   // A busy server has the same status as a limit.
   if (assistantError === 'rate_limit' && !said.includes('not your usage limit')) {
