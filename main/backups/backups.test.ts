@@ -80,7 +80,7 @@ test('a backup made during a turn restores whole, repeats no work, and can be un
 test('what is not a whole backup is refused with the reason, and no other file is written over', async () => {
   const core = await startCore();
   const at = (name) => join(core.sandbox.root, name);
-  const { path } = await core.call('backups.make', { path: at('new/folder/good') });
+  const { path } = await core.call('backups.make', { path: at('new/good') });
   const good = readFileSync(path);
   const flipped = (index) => good.map((byte, place) => (place === index ? byte ^ 1 : byte));
   const copy = (change) => (file) => {
@@ -110,6 +110,9 @@ test('what is not a whole backup is refused with the reason, and no other file i
   await core.restart();
   expect(existsSync(core.home.replaced)).toBe(false);
 
+  await expect(core.call('backups.make', { path: at('no/such/place') })).rejects.toMatchObject({
+    code: 'backup_failed',
+  });
   writeFileSync(at('notes.txt'), 'Notes');
   await expect(core.call('backups.make', { path: at('notes.txt') })).rejects.toMatchObject({ code: 'file_exists' });
   await expect(core.call('backups.make', { path: core.home.database })).rejects.toMatchObject({ code: 'backup_place' });
@@ -223,5 +226,5 @@ test("settings lose only their keys in a backup, and get today's back", async ()
       expect(JSON.parse(withKeysOf(reordered, backedUp))).toEqual(values);
     }),
   );
-  expect(withoutKeys('{ "a": 1 "openaiApiKey": "made-up", ')).not.toContain('made-up');
+  expect(withoutKeys('{ "a": 1 "openaiApiKey": "made-up", b: sk-ant-made-up')).not.toContain('made-up');
 });

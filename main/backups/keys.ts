@@ -1,4 +1,4 @@
-import { applyEdits, type Edit, type JSONPath, modify, parse, visit } from 'jsonc-parser';
+import { applyEdits, type Edit, type JSONPath, modify, type ParseError, parse, visit } from 'jsonc-parser';
 import { hideSecrets, isSecretName } from '../lib/secret-text.ts';
 import { isSecretVariable } from '../settings/profile-secrets.ts';
 
@@ -43,9 +43,12 @@ const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g;
 /** A settings file with no API key in it: not an encrypted one, nor one left in a comment. */
 export function withoutKeys(file: string): string {
   const blanks = textsIn(file).flatMap((text) => (isSecret(text) ? text.blank : []));
-  return applyEdits(file, blanks).replace(STRING_OR_COMMENT, (piece) =>
-    piece.startsWith('"') ? piece : hideSecrets(piece),
-  );
+  const blanked = applyEdits(file, blanks);
+  const faults: ParseError[] = [];
+  parse(file, faults, { allowTrailingComma: true });
+  // A key may be the very thing that was not quoted properly.
+  if (faults.length > 0) return hideSecrets(blanked);
+  return blanked.replace(STRING_OR_COMMENT, (piece) => (piece.startsWith('"') ? piece : hideSecrets(piece)));
 }
 
 /** Restored settings with today's keys, wherever they have a place. */

@@ -65,7 +65,7 @@ function notMade(places: Places, path: string, error: unknown): Refusal {
     const advice = `Make room there, and in ${places.root} for a copy of the database, then try again.`;
     return new Refusal('disk_full', `The disk is full, so the backup ${path} could not be made. ${advice}`);
   }
-  const advice = 'Check that you may write there, or choose another place.';
+  const advice = 'Check that the folder is there and that you may write in it, or choose another place.';
   return new Refusal('backup_failed', `The backup ${path} could not be made (${messageOf(error)}). ${advice}`);
 }
 
@@ -75,7 +75,8 @@ export async function writeBackup(places: Places, kind: BackupKind, { to, signal
   const name = `${nameFor(kind)}.tar.gz`;
   const path = to ? await chosenPath(places, to, name) : join(places.backups, name);
   try {
-    await files.mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    // Just the last folder: a longer path that is missing is a mistake, or a disk that is not mounted.
+    if (!(await exists(dirname(path)))) await files.mkdir(dirname(path), { mode: 0o700 });
     await withDraft(places, async (draft) => {
       const packed = join(draft, name);
       await pack(places, { draft, files: await fillDraft(places, draft, signal), to: packed, signal });

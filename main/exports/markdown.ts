@@ -50,7 +50,7 @@ function answerText(answer: Answer): string {
 
 function endText({ outcome, fileCount, additions, deletions, costUsd }: TurnSummary): string {
   const files = fileCount > 0 && `${fileCount} ${fileCount === 1 ? 'file' : 'files'}, +${additions} −${deletions}`;
-  return `*${[`Turn ${outcome ?? 'ended'}`, files, costUsd && `$${costUsd.toFixed(2)}`].filter(Boolean).join(' · ')}*`;
+  return `*${[`Turn ${outcome ?? 'ended'}`, files, costUsd !== null && costUsd >= 0.005 && `$${costUsd.toFixed(2)}`].filter(Boolean).join(' · ')}*`;
 }
 
 function textOf(item: TranscriptItem): string {

@@ -122,6 +122,8 @@ export async function finishTurn(report: Report, finish: Finish): Promise<void> 
       transcript.write((tx, note) => {
         const now = storedTime();
         completeMarker(tx, marker, outcome, finish.found?.at ?? now, recorded?.work ?? null);
+        // First, because the turn's footer shows what this stores.
+        const also = finish.alsoStore?.(tx);
         note(report.destination, { kind: 'turn-end' });
         updateSession(tx, report.id, {
           ...activity,
@@ -131,7 +133,7 @@ export async function finishTurn(report: Report, finish: Finish): Promise<void> 
           error_remedy: failure?.remedy ?? null,
           run_started_at: null,
           last_activity: now,
-          ...finish.alsoStore?.(tx),
+          ...also,
         });
       }),
     );

@@ -77,10 +77,10 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
   addLandingCommands(program, context);
   addOverviewCommands(program, context);
   addGitHubCommands(program, context);
-  addImportsCommand(program, context);
   addBackupCommands(program, context);
   addExportCommand(program, context);
   addStorageCommands(program, context);
+  addImportsCommand(program, context);
 
   try {
     await program.parseAsync(args, { from: 'user' });
