@@ -8,7 +8,7 @@ export interface EmptySubmodule {
   reason: string;
 }
 
-async function listSubmodules(git: Git): Promise<{ name: string; path: string }[]> {
+export async function listSubmodules(git: Git): Promise<{ name: string; path: string }[]> {
   if (!(await exists(join(git.folder, '.gitmodules')))) return [];
   const query = ['config', '--file', '.gitmodules', '-z', '--get-regexp', '^submodule\\..*\\.path$'];
   return (await git.fields(query, { answers: [1, 128] })).flatMap((field) => {
