@@ -16,6 +16,7 @@ export default defineConfig({
           crystalctl: inProject('main/hosts/cli/main.ts'),
           background: inProject('main/hosts/background/main.ts'),
           watchdog: inProject('main/processes/watchdog.ts'),
+          'git-helper': inProject('main/git/helper-main.ts'),
         },
         external: ['original-fs'],
       },

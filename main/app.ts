@@ -8,6 +8,7 @@ import type { Startup } from './app/startup.ts';
 import { withRestore } from './backups/start.ts';
 import { type Log, openLog } from './home/log.ts';
 import { linkSessions } from './legacy/link.ts';
+import type { SessionDeps } from './sessions/deps.ts';
 import { recordOpen } from './system/opens.ts';
 
 export interface App {
@@ -35,12 +36,13 @@ const QUIT_PATIENCE_MS = 10_000;
 
 async function startCore(options: AppOptions, startup: Startup, log: Log): Promise<Features> {
   const db = await openHome(options, startup, log);
+  let parts: SessionDeps | undefined;
   try {
-    const parts = await buildParts(options, log, db);
+    parts = await buildParts(options, log, db);
     await linkSessions(parts, startup.progress);
     return await startFeatures(options, parts);
   } catch (error) {
-    await db.close();
+    await Promise.all([parts?.git.close(), db.close()]);
     throw error;
   }
 }
@@ -55,7 +57,7 @@ export async function startApp(options: AppOptions, startup: Startup = {}): Prom
     throw error;
   });
   const { sessions, terminals, landing } = features;
-  const { attachments, db, settings, supervisor, transcript } = sessions.deps;
+  const { attachments, db, git, settings, supervisor, transcript } = sessions.deps;
   setVerbose(settings.get().verboseLogging);
   settings.changes.on(({ verboseLogging }) => setVerbose(verboseLogging));
 
@@ -66,7 +68,7 @@ export async function startApp(options: AppOptions, startup: Startup = {}): Prom
   async function close(): Promise<void> {
     const patience = setTimeout(() => db.stopWaitingForLocks(), QUIT_PATIENCE_MS);
     await closeFeatures(features);
-    await supervisor.close();
+    await Promise.all([supervisor.close(), git.close()]);
     await transcript.close();
     await db.close();
     clearTimeout(patience);

@@ -25,8 +25,9 @@ export interface Platform {
   version: string;
   /** The folder of numbered `.sql` files. */
   migrations: string;
-  /** The script of `processes/watchdog.ts`, which is run with this process's own binary. */
+  /** The scripts of `processes/watchdog.ts` and `git/helper-main.ts`, which are run with this process's own binary. */
   watchdogScript: string;
+  gitScript: string;
   openSettingsFile(options: SettingsFileOptions): SettingsFile;
   /** Null where there is no system dialog. */
   pickFolder: (() => Promise<string | null>) | null;

@@ -24,6 +24,11 @@ export interface ScriptedModel {
   close(): Promise<void>;
 }
 
+interface Limit {
+  api: ModelApi;
+  resetsAt: number;
+}
+
 function sendJson(response: ServerResponse, { status = 200, headers, body }: Partial<ErrorReply>): void {
   response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
 }
@@ -37,7 +42,7 @@ function stepsFor({ tools, compacting, history }: Exchange, director: Director):
 
 export async function startModel(director: Director = followScript): Promise<ScriptedModel> {
   const requests: ScriptedModel['requests'] = [];
-  const limits = new Map<string, { api: ModelApi; resetsAt: number }>();
+  const limits = new Map<string, Limit>();
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = request.url?.split('?')[0] ?? '';
@@ -54,7 +59,7 @@ export async function startModel(director: Director = followScript): Promise<Scr
       if (step.kind === 'fail') return sendJson(response, api.failure(step.status));
       if (step.kind === 'limit') {
         // Only the maker that is asked first is at its limit.
-        const fresh = { api, resetsAt: Math.ceil(Date.now() / 1000) + step.seconds };
+        const fresh: Limit = { api, resetsAt: Math.ceil(Date.now() / 1000) + step.seconds };
         const { api: limited, resetsAt } = limits.get(step.key) ?? fresh;
         limits.set(step.key, { api: limited, resetsAt });
         if (api === limited && Date.now() / 1000 < resetsAt) return sendJson(response, api.limit(resetsAt));

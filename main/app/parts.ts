@@ -7,6 +7,7 @@ import { Attachments } from '../attachments/store.ts';
 import { Slots } from '../availability/slots.ts';
 import { AvailabilityStore } from '../availability/store.ts';
 import type { Database } from '../db/database.ts';
+import { GitHelper } from '../git/helper.ts';
 import { Git } from '../git/runner.ts';
 import type { Log } from '../home/log.ts';
 import type { Home } from '../home/paths.ts';
@@ -47,7 +48,7 @@ export async function buildParts({ home, env, platform }: AppOptions, log: Log, 
     userHome: env.HOME || homedir(),
     log,
     db,
-    git: new Git(environment, scratch),
+    git: new Git(environment, scratch, scratch, new GitHelper(platform.gitScript)),
     files: platform.files,
     supervisor,
     environment,

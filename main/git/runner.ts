@@ -1,13 +1,10 @@
-import { spawn } from 'node:child_process';
 import { simpleGit } from 'simple-git';
 import type { Refusal } from '../../shared/refusal.ts';
-import { exitOf } from '../lib/child.ts';
-import { codeOf } from '../lib/error-code.ts';
 import { exists } from '../lib/paths.ts';
-import { headline } from '../lib/text.ts';
-import { endProcessGroup } from '../processes/end-tree.ts';
 import type { Env } from '../processes/environment.ts';
 import { cancelled, GitError, gitMissing } from './errors.ts';
+import type { GitHelper } from './helper.ts';
+import { type Job, KEPT_STDERR_CHARS, runJob } from './job.ts';
 
 /** For slow work, which shows its progress and can be cancelled but is never timed out. */
 export interface Watch {
@@ -38,7 +35,6 @@ export interface Output {
 }
 
 const MAX_STDOUT_BYTES = 256 * 1024 * 1024;
-const KEPT_STDERR_CHARS = 16_000;
 
 /** No hidden prompt, and no lock taken just to read, which the user's own git could run into. */
 const QUIET: Env = { GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
@@ -52,15 +48,21 @@ export class Git {
   /** A private folder for temporary files. */
   readonly scratch: string;
   readonly #environment: () => Promise<Env>;
+  readonly #helper: GitHelper | undefined;
 
-  constructor(environment: () => Promise<Env>, scratch: string, folder: string = scratch) {
+  constructor(environment: () => Promise<Env>, scratch: string, folder: string = scratch, helper?: GitHelper) {
     this.#environment = environment;
+    this.#helper = helper;
     this.scratch = scratch;
     this.folder = folder;
   }
 
   at(folder: string): Git {
-    return new Git(this.#environment, this.scratch, folder);
+    return new Git(this.#environment, this.scratch, folder, this.#helper);
+  }
+
+  async close(): Promise<void> {
+    await this.#helper?.close();
   }
 
   async run(args: string[], options: RunOptions = {}): Promise<Output> {
@@ -117,49 +119,21 @@ export class Git {
     const environment = { ...(await this.#environment()), ...QUIET, ...env };
     if (signal?.aborted) throw cancelled();
     const settings = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
-    // Its own session: ssh finds no terminal to ask on, and cancelling reaches a hook.
-    const child = spawn('git', ['-C', this.folder, ...settings, ...args], {
+    const job: Job = {
+      args: ['-C', this.folder, ...settings, ...args],
       env: environment,
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-    });
-    let ending: Promise<void> | undefined;
-    const end = (): void => {
-      if (child.pid !== undefined) ending ??= endProcessGroup(child.pid);
+      input,
+      maxBytes: cutAtBytes ?? MAX_STDOUT_BYTES,
+      progress: onProgress ? (progressFromStdout ? 'both' : 'stderr') : 'none',
     };
-    signal?.addEventListener('abort', end);
-
-    const limit = cutAtBytes ?? MAX_STDOUT_BYTES;
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    let stderr = '';
-    const showProgress = (text: string): void => {
-      const latest = text.split(/[\r\n]/).findLast((line) => line.trim());
-      if (latest) onProgress?.(headline(latest, 120));
-    };
-    child.stdout.on('data', (chunk: Buffer) => {
-      if (progressFromStdout) showProgress(chunk.toString());
-      chunks.push(chunk);
-      bytes += chunk.length;
-      if (bytes > limit) child.stdout.destroy();
-    });
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      stderr = (stderr + text).slice(-KEPT_STDERR_CHARS);
-      showProgress(text);
-    });
-    // Git may exit before it has read its input; the exit code says why.
-    child.stdin.on('error', () => {}).end(input);
-
-    try {
-      const { code } = await exitOf(child);
-      await ending;
-      if (ending && code !== 0) throw cancelled();
-      const stdout = Buffer.concat(chunks, Math.min(bytes, limit)).toString(encoding);
-      return { stdout, stderr, exitCode: code ?? -1, truncated: bytes > limit };
-    } catch (error) {
-      throw codeOf(error) === 'ENOENT' ? gitMissing() : error;
-    } finally {
-      signal?.removeEventListener('abort', end);
+    const result = await (this.#helper?.run(job, { signal, onProgress }) ?? runJob(job, { signal, onProgress }));
+    if ('failure' in result) {
+      const { code, message } = result.failure;
+      throw code === 'ENOENT' ? gitMissing() : Object.assign(new Error(message), { code });
     }
+    if (result.cancelled) throw cancelled();
+    const { stdout: bytes, stderr, exitCode, truncated } = result;
+    const stdout = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString(encoding);
+    return { stdout, stderr, exitCode, truncated };
   }
 }

@@ -9,6 +9,7 @@ export interface Installation {
   preload: string;
   backgroundScript: string;
   watchdogScript: string;
+  gitScript: string;
 }
 
 /** Gives the same answer from the source and from a built chunk, which lie at different depths. */
@@ -23,5 +24,6 @@ export function locateInstallation(): Installation {
     preload: join(root, 'out', 'preload', 'preload.cjs'),
     backgroundScript: join(root, 'out', 'main', 'background.js'),
     watchdogScript: join(root, 'out', 'main', 'watchdog.js'),
+    gitScript: join(root, 'out', 'main', 'git-helper.js'),
   };
 }

@@ -1,9 +1,12 @@
 import { resolve } from 'node:path';
+import { z } from 'zod';
 import type { ToolCall } from '../../../shared/api/requests.ts';
 import type { Effect } from '../agent.ts';
 import { changeCall, changeLines, otherInput, plainCall, shownPath, Text } from '../reading.ts';
 
 type Input = Record<string, unknown>;
+
+const Edits = z.array(z.object({ old_string: Text, new_string: Text })).catch([]);
 
 /** Puts one of Claude's tool calls in the words that all agents share. */
 export function describeTool(name: string, input: Input, cwd: string): ToolCall {
@@ -15,6 +18,8 @@ export function describeTool(name: string, input: Input, cwd: string): ToolCall 
   switch (name) {
     case 'Read':
       return plain('read', 'file_path', pathIn('file_path'));
+    case 'LS':
+      return plain('read', 'path', pathIn('path'));
     case 'Grep':
     case 'Glob':
       return plain('search', 'pattern');
@@ -36,6 +41,10 @@ export function describeTool(name: string, input: Input, cwd: string): ToolCall 
       return changeCall(name, 'create', pathIn('file_path'), changeLines('', text('content')));
     case 'Edit':
       return changeCall(name, 'edit', pathIn('file_path'), changeLines(text('old_string'), text('new_string')));
+    case 'MultiEdit': {
+      const lines = Edits.parse(input.edits).flatMap((edit) => changeLines(edit.old_string, edit.new_string));
+      return changeCall(name, 'edit', pathIn('file_path'), lines);
+    }
     case 'NotebookEdit':
       return changeCall(name, 'edit', pathIn('notebook_path'), changeLines('', text('new_source')));
     default:

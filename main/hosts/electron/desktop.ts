@@ -58,7 +58,7 @@ async function open({
   system = process.platform,
 }: DesktopOptions): Promise<Owner> {
   const { app } = electron;
-  const { version, migrations, watchdogScript, renderer, preload } = locateInstallation();
+  const { version, migrations, watchdogScript, gitScript, renderer, preload } = locateInstallation();
   const isMac = system === 'darwin';
   const pageUrl = servePage(electron, renderer);
   denyPermissions(electron, pageUrl);
@@ -81,6 +81,7 @@ async function open({
       version,
       migrations,
       watchdogScript,
+      gitScript,
       files,
       openSettingsFile,
       pickFolder: dialogs.pickFolder,

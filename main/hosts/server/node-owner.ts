@@ -8,13 +8,14 @@ type Options = Omit<OwnerOptions<WebFront>, 'platform' | 'createFront'>;
 
 /** An owner outside Electron: `serve`, or the background one. It shows the app in a browser. */
 export function startNodeOwner(options: Options): Promise<Owner<WebFront>> {
-  const { version, migrations, watchdogScript, renderer } = locateInstallation();
+  const { version, migrations, watchdogScript, gitScript, renderer } = locateInstallation();
   return startOwner({
     ...options,
     platform: {
       version,
       migrations,
       watchdogScript,
+      gitScript,
       openSettingsFile: (settings) => new Conf<Record<string, unknown>>(settings),
       pickFolder: null,
       files,

@@ -1,0 +1,79 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { type Job, type JobResult, type JobWatch, runJob } from './job.ts';
+
+export type ToHelper = { id: number; job: Job } | { id: number; cancel: true };
+export type FromHelper = 'ready' | { id: number; progress: string } | { id: number; result: JobResult };
+
+const GONE: JobResult = { failure: { code: undefined, message: 'The process that runs git for Crystal ended.' } };
+
+/**
+ * Runs git from a small process of its own. Starting a program copies the starter's page tables, which in the core
+ * takes several times as long as most git commands do, and holds up everything else meanwhile.
+ */
+export class GitHelper {
+  readonly #script: string;
+  readonly #jobs = new Map<number, JobWatch & { done(result: JobResult): void }>();
+  #child: ChildProcess | null = null;
+  #state: 'none' | 'starting' | 'ready' | 'closed' = 'none';
+  #lastId = 0;
+
+  constructor(script: string) {
+    this.#script = script;
+  }
+
+  /** Until the helper is ready, or if it cannot start, git is run from here. */
+  async run(job: Job, watch: JobWatch): Promise<JobResult> {
+    if (this.#state === 'none') this.#start();
+    const child = this.#child;
+    if (this.#state !== 'ready' || !child?.connected) return runJob(job, watch);
+
+    const id = ++this.#lastId;
+    const send = (message: ToHelper): void => void child.send(message, () => {});
+    const cancel = (): void => send({ id, cancel: true });
+    const { promise, resolve: done } = Promise.withResolvers<JobResult>();
+    this.#jobs.set(id, { ...watch, done });
+    watch.signal?.addEventListener('abort', cancel);
+    send({ id, job });
+    try {
+      return await promise;
+    } finally {
+      watch.signal?.removeEventListener('abort', cancel);
+      this.#jobs.delete(id);
+    }
+  }
+
+  /** A git that is still running is left to end by itself. */
+  async close(): Promise<void> {
+    this.#state = 'closed';
+    const child = this.#child;
+    if (child?.pid !== undefined) await new Promise((ended) => child.once('exit', ended).kill('SIGKILL'));
+  }
+
+  #start(): void {
+    this.#state = 'starting';
+    const { LD_LIBRARY_PATH, SystemRoot, PATH } = process.env;
+    // Detached, so that Ctrl-C in the owner's terminal leaves it for the work of quitting.
+    const child = spawn(process.execPath, [this.#script], {
+      env: { ELECTRON_RUN_AS_NODE: '1', LD_LIBRARY_PATH, SystemRoot, PATH },
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      serialization: 'advanced',
+      detached: true,
+      windowsHide: true,
+    });
+    this.#child = child;
+    child.on('error', () => {});
+    child.on('message', (message: FromHelper) => this.#hear(message));
+    child.once('exit', () => {
+      this.#child = null;
+      if (this.#state === 'ready') this.#state = 'none';
+      for (const job of this.#jobs.values()) job.done(GONE);
+    });
+  }
+
+  #hear(message: FromHelper): void {
+    if (message === 'ready') {
+      if (this.#state === 'starting') this.#state = 'ready';
+    } else if ('result' in message) this.#jobs.get(message.id)?.done(message.result);
+    else this.#jobs.get(message.id)?.onProgress?.(message.progress);
+  }
+}

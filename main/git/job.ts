@@ -1,0 +1,73 @@
+import { spawn } from 'node:child_process';
+import { exitOf } from '../lib/child.ts';
+import { codeOf } from '../lib/error-code.ts';
+import { headline } from '../lib/text.ts';
+import { endProcessGroup } from '../processes/end-tree.ts';
+
+/** One run of git. It and its result are plain data, so that they can cross to another process. */
+export interface Job {
+  args: string[];
+  env: Record<string, string>;
+  input?: string;
+  /** Of stdout, past which git is stopped. */
+  maxBytes: number;
+  progress: 'none' | 'stderr' | 'both';
+}
+
+export type JobResult =
+  | { stdout: Uint8Array; stderr: string; exitCode: number; truncated: boolean; cancelled: boolean }
+  | { failure: { code: string | undefined; message: string } };
+
+export interface JobWatch {
+  signal?: AbortSignal;
+  onProgress?(line: string): void;
+}
+
+export const KEPT_STDERR_CHARS = 16_000;
+
+export async function runJob({ args, env, input, maxBytes, progress }: Job, watch: JobWatch): Promise<JobResult> {
+  const { signal, onProgress } = watch;
+  let pid: number | undefined;
+  let ending: Promise<void> | undefined;
+  const end = (): void => {
+    if (pid !== undefined) ending ??= endProcessGroup(pid);
+  };
+  const showProgress = (text: string): void => {
+    const latest = text.split(/[\r\n]/).findLast((line) => line.trim());
+    if (latest) onProgress?.(headline(latest, 120));
+  };
+
+  try {
+    // Its own session: ssh finds no terminal to ask on, and cancelling reaches a hook.
+    const child = spawn('git', args, { env, detached: process.platform !== 'win32', windowsHide: true });
+    const exit = exitOf(child);
+    pid = child.pid;
+    if (pid === undefined) await exit;
+    signal?.addEventListener('abort', end);
+
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    let stderr = '';
+    child.stdout.on('data', (chunk: Buffer) => {
+      if (progress === 'both') showProgress(chunk.toString());
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > maxBytes) child.stdout.destroy();
+    });
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      stderr = (stderr + text).slice(-KEPT_STDERR_CHARS);
+      if (progress !== 'none') showProgress(text);
+    });
+    // Git may exit before it has read its input; the exit code says why.
+    child.stdin.on('error', () => {}).end(input);
+
+    const { code } = await exit;
+    await ending;
+    const stdout = Buffer.concat(chunks, Math.min(bytes, maxBytes));
+    return { stdout, stderr, exitCode: code ?? -1, truncated: bytes > maxBytes, cancelled: !!ending && code !== 0 };
+  } catch (error) {
+    return { failure: { code: codeOf(error), message: Object(error).message } };
+  } finally {
+    signal?.removeEventListener('abort', end);
+  }
+}
