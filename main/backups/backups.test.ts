@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -82,7 +83,10 @@ test('what is not a whole backup is refused with the reason, and no other file i
   const at = (name) => join(core.sandbox.root, name);
   const { path } = await core.call('backups.make', { path: at('new/good') });
   const good = readFileSync(path);
-  const flipped = (index) => good.map((byte, place) => (place === index ? byte ^ 1 : byte));
+  // One letter of the contents is wrong, which only gzip's checksum can tell.
+  const contents = gunzipSync(good);
+  contents.write('L', contents.indexOf('layout'));
+  const altered = Buffer.concat([gzipSync(contents).subarray(0, -8), good.subarray(-8)]);
   const copy = (change) => (file) => {
     writeFileSync(file, readFileSync(join(unpacked(path), 'sessions.db')));
     change(file);
@@ -92,8 +96,7 @@ test('what is not a whole backup is refused with the reason, and no other file i
     ['has no sessions.db', mkdirSync],
     ['neither a backup', (file) => writeFileSync(file, '')],
     ['cut short', (file) => writeFileSync(file, good.subarray(0, -4))],
-    ['damaged', (file) => writeFileSync(file, flipped(good.length >> 1))],
-    ['damaged', (file) => writeFileSync(file, flipped(good.length - 6))],
+    ['damaged', (file) => writeFileSync(file, altered)],
     ['malformed', copy((file) => damageTable(file, 'sessions'))],
     ["not Crystal's", (file) => new Sqlite(file).exec('CREATE TABLE notes (text)').close()],
     [

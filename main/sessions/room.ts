@@ -12,7 +12,7 @@ export async function failedForRoom(report: Report, error: unknown): Promise<boo
   return lacksRoom(home.root, row.worktree_path, (await projects.get(row.project_id)).path);
 }
 
-/** Tries `work` until the disk has room for it. Only quitting gives up, with `disk_full`. */
+/** Tries `work` until the disk has room for it. Only quitting or deleting gives up, with `disk_full`. */
 export async function withRoom<Result>(report: Report, work: () => Promise<Result>): Promise<Result> {
   const { db } = report.deps;
   for (let waited = false; ; waited = true) {
@@ -30,7 +30,9 @@ export async function withRoom<Result>(report: Report, work: () => Promise<Resul
     report.showProgress('The disk is full. This turn is stored as soon as there is room');
     do {
       await sleep(LOOK_EVERY_MS);
-      if (db.patience.aborted) throw diskFull();
+      // Deleting this very session may be how the user makes room.
+      const { closing_for: closing } = await report.row();
+      if (db.patience.aborted || (closing && closing !== 'archive')) throw diskFull();
     } while (await failedForRoom(report, null));
   }
 }

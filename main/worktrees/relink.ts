@@ -1,5 +1,6 @@
 import { join, relative, resolve, sep } from 'node:path';
 import type { Git } from '../git/runner.ts';
+import { listSubmodules } from '../git/submodules.ts';
 import { exists } from '../lib/paths.ts';
 import type { Platform } from '../platform.ts';
 
@@ -18,13 +19,10 @@ async function write(files: Files, path: string, line: string): Promise<void> {
 
 /** A submodule and its record name each other by relative paths, which a move of just one of them breaks. */
 async function relinkSubmodules(files: Files, git: Git, gitDir: string): Promise<void> {
-  if (!(await exists(join(git.folder, '.gitmodules')))) return;
-  const query = ['config', '--file', '.gitmodules', '-z', '--get-regexp', '^submodule\\..*\\.path$'];
-  for (const field of await git.fields(query, { answers: [1, 128] })) {
-    const [, name = '', path = ''] = field.match(/^submodule\.(.*)\.path\n(.*)$/s) ?? [];
+  for (const { name, path } of await listSubmodules(git)) {
     const [folder, record] = [join(git.folder, path), join(gitDir, 'modules', name)];
     // A repository writes these, so they may lead anywhere.
-    const staysInside = path && !`${name}/${path}`.split(/[\\/]/).includes('..');
+    const staysInside = !`${name}/${path}`.split(/[\\/]/).includes('..');
     if (!staysInside || !(await linkedGitDir(files, folder)) || !(await exists(record))) continue;
     await write(files, join(folder, '.git'), `gitdir: ${relative(folder, record)}`);
     await git.run(['config', '--file', join(record, 'config'), 'core.worktree', relative(record, folder)]);
