@@ -10,6 +10,12 @@ CREATE TABLE hook_outbox (
   attempt_count INTEGER NOT NULL DEFAULT 0,
   last_error TEXT,
   delivered_at DATETIME,
-  locked_at DATETIME
+  locked_at DATETIME,
+  -- Null is the default agent.
+  agent TEXT,
+  pid INTEGER,
+  -- The file that it waited in, so that a crash while draining cannot add it twice.
+  spool_name TEXT UNIQUE
 );
+CREATE INDEX idx_hook_outbox_waiting ON hook_outbox (session_id, created_at, id) WHERE delivered_at IS NULL;
 CREATE INDEX idx_hook_outbox_delivered_at ON hook_outbox (delivered_at, created_at);

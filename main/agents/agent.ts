@@ -139,6 +139,21 @@ export interface ReadEntry {
   parentToolId: string | null;
 }
 
+/** `waiting` is for the user's answer, `stop` ends a turn, and `end` the agent. */
+export type HookKind = 'start' | 'prompt' | 'activity' | 'waiting' | 'stop' | 'end';
+
+/** How an agent is made to run a command at its events, wherever it was started. */
+export interface AgentHooks {
+  /** The user's JSON file that has them, under `hooks`. */
+  file(): Promise<string>;
+  /** By the agent's own name for each. */
+  events: Record<string, HookKind>;
+  /** How many of its units of time make a second. */
+  second: number;
+  /** What the user has yet to do, once the hook is in the file. */
+  lastStep?: string;
+}
+
 export type ProgramStatus = Omit<AgentStatus, 'agent' | 'label' | 'abilities'>;
 
 export interface Agent {
@@ -151,6 +166,7 @@ export interface Agent {
   readonly trustedProjectFiles: string[];
   /** A column of `sessions` that repeats `native_session_id` for this agent. */
   readonly nativeIdColumn: 'claude_session_id' | null;
+  readonly hooks?: AgentHooks;
   /** Without `run` it is only looked for, which leaves its version and login unknown. */
   status(options: { run: boolean }): Promise<ProgramStatus>;
   options(cwd: string): Promise<AgentOptions>;

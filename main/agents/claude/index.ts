@@ -2,6 +2,7 @@ import type { AgentOptions } from '../../../shared/api/agents.ts';
 import type { Agent, AgentDeps } from '../agent.ts';
 import { statusFrom } from '../program/status.ts';
 import { connect } from './connect.ts';
+import { claudeHooks } from './hooks.ts';
 import { findClaude, inspectClaude } from './installation.ts';
 import { openClaudeInterface } from './own-interface.ts';
 import { startClaude } from './process.ts';
@@ -39,6 +40,7 @@ export const claudeAgent = (deps: AgentDeps): Agent => ({
   compactPrompt: '/compact',
   trustedProjectFiles: ['.claude/settings.json', '.claude/settings.local.json', '.mcp.json'],
   nativeIdColumn: 'claude_session_id',
+  hooks: claudeHooks(deps),
   status: statusFrom(
     () => findClaude(deps),
     (installation) => inspectClaude(deps.supervisor, installation),

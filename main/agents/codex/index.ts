@@ -6,6 +6,7 @@ import { findInstallation, type Installation } from '../program/installation.ts'
 import { statusFrom } from '../program/status.ts';
 import { Fields, Text } from '../reading.ts';
 import { CODEX, Connection, inquire } from './connect.ts';
+import { codexHooks } from './hooks.ts';
 import { COMPACT, startCodex } from './process.ts';
 import { readCodexMessage } from './read.ts';
 
@@ -56,6 +57,7 @@ export const codexAgent = (deps: AgentDeps): Agent => ({
   compactPrompt: COMPACT,
   trustedProjectFiles: ['.codex/config.toml', '.codex/hooks.json'],
   nativeIdColumn: null,
+  hooks: codexHooks(deps),
   status: statusFrom(
     () => findInstallation(CODEX, deps),
     (installation) => inspect(deps, installation),

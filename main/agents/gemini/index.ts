@@ -1,6 +1,7 @@
 import { type Call, wordsOf } from '../acp/calls.ts';
 import { acpAgent } from '../acp/index.ts';
 import type { Agent, AgentDeps, Effect } from '../agent.ts';
+import { geminiHooks } from './hooks.ts';
 
 /** Gemini gives the command as the title, and its folder only in words. A title of its older versions is more than the command. */
 function commandOf(call: Call, cwd: string): Effect {
@@ -9,8 +10,9 @@ function commandOf(call: Call, cwd: string): Effect {
   return isShell && isHere ? { kind: 'command', command: call.title, cwd } : { kind: 'other' };
 }
 
-export const geminiAgent = (deps: AgentDeps): Agent =>
-  acpAgent(
+export const geminiAgent = (deps: AgentDeps): Agent => ({
+  hooks: geminiHooks(deps),
+  ...acpAgent(
     {
       id: 'gemini',
       label: 'Gemini',
@@ -26,4 +28,5 @@ export const geminiAgent = (deps: AgentDeps): Agent =>
       commandOf,
     },
     deps,
-  );
+  ),
+});

@@ -45,10 +45,11 @@ export class RunningProgram {
   #ended = false;
   #failure: Refusal | null = null;
 
-  constructor(supervisor: Supervisor, installation: Installation, { command, args, ...where }: Start, ears: Ears) {
+  constructor(supervisor: Supervisor, installation: Installation, { command, args, cwd, env }: Start, ears: Ears) {
     this.#installation = installation;
     this.#ears = ears;
-    this.#tree = supervisor.spawn(command, args, where);
+    // Crystal's hook is for agents that were started elsewhere.
+    this.#tree = supervisor.spawn(command, args, { cwd, env: { ...env, CRYSTAL_NO_HOOK: '1' } });
     this.child = this.#tree.child;
     const megabytes = limits.agentMessageBytes / 2 ** 20;
     this.#lines = new Lines(limits.agentMessageBytes, {
