@@ -61,8 +61,10 @@ export async function migration(sandbox: Sandbox, random: Random): Promise<Trial
     assert(!(await readFile(home.config, 'utf8')).includes(KEY), 'The API key is still in plain text.');
     assert.equal(await readFile(attachment, 'utf8'), 'Notes');
     assert((await owner.call('backups.newestGood', {})) !== null, `No good backup: ${await readdir(home.backups)}`);
+  }
+  async function end(): Promise<void> {
     await owner.end('SIGTERM');
     await rm(home.root, { recursive: true });
   }
-  return { owner, work: () => starting, check };
+  return { owner, work: () => starting, check, end };
 }

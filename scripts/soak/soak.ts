@@ -57,8 +57,9 @@ export async function soak(options: { kills: number; seed: number; report?(line:
         killed[phase]++;
         kills++;
         options.report?.(`${kills}: killed ${killAfterMs} ms into ${phase}`);
+        await trial.check();
       }
-      await trial.check();
+      await trial.end?.();
     }
     return { killed, prompts: sessions.prompts.size, files: (await sessions.written()).length };
   } finally {

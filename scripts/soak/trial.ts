@@ -4,8 +4,10 @@ import type { Owner } from './owner.ts';
 export interface Trial {
   owner: Owner;
   work(): Promise<unknown>;
-  /** Crystal is running again, or was never killed. Throws if anything was lost. */
+  /** Call once Crystal is running again. Throws if anything was lost. */
   check(): Promise<void>;
+  /** For a trial with a home of its own. */
+  end?(): Promise<void>;
 }
 
 /** From 0 up to 1. */
