@@ -42,6 +42,7 @@ test('a missing agent is named, and the prompt runs once its path is set', async
 test('a logged-out agent says how to log in', async ({ crystal }) => {
   delete crystal.sandbox.env.CLAUDE_CODE_OAUTH_TOKEN;
   await crystal.openProject();
+  await crystal.hideSlowAgents();
   await crystal.send('Hello\n[[say Let in]]');
   await expect(crystal.transcript).toContainText(/log(ged)? ?in/i);
   await crystal.button('Open settings', crystal.transcript).click();

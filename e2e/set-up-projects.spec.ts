@@ -79,11 +79,13 @@ test('work on an existing branch, and in the main checkout', async ({ crystal })
 test('settings shape a new session, and removing the project leaves its branches', async ({ crystal }) => {
   const repository = await crystal.openProject({ '.gitignore': '.env\n', '.env': 'PORT=1\n' });
   const { page } = crystal;
+  await crystal.hideSlowAgents();
   await page.keyboard.press('ControlOrMeta+,');
   await page.getByLabel('System prompt').fill('Always be brief.');
-  await page.getByLabel('Anthropic API key').fill('made-up-key');
   await page.getByLabel('Theme').selectOption('Dark');
   await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(16, 17, 20)');
+  await page.getByRole('tab', { name: 'Agents' }).click();
+  await page.getByLabel('Anthropic API key').fill('made-up-key');
   await crystal.button('Done').click();
 
   await crystal.button('Project settings').click();

@@ -4,11 +4,6 @@ import { expectAccessible } from './support/accessible.ts';
 import type { Crystal } from './support/crystal.ts';
 import { neverAsk, test } from './support/fixtures.ts';
 
-/** The settings run every agent that they list, and these two take seconds to start. */
-async function hideSlowAgents(crystal: Crystal): Promise<void> {
-  for (const agent of ['gemini', 'opencode']) await crystal.control('config', 'set', `${agent}ExecutablePath`, '/none');
-}
-
 async function openSettings(crystal: Crystal, page: string): Promise<void> {
   await crystal.button('Settings').click();
   await crystal.page.getByRole('tab', { name: page }).click();
@@ -16,7 +11,7 @@ async function openSettings(crystal: Crystal, page: string): Promise<void> {
 
 test('Codex is steered, an approval is kept, and at its limit an added agent takes over', async ({ crystal }) => {
   await crystal.openProject();
-  await hideSlowAgents(crystal);
+  await crystal.hideSlowAgents();
   const { page, dialog } = crystal;
   await openSettings(crystal, 'Agents');
   await expect(dialog.getByRole('listitem', { name: 'Codex' })).toContainText(/Logged in\d+\.\d+/);

@@ -60,6 +60,11 @@ export class Crystal {
     return repository;
   }
 
+  /** The settings run every agent that they list, and these two take seconds to start. */
+  async hideSlowAgents(): Promise<void> {
+    for (const agent of ['gemini', 'opencode']) await this.control('config', 'set', `${agent}ExecutablePath`, '/none');
+  }
+
   async onlySession(): Promise<Session> {
     const sessions = await this.control<Session[]>('list', '--all');
     expect(sessions).toHaveLength(1);
