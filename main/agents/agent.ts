@@ -7,6 +7,7 @@ import type { Entry } from '../../shared/api/transcript.ts';
 import type { Refusal } from '../../shared/refusal.ts';
 import type { Env } from '../processes/environment.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
+import type { AgentLogs } from './logs/logs.ts';
 
 /** What an agent is made from. Each profile has its own. */
 export interface AgentDeps {
@@ -167,6 +168,8 @@ export interface Agent {
   /** A column of `sessions` that repeats `native_session_id` for this agent. */
   readonly nativeIdColumn: 'claude_session_id' | null;
   readonly hooks?: AgentHooks;
+  /** Where Crystal can follow and import the conversations that it has had elsewhere. */
+  readonly logs?: AgentLogs;
   /** Without `run` it is only looked for, which leaves its version and login unknown. */
   status(options: { run: boolean }): Promise<ProgramStatus>;
   options(cwd: string): Promise<AgentOptions>;

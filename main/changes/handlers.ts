@@ -13,7 +13,7 @@ import { recordPlace } from '../sessions/record-place.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { commitPaths, listCommits } from './commits.ts';
 import { describeFiles } from './describe.ts';
-import { repositoryOf, requireCheckout } from './place.ts';
+import { checkoutToChange, repositoryOf } from './place.ts';
 import { Reverts } from './revert.ts';
 import { compareScope, openSource } from './scopes.ts';
 import { markSeen } from './seen.ts';
@@ -65,13 +65,13 @@ export function changeHandlers(sessions: Sessions, jobs: Jobs): Handlers<typeof 
 
     revert: ({ sessionId, file, edits }) =>
       writes.run(async () => {
-        const checkout = await requireCheckout(deps, await store.get(sessionId));
+        const checkout = await checkoutToChange(deps, await store.get(sessionId));
         return { undoId: await reverts.revert(sessionId, checkout, file, edits) };
       }),
 
     undoRevert: ({ sessionId, undoId }) =>
       writes.run(async () => {
-        await reverts.undo(sessionId, await requireCheckout(deps, await store.get(sessionId)), undoId);
+        await reverts.undo(sessionId, await checkoutToChange(deps, await store.get(sessionId)), undoId);
         return null;
       }),
 

@@ -2,6 +2,8 @@ import { Refusal } from '../../shared/refusal.ts';
 import { type Checkout, readCheckout } from '../git/checkout.ts';
 import type { Git } from '../git/runner.ts';
 import type { SessionDeps } from '../sessions/deps.ts';
+import { folderGone } from '../sessions/prepare.ts';
+import { notAdopted } from '../sessions/runner.ts';
 import type { SessionRow } from '../sessions/store.ts';
 
 /** Snapshots are in the repository, so they can be read with the worktree archived or gone. */
@@ -14,7 +16,13 @@ export const checkoutOf = async ({ git }: Pick<SessionDeps, 'git'>, row: Session
 export async function requireCheckout(deps: Pick<SessionDeps, 'git'>, row: SessionRow): Promise<Checkout> {
   const checkout = await checkoutOf(deps, row);
   if (checkout) return checkout;
+  if (row.origin !== 'crystal' && !row.archived) throw folderGone(row.worktree_path);
   throw row.archived
     ? new Refusal('session_archived', 'This session is archived, so it has no files on disk. Restore it first.')
     : new Refusal('no_worktree', 'This session has no worktree just now. Its next prompt will make one.');
+}
+
+export async function checkoutToChange(deps: Pick<SessionDeps, 'git'>, row: SessionRow): Promise<Checkout> {
+  if (row.origin === 'outside') throw notAdopted();
+  return requireCheckout(deps, row);
 }

@@ -25,12 +25,13 @@ export function needOf({ attention }: Session): Kind | null {
   return attention === 'failed' ? 'errors' : 'waiting';
 }
 
-function describeWait({ attention, error, waitsUntil }: Session, request: OpenRequest | undefined): string {
+function describeWait({ attention, error, origin, waitsUntil }: Session, request: OpenRequest | undefined): string {
   const ask = request?.ask;
   if (ask?.kind === 'approval') return withDetail('Needs approval', ask.tool.subject || ask.tool.name);
   if (ask?.kind === 'question') return withDetail('Has a question', ask.questions[0]?.question);
   if (ask?.kind === 'setup') return 'Needs approval of its crystal.json';
   if (ask?.kind === 'plan') return 'Has a plan to approve';
+  if (origin === 'outside') return 'Waits for you in its terminal';
   if (attention !== 'limited') return withDetail('Needs you', error);
   const time =
     waitsUntil &&

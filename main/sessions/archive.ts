@@ -59,11 +59,22 @@ async function stayOpen(runner: Runner): Promise<void> {
   await runner.report.update({ lifecycle_status: 'active', closing_for: null });
 }
 
+/** Crystal has nothing of an outside session to take down. Its agent is left running, and its log is still read. */
+const putAway = (report: Report, { status }: SessionRow): Promise<Session> =>
+  report.update({
+    archived: 1,
+    lifecycle_status: 'closed',
+    closed_at: storedTime(),
+    asks_outside: 0,
+    ...(status === 'running' && { status: 'stopped', run_started_at: null }),
+  });
+
 /** `closing` is stored first, so that the next start finishes what a crash cuts short. */
 export async function archive(runner: Runner, { skipScript = false } = {}): Promise<Session> {
   const { report } = runner;
   const before = await report.row();
   if (before.archived) return report.session();
+  if (before.origin === 'outside') return putAway(report, before);
   // One that is closing already is being recovered, and its script has had its turn.
   const script = skipScript || before.lifecycle_status === 'closing' ? null : await archiveScriptOf(report, before);
   const stop = new AbortController();
@@ -102,6 +113,7 @@ export async function restore(runner: Runner): Promise<Session> {
   const { report } = runner;
   const row = await report.row();
   if (!row.archived) return report.session();
+  if (row.origin === 'outside') return report.update({ archived: 0 });
   report.showProgress('Restoring');
   const changes = await bringBack(report, row).finally(() => report.showProgress(null));
   const session = await report.update({ ...changes, archived: 0, lifecycle_status: 'active', closed_at: null });

@@ -5,6 +5,7 @@ import type { Marker, PromptContent } from '../turns/store.ts';
 import type { AgentLink, Ending, TurnEvent } from './agent-link.ts';
 import { converseInTerminal, type ShowInterface } from './hand-over.ts';
 import type { Report } from './report.ts';
+import { withRoom } from './room.ts';
 import { nativeIdChanges, type SessionChanges, type SessionRow, updateSession } from './store.ts';
 
 interface Conversation {
@@ -42,11 +43,13 @@ function recorder(report: Report, agent: Agent, { row, marker }: Conversation): 
   }
   return (event) => {
     const [ofTurn, ofSession] = changesFor(event);
-    const storing = report.deps.db.write((tx) => {
-      updateMarker(tx, marker.id, ofTurn);
-      updateSession(tx, row.id, ofSession);
-    });
-    report.inBackground(storing);
+    const store = (): Promise<void> =>
+      report.deps.db.write((tx) => {
+        updateMarker(tx, marker.id, ofTurn);
+        updateSession(tx, row.id, ofSession);
+      });
+    // Without the conversation's id, the next turn could not resume it.
+    report.inBackground(event.type === 'conversation' ? withRoom(report, store) : store());
   };
 }
 

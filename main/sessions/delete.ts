@@ -30,7 +30,7 @@ async function repositoryOf({ deps }: Report, row: SessionRow): Promise<Git | nu
 /** While the worktree is on its shelf, or another session has its path, whatever is there is somebody else's. */
 async function ownsItsPath(report: Report, row: SessionRow): Promise<boolean> {
   if (await shelfOf(report, row).holdsFiles()) return false;
-  const sql = 'SELECT 1 FROM sessions WHERE worktree_path = ? AND id <> ? AND NOT archived';
+  const sql = 'SELECT 1 FROM sessions WHERE worktree_path = ? AND id <> ? AND NOT archived AND NOT is_main_repo';
   return !(await report.deps.db.read((reader) => reader.get(sql, row.worktree_path, row.id)));
 }
 
@@ -112,7 +112,8 @@ export async function deleteSession(runner: Runner, reason: 'delete' | 'project-
     await attachments.remove(row.id);
   } catch (error) {
     if (!row.archived) runner.reopen();
-    await report.update({ lifecycle_status: row.archived ? 'closed' : 'active', closing_for: null });
+    const lifecycle_status = row.archived || row.origin === 'outside' ? 'closed' : 'active';
+    await report.update({ lifecycle_status, closing_for: null });
     const { reason: why, detail } = explain(error);
     throw new Refusal(
       'delete_failed',

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { join } from 'node:path';
 import type { Project } from '../../shared/api/projects.ts';
 import type { Launch } from '../agents/agent.ts';
 import type { Env } from '../processes/environment.ts';
@@ -42,7 +43,8 @@ export async function launchFor(
   const resume = nativeId
     ? { nativeId, at: row.resume_point, ...(await deps.turns.conversation(nativeId, instructionsHash)) }
     : null;
-  const { worktree_path: cwd, model, effort } = row;
+  const { model, effort } = row;
+  const cwd = join(row.worktree_path, row.agent_folder);
   const env = await sessionVariables(deps, row);
   return { launch: { cwd, env, model, effort, instructions, resume }, instructionsHash };
 }

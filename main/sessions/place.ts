@@ -19,7 +19,7 @@ type Placement = { columns: SessionChanges; number: number };
 const withoutRemote = ({ name, remote }: Branch): string => (remote ? name.slice(name.indexOf('/') + 1) : name);
 
 export function checkMainCheckoutFree(sessions: SessionRow[]): void {
-  const there = sessions.find((row) => row.is_main_repo && !row.archived);
+  const there = sessions.find((row) => row.is_main_repo && row.origin === 'crystal' && !row.archived);
   if (!there) return;
   throw new Refusal(
     'main_checkout_taken',

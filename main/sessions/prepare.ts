@@ -21,6 +21,13 @@ export function watching(report: Report, { signal }: Life, title: string): Watch
   return { signal, onProgress: (line) => report.showProgress(`${title}: ${line}`) };
 }
 
+/** Crystal did not make it, so it cannot make it again. */
+export const folderGone = (path: string): Refusal =>
+  new Refusal(
+    'folder_missing',
+    `This conversation was in ${path}, which is gone or no longer in a repository. Put it back to go on there.`,
+  );
+
 /** What goes wrong here is worth a warning, but leaves a worktree that an agent can use. */
 async function addFiles(report: Report, source: Git, worktree: Git, patterns: string[], watch: Watch): Promise<void> {
   for (const { path, reason } of await fillSubmodules(worktree, source, watch)) {
@@ -73,10 +80,11 @@ export async function prepare(report: Report, life: Life): Promise<Checkout> {
   const project = await projects.get(row.project_id);
   const worktree = git.at(row.worktree_path);
   let step = row.setup_step;
-  const found =
-    step === 'worktree' ? null : await (row.is_main_repo ? openProject(git, project) : readCheckout(worktree));
+  const inProject = row.is_main_repo && row.origin === 'crystal';
+  const found = step === 'worktree' ? null : await (inProject ? openProject(git, project) : readCheckout(worktree));
+  if (!found && row.is_main_repo) throw folderGone(row.worktree_path);
   if (found && step === null) return found;
-  if (!found && !row.is_main_repo && (await shelfOf(report, row).holdsFiles())) {
+  if (!found && (await shelfOf(report, row).holdsFiles())) {
     await unshelve(report, row);
     return prepare(report, life);
   }

@@ -21,7 +21,7 @@ export const sourceOf = ({ id, agent, worktree_path }: SessionRow): Source => ({
   worktreePath: worktree_path,
 });
 
-function previewOf(item: TranscriptItem): string | null {
+export function previewOf(item: TranscriptItem): string | null {
   if (item.parentToolId) return null;
   if (item.kind === 'tool')
     return headline(`${item.tool.name} ${headline(item.tool.subject, PREVIEW_CHARS)}`, PREVIEW_CHARS);

@@ -24,6 +24,12 @@ import { runTurn } from './turn.ts';
 export const sessionBusy = (): Refusal =>
   new Refusal('session_busy', 'The session is at work. Wait for it, or stop it first.');
 
+export const notAdopted = (): Refusal =>
+  new Refusal(
+    'not_adopted',
+    'This session was started outside Crystal, which only follows it. Adopt it to go on here.',
+  );
+
 /** Moves one session through its life: set-up, then a turn for each prompt of its queue. */
 export class Runner {
   readonly report: Report;
@@ -43,12 +49,17 @@ export class Runner {
   #setUpWanted = false;
   #handOver: ShowInterface | null = null;
   #closing = false;
+  #outside: boolean;
   readonly #chores: (() => Promise<void>)[] = [];
 
   constructor(deps: SessionDeps, row: SessionRow, onClosing: () => Promise<void>) {
     this.#onClosing = onClosing;
     this.report = new Report(deps, row);
-    this.#life = new Life({ closed: row.lifecycle_status !== 'active', paused: row.queue_paused === 1 });
+    this.#outside = row.origin === 'outside';
+    this.#life = new Life({
+      closed: this.#outside || row.lifecycle_status !== 'active',
+      paused: row.queue_paused === 1,
+    });
     this.#link = new AgentLink(this.report, () => this.wake());
   }
 
@@ -76,6 +87,7 @@ export class Runner {
   }
 
   checkOpen(): void {
+    if (this.#outside) throw notAdopted();
     if (this.#life.phase !== 'closed' && !this.#closing) return;
     throw new Refusal('session_archived', 'This session is archived, or is being closed. Restore it to go on.');
   }
@@ -162,6 +174,8 @@ export class Runner {
 
   /** Resolves once the turn is stored and nothing that the session started is alive. */
   async stop(): Promise<void> {
+    if (this.#outside)
+      throw new Refusal('not_adopted', 'This agent was started outside Crystal. Stop it in its own terminal.');
     this.stopAsked.emit();
     if (this.#wait) this.wake();
     this.#life.stop('stopped');
@@ -190,7 +204,13 @@ export class Runner {
 
   reopen(): void {
     this.#closing = false;
-    if (this.#life.phase === 'closed') this.#life.enter('idle');
+    if (this.#life.phase === 'closed' && !this.#outside) this.#life.enter('idle');
+  }
+
+  /** An outside session runs nothing until this. */
+  adopt(): void {
+    this.#outside = false;
+    this.reopen();
   }
 
   #between<Result>(task: () => Promise<Result>): Promise<Result> {

@@ -60,6 +60,11 @@ export class Sessions {
     return [...this.#runners.values()].map(({ report }) => report).filter(({ requests }) => requests.list().length > 0);
   }
 
+  /** Those whose agent is in its own interface. */
+  handedOver(): Report[] {
+    return [...this.#runners.values()].filter((runner) => runner.handedOver).map(({ report }) => report);
+  }
+
   async runner(id: string): Promise<Runner> {
     const known = this.#runners.get(id);
     if (known) return known;
@@ -77,6 +82,10 @@ export class Sessions {
 
   async list(filter: { projectId?: number; all: boolean }): Promise<Session[]> {
     return (await this.deps.store.list(filter)).map((row) => this.view(row));
+  }
+
+  async notArchived(): Promise<Session[]> {
+    return (await this.deps.store.notArchived()).map((row) => this.view(row));
   }
 
   create(input: NewSession, callerId: string | null): Promise<Session> {

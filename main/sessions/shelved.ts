@@ -12,7 +12,8 @@ export const shelfOf = ({ deps }: Report, row: SessionRow): Shelf => new Shelf(d
 export async function bringBack(report: Report, row: SessionRow): Promise<SessionChanges> {
   const { git, projects, store } = report.deps;
   const repository = (await openProject(git, await projects.get(row.project_id))).git;
-  if (row.is_main_repo) checkMainCheckoutFree(await store.list({ projectId: row.project_id, all: false }));
+  if (row.is_main_repo && row.origin === 'crystal')
+    checkMainCheckoutFree(await store.list({ projectId: row.project_id, all: false }));
   const shelf = shelfOf(report, row);
   const manifest = row.is_main_repo ? null : await shelf.manifest();
   if (!manifest) return {};

@@ -64,6 +64,11 @@ export interface SessionRow {
   closing_for: 'archive' | 'delete' | 'project-removal' | null;
   computer_name: string | null;
   tmux_session_name: string | null;
+  origin: Session['origin'];
+  agent_folder: string;
+  asks_outside: Flag;
+  native_log_file: string | null;
+  closed_at: string | null;
   /** Not a column: it has had no prompt and no turn. */
   terminal_only: Flag;
 }
@@ -75,7 +80,6 @@ export type SessionChanges = Partial<
     pid: number | null;
     exit_code: number | null;
     claude_session_id: string | null;
-    closed_at: string | null;
   }
 >;
 
@@ -85,8 +89,9 @@ const SELECT = `SELECT id, name, created_at, project_id, folder_id, display_orde
   last_output, last_activity, permission_mode, model, effort, skip_continue_next, queue_paused, error, error_remedy,
   error_in_setup, cost_usd, context_used, context_size, agent, native_session_id, lifecycle_status, closing_for,
   computer_name, is_favorite, resume_point, waits_for, waits_until, attempt_group,
-  merged_work, merged_commit, merged_at, is_merged, merge_error, tmux_session_name,
-  octet_length(initial_prompt) = 0 AND NOT EXISTS (SELECT 1 FROM prompt_markers WHERE session_id = sessions.id)
+  merged_work, merged_commit, merged_at, is_merged, merge_error, tmux_session_name, origin, agent_folder, asks_outside,
+  native_log_file, closed_at, origin = 'crystal' AND octet_length(initial_prompt) = 0
+    AND NOT EXISTS (SELECT 1 FROM prompt_markers WHERE session_id = sessions.id)
     AND NOT EXISTS (SELECT 1 FROM prompt_queue WHERE session_id = sessions.id) AS terminal_only FROM sessions`;
 
 const HISTORY_TABLES = ['session_outputs', 'conversation_messages', 'execution_diffs', 'prompt_markers'];
@@ -137,6 +142,13 @@ export class SessionStore {
     return this.#db.read((reader) => reader.all<SessionRow>(sql, ...inProject));
   }
 
+  /** With the outside ones whose agent has ended, which stay in the sidebar until they are archived. */
+  notArchived(): Promise<SessionRow[]> {
+    const sql = `${SELECT} WHERE NOT archived AND (lifecycle_status <> 'closed' OR origin = 'outside')
+      ORDER BY project_id, display_order`;
+    return this.#db.read((reader) => reader.all<SessionRow>(sql));
+  }
+
   /** The project's `most` most recently active sessions that have a worktree of their own and are not merged, oldest first. */
   withWorktrees(projectId: number, most: number): Promise<SessionRow[]> {
     const sql = `${SELECT} WHERE id IN (SELECT id FROM sessions
@@ -147,8 +159,8 @@ export class SessionStore {
 
   /** Those that an earlier run of Crystal left in the middle of something. */
   leftBusy(): Promise<SessionRow[]> {
-    const sql = `${SELECT} WHERE status IN ('pending', 'running') OR pid IS NOT NULL OR lifecycle_status = 'closing'
-      OR (NOT queue_paused AND id IN (SELECT session_id FROM prompt_queue))`;
+    const sql = `${SELECT} WHERE (status IN ('pending', 'running') AND origin <> 'outside') OR pid IS NOT NULL
+      OR lifecycle_status = 'closing' OR (NOT queue_paused AND id IN (SELECT session_id FROM prompt_queue))`;
     return this.#db.read((reader) => reader.all<SessionRow>(sql));
   }
 

@@ -39,6 +39,7 @@ export function withCommitSettings(stored: string | null, prefix?: string | null
 function attentionOf(row: SessionRow, [oldest]: OpenRequest[]): Attention | null {
   if (row.archived) return null;
   if (oldest) return oldest.ask.kind === 'question' ? 'question' : 'approval';
+  if (row.asks_outside) return 'approval';
   if (row.status === 'failed' || row.merge_error !== null) return 'failed';
   if (row.waits_for === 'agent') return 'limited';
   return (row.last_activity ?? '') > (row.last_viewed_at ?? '') ? 'unread' : null;
@@ -57,6 +58,7 @@ export function toSession(row: SessionRow, requests: OpenRequest[]): Session {
     agent: row.agent,
     status: row.status,
     lifecycle: row.lifecycle_status,
+    origin: row.origin,
     attention: attentionOf(row, requests),
     waitsFor: row.waits_for,
     waitsUntil: isoTimeOrNull(row.waits_until),

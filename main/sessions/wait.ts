@@ -2,10 +2,11 @@ import type { Session } from '../../shared/api/sessions.ts';
 import type { Runner } from './runner.ts';
 
 async function isOver({ busy, waitsFor, report }: Runner, until: 'ready' | 'settled'): Promise<boolean> {
+  const row = await report.row();
+  if (row.origin === 'outside') return until === 'ready' || row.status !== 'running' || row.asks_outside === 1;
   if ((!busy && waitsFor !== 'slot') || report.requests.list().length > 0) return true;
   if (until === 'settled') return false;
-  const { setup_step: step } = await report.row();
-  return step !== 'worktree' && step !== 'files';
+  return row.setup_step !== 'worktree' && row.setup_step !== 'files';
 }
 
 /** Asks again whenever the session changes. */

@@ -11,13 +11,14 @@ export function addMessage(
   { sessionId, markerId }: { sessionId: string; markerId: number | null },
   type: 'user' | 'assistant',
   content: string,
+  timestamp = storedTime(),
 ): void {
   tx.insert('conversation_messages', {
     session_id: sessionId,
     prompt_marker_id: markerId,
     message_type: type,
     content,
-    timestamp: storedTime(),
+    timestamp,
   });
 }
 

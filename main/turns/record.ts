@@ -13,6 +13,8 @@ export interface TurnStart {
   instructionsHash: string;
   startsAfresh: boolean;
   head: string | null;
+  /** When it began, if not now. */
+  at?: string;
 }
 
 /** `countOutputsFrom` keeps the turn's place among the outputs from costing a count of them all. */
@@ -38,7 +40,7 @@ export function insertMarker(
     plan: Number(prompt?.plan ?? false),
     continues: Number(prompt?.continues ?? false),
     output_index: (last?.output_index ?? 0) + countOutputsFrom(last?.first_output_id ?? 0),
-    timestamp: storedTime(),
+    timestamp: start.at ?? storedTime(),
     agent: start.agent,
     instructions_hash: start.instructionsHash,
     starts_afresh: Number(start.startsAfresh),
@@ -62,6 +64,17 @@ export interface MarkerChanges {
 
 export const updateMarker = (tx: Transaction, id: number, changes: MarkerChanges): void =>
   tx.update('prompt_markers', id, { ...changes });
+
+/** Takes back the end of a session's last turn, with its footer. */
+export function reopenMarker(tx: Transaction, { id, sessionId }: Marker): void {
+  tx.update('prompt_markers', id, { outcome: null, completion_timestamp: null, end_snapshot: null });
+  tx.run('DELETE FROM execution_diffs WHERE prompt_marker_id = ?', id);
+  tx.run(
+    `DELETE FROM session_outputs WHERE id = (SELECT id FROM session_outputs
+      WHERE session_id = ? AND type = 'system' AND data = '{"kind":"turn-end"}' ORDER BY id DESC LIMIT 1)`,
+    sessionId,
+  );
+}
 
 /** The session whose turn a prompt became. */
 export const sessionOfStartedPrompt = (reader: Reader, promptId: string): string | undefined =>

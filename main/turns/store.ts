@@ -52,6 +52,9 @@ export function summaryOf(reader: Reader, markerId: number): TurnSummary | null 
   return row ? toSummary(row) : null;
 }
 
+export const lastMarker = (reader: Reader, sessionId: string): Marker | undefined =>
+  reader.get<Marker>(`${MARKER} AND session_id = ? ORDER BY number DESC LIMIT 1`, sessionId);
+
 export interface PromptRow {
   prompt_text: string;
   attachments: string;
@@ -139,7 +142,8 @@ export class Turns {
 
   /** Those that an earlier run of Crystal died in the middle of. */
   unfinished(): Promise<Marker[]> {
-    return this.#db.read((reader) => reader.all<Marker>(`${MARKER} AND outcome IS NULL`));
+    const sql = `${MARKER} AND outcome IS NULL AND (SELECT origin FROM sessions WHERE id = session_id) <> 'outside'`;
+    return this.#db.read((reader) => reader.all<Marker>(sql));
   }
 
   /** The last thing that the agent was sent, or with `typed` the last that the user wrote. */

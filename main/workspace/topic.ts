@@ -48,7 +48,7 @@ export function workspaceTopicHandler(
     state: async () => ({
       projects: await projects.list(),
       folders: await folders.list(),
-      sessions: pack(await sessions.list({ all: false }), UNLISTED),
+      sessions: pack(await sessions.notArchived(), UNLISTED),
       jobs: jobs.list(),
       costTodayUsd: await costToday(),
     }),

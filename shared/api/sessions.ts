@@ -55,6 +55,8 @@ export const Session = SessionSettings.extend({
   agent: z.string(),
   status: SessionStatus,
   lifecycle: z.enum(['active', 'headless', 'closing', 'closed']),
+  /** An `outside` session is only followed. Its folder is the user's own, also once it is `adopted`. */
+  origin: z.enum(['crystal', 'outside', 'adopted']),
   attention: Attention.nullable(),
   /** Why its next prompt has not started, and when it will by itself, where that is known. */
   waitsFor: WaitsFor.nullable(),

@@ -4,6 +4,7 @@ import { statusFrom } from '../program/status.ts';
 import { connect } from './connect.ts';
 import { claudeHooks } from './hooks.ts';
 import { findClaude, inspectClaude } from './installation.ts';
+import { claudeLogs } from './logs.ts';
 import { openClaudeInterface } from './own-interface.ts';
 import { startClaude } from './process.ts';
 import { readClaudeMessage } from './read.ts';
@@ -48,5 +49,6 @@ export const claudeAgent = (deps: AgentDeps): Agent => ({
   options: (cwd) => listOptions(deps, cwd),
   start: (launch, listener) => startClaude(deps, launch, listener),
   openInterface: (launch) => openClaudeInterface(deps, launch),
+  logs: claudeLogs(deps),
   read: readClaudeMessage,
 });

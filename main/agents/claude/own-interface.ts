@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { appendFile, readdir, readFile, stat, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Refusal } from '../../../shared/refusal.ts';
@@ -11,6 +10,7 @@ import type { AgentDeps, AgentEvent, AgentInterface, InterfaceLaunch } from '../
 import { commandFor } from '../program/installation.ts';
 import { findClaude } from './installation.ts';
 import { LogReader } from './log-reader.ts';
+import { logsFolder } from './logs.ts';
 
 const Start = z.object({ session_id: z.string(), transcript_path: z.string() });
 
@@ -22,7 +22,7 @@ const SETTINGS = {
 };
 
 async function findLog(env: Env, nativeId: string): Promise<string | null> {
-  const projects = join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'projects');
+  const projects = logsFolder(env);
   for (const folder of await readdir(projects).catch(() => [])) {
     const path = join(projects, folder, `${nativeId}.jsonl`);
     if (await exists(path)) return path;

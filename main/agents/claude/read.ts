@@ -31,6 +31,8 @@ const Message = z.object({
   tool_use_result: Fields,
   /** Only a line of Claude's own log has this. */
   parentUuid: z.unknown().optional(),
+  /** The log's name for `tool_use_result`. */
+  toolUseResult: Fields,
   tool_use_id: Maybe,
   status: Text,
   summary: Text,
@@ -110,13 +112,14 @@ function readTyped(blocks: Block[]): Entry[] {
 }
 
 /** Crystal stores the prompts that it sends, so of such a message only the tool results are read. */
-function readUser({ message, parentUuid, tool_use_result: outcome }: Message): Entry[] {
+function readUser({ message, parentUuid, tool_use_result: outcome, toolUseResult }: Message): Entry[] {
   const typed = parentUuid !== undefined && message.content.every((block) => block.type !== 'tool_result');
   if (typed) return readTyped(message.content);
   // The subagent has only begun. Its result comes as a notification.
   if (outcome.status === 'async_launched') return [];
-  const task = CreatedTask.safeParse(outcome.task).data;
-  if (task && !Fields.parse(outcome.task).status) {
+  const given = outcome.task ?? toolUseResult.task;
+  const task = CreatedTask.safeParse(given).data;
+  if (task && !Fields.parse(given).status) {
     return [{ kind: 'todos', replace: false, todos: [{ id: task.id, text: task.subject, status: 'pending' }] }];
   }
   return message.content

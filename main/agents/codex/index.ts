@@ -7,6 +7,7 @@ import { statusFrom } from '../program/status.ts';
 import { Fields, Text } from '../reading.ts';
 import { CODEX, Connection, inquire } from './connect.ts';
 import { codexHooks } from './hooks.ts';
+import { codexLogs } from './logs.ts';
 import { COMPACT, startCodex } from './process.ts';
 import { readCodexMessage } from './read.ts';
 
@@ -64,5 +65,6 @@ export const codexAgent = (deps: AgentDeps): Agent => ({
   ),
   options: (cwd) => listOptions(deps, cwd),
   start: (launch, listener) => startCodex(deps, launch, listener),
+  logs: codexLogs(deps),
   read: readCodexMessage,
 });

@@ -3,6 +3,7 @@ import type { Entry } from '../../../shared/api/transcript.ts';
 import type { ReadEntry } from '../agent.ts';
 import { Maybe, notice, speech, Text, warning } from '../reading.ts';
 import { describeItem, Item } from './items.ts';
+import { readRollout } from './read-rollout.ts';
 
 const Notification = z.object({
   method: z.string(),
@@ -86,7 +87,7 @@ function entriesOf(method: string, params: Params, cwd: string): Entry[] | null 
 
 export function readCodexMessage(stored: unknown, cwd: string): ReadEntry[] | null {
   const message = Notification.safeParse(stored).data;
-  if (!message) return null;
+  if (!message) return readRollout(stored, cwd)?.map((entry) => ({ entry, parentToolId: null })) ?? null;
   const { method, params, parentItemId: parentToolId } = message;
   return entriesOf(method, params, cwd)?.map((entry) => ({ entry, parentToolId })) ?? null;
 }

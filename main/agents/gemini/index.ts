@@ -2,6 +2,7 @@ import { type Call, wordsOf } from '../acp/calls.ts';
 import { acpAgent } from '../acp/index.ts';
 import type { Agent, AgentDeps, Effect } from '../agent.ts';
 import { geminiHooks } from './hooks.ts';
+import { geminiLogs } from './logs.ts';
 
 /** Gemini gives the command as the title, and its folder only in words. A title of its older versions is more than the command. */
 function commandOf(call: Call, cwd: string): Effect {
@@ -12,6 +13,7 @@ function commandOf(call: Call, cwd: string): Effect {
 
 export const geminiAgent = (deps: AgentDeps): Agent => ({
   hooks: geminiHooks(deps),
+  logs: geminiLogs(deps),
   ...acpAgent(
     {
       id: 'gemini',

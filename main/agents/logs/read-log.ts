@@ -1,0 +1,110 @@
+import { createHash } from 'node:crypto';
+import { type FileHandle, open, stat } from 'node:fs/promises';
+import { limits } from '../../../shared/limits.ts';
+import { codeOf } from '../../lib/error-code.ts';
+import { parseJson } from '../../lib/text.ts';
+
+/** How far a log has been read. `digest` is of the bytes just before, and empty when they are not known. */
+export interface LogPlace {
+  offset: number;
+  digest: string;
+}
+
+export interface LogPart {
+  lines: unknown[];
+  /** How many lines were passed over for their size. */
+  tooLong: number;
+  place: LogPlace;
+  modifiedAt: Date;
+}
+
+export const LOG_START: LogPlace = { offset: 0, digest: '' };
+
+const NEWLINE = 0x0a;
+const PART_BYTES = 256 * 1024;
+const DIGEST_BYTES = 4096;
+const RESCUE_TRIES = 50;
+
+export const digestOf = (content: string | Buffer): string =>
+  createHash('sha256').update(content).digest('base64url').slice(0, 16);
+
+async function bytesAt(file: FileHandle, position: number, length: number): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, position);
+  return buffer.subarray(0, bytesRead);
+}
+
+async function placeAt(file: FileHandle, offset: number): Promise<LogPlace> {
+  const length = Math.min(offset, DIGEST_BYTES);
+  return { offset, digest: digestOf(await bytesAt(file, offset - length, length)) };
+}
+
+/** `trim` also takes a byte order mark. */
+function objectIn(text: string): unknown {
+  const value = parseJson(text.trim());
+  return typeof value === 'object' ? value : null;
+}
+
+/** An agent that died in the middle of a line writes its next one straight after it. */
+function rescue(text: string): unknown {
+  for (let at = text.indexOf('{"', 1), tries = 0; at > 0 && tries < RESCUE_TRIES; tries++) {
+    const value = objectIn(text.slice(at));
+    if (value) return value;
+    at = text.indexOf('{"', at + 1);
+  }
+  return null;
+}
+
+const objectsIn = (bytes: Buffer): unknown[] =>
+  bytes
+    .toString()
+    .split('\n')
+    .flatMap((line) => (line && (objectIn(line) ?? rescue(line))) || []);
+
+async function* partsOf(file: FileHandle, start: number, modifiedAt: Date): AsyncGenerator<LogPart> {
+  let held: Buffer[] = [];
+  let heldBytes = 0;
+  for (let position = start; ; ) {
+    const chunk = await bytesAt(file, position, PART_BYTES);
+    if (chunk.length === 0) {
+      // Half an object is never valid JSON, so this one lacks only its newline.
+      const last = objectIn(Buffer.concat(held).toString());
+      if (last) yield { lines: [last], tooLong: 0, place: await placeAt(file, position), modifiedAt };
+      return;
+    }
+    const end = chunk.lastIndexOf(NEWLINE) + 1;
+    if (end > 0) {
+      const tooLong = heldBytes > limits.agentMessageBytes ? 1 : 0;
+      const whole = chunk.subarray(tooLong ? chunk.indexOf(NEWLINE) : 0, end);
+      const lines = objectsIn(Buffer.concat([...held, whole]));
+      yield { lines, tooLong, place: await placeAt(file, position + end), modifiedAt };
+      [held, heldBytes] = [[], 0];
+    }
+    held.push(chunk.subarray(end));
+    heldBytes += chunk.length - end;
+    if (heldBytes > limits.agentMessageBytes) held = [];
+    position += chunk.length;
+  }
+}
+
+/**
+ * The objects of a JSON Lines log after `from`. A line that is still being written waits for the next reading, and a
+ * log that has been cut or rewritten is read from its start. A `.json` log is one object, which is rewritten whole.
+ */
+export async function* readLog(path: string, from: LogPlace = LOG_START): AsyncGenerator<LogPart> {
+  const info = await stat(path).catch((error) => {
+    if (['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) return null;
+    throw error;
+  });
+  if (!info?.isFile()) return;
+  const file = await open(path);
+  try {
+    const isSame =
+      info.size >= from.offset && (!from.digest || (await placeAt(file, from.offset)).digest === from.digest);
+    if (isSame && info.size === from.offset) return;
+    if (!path.endsWith('.json')) return yield* partsOf(file, isSame ? from.offset : 0, info.mtime);
+    const whole = objectIn(await file.readFile('utf8'));
+    if (whole) yield { lines: [whole], tooLong: 0, place: await placeAt(file, info.size), modifiedAt: info.mtime };
+  } finally {
+    await file.close();
+  }
+}

@@ -1,0 +1,100 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
+import { readLog } from '../agents/logs/read-log.ts';
+import type { Transaction } from '../db/database.ts';
+import { isoTime, storedTime } from '../db/time.ts';
+import type { Report } from '../sessions/report.ts';
+import type { SessionChanges, SessionRow } from '../sessions/store.ts';
+import { lastOutputTime } from '../transcript/outputs.ts';
+import { summaryOf } from '../turns/store.ts';
+import { Recorder } from './recorder.ts';
+import { isAtWork } from './state.ts';
+import { type Conversation, claimStep, saveConversation } from './store.ts';
+
+/** A hook and the line of the log that it is about come in either order, and some hooks' times are whole seconds. */
+const ABOUT_THEN_MS = 1000;
+
+/** Does `work` in one transaction, and then tells of what it stored. */
+async function record(report: Report, work: (recorder: Recorder, tx: Transaction) => void): Promise<Recorder> {
+  const { agents, db, transcript } = report.deps;
+  const row = await report.row();
+  const recorded = await db.write((tx) => {
+    const recorder = new Recorder(tx, agents, row);
+    work(recorder, tx);
+    recorder.finish();
+    return recorder;
+  });
+  const { items, lastOutputId: last, reopened, turns } = recorded;
+  if (last > 0) transcript.stored.emit({ sessionId: row.id, items, last });
+  // The row has it already.
+  report.takeActivity();
+  if (reopened) report.emit({ type: 'rewound' });
+  for (const id of turns) await report.publishTurn(id);
+  return recorded;
+}
+
+/** Each part is stored together with the place that it reaches, so a crash neither loses nor repeats any. */
+async function readOn(report: Report, from: Conversation): Promise<{ conversation: Conversation; grew: boolean }> {
+  const logs = report.deps.agents.find(from.agent)?.logs;
+  const result = { conversation: from, grew: false };
+  if (!logs || !from.log_file) return result;
+  for await (const part of readLog(from.log_file, { offset: from.log_offset, digest: from.log_digest })) {
+    const { lines, tooLong, place, modifiedAt } = part;
+    const steps = lines.flatMap((line) => logs.steps(line));
+    result.conversation = { ...from, log_offset: place.offset, log_digest: place.digest };
+    const { lastOutputId } = await record(report, (recorder, tx) => {
+      if (tooLong > 0 && claimStep(tx, report.id, `too long ${place.offset}`)) {
+        const text = "A line of the agent's log was too long to read, and is left out here.";
+        recorder.note({ kind: 'warning', text, detail: null, remedy: null }, storedTime(modifiedAt));
+      }
+      for (const step of steps) {
+        // A time that is wrong must not leave the session unread for ever.
+        const at = step.at && step.at.getTime() <= Date.now() ? step.at : modifiedAt;
+        if (claimStep(tx, report.id, step.key)) recorder.take(step, at);
+      }
+      saveConversation(tx, result.conversation);
+    });
+    result.grew ||= lastOutputId > 0;
+    await nextTick();
+  }
+  return result;
+}
+
+/** The log is ahead of the hooks when they have waited for Crystal, so a hook only speaks for what came before it. */
+function standing(tx: Transaction, recorder: Recorder, row: SessionRow, conversation: Conversation): SessionChanges {
+  const { state, heard_at: heardAt } = conversation;
+  const lastSaid = lastOutputTime(tx, row.id);
+  const isLatest = !lastSaid || Date.parse(isoTime(lastSaid)) <= Date.parse(isoTime(heardAt)) + ABOUT_THEN_MS;
+  if (state === 'end' || (state === 'stop' && isLatest)) recorder.endAsItStands();
+
+  const turn = recorder.turn && summaryOf(tx, recorder.turn.id);
+  const hasEndedSince = (turn?.completedAt ?? '') >= isoTime(heardAt);
+  const works = recorder.inTurn || (isAtWork(conversation) && !hasEndedSince);
+  const outcome = turn?.outcome ?? (state === 'stop' || row.status === 'completed' ? 'completed' : 'stopped');
+  const isClosed = state === 'end' || row.archived === 1;
+  const began = recorder.inTurn && turn ? storedTime(new Date(turn.startedAt)) : (row.run_started_at ?? heardAt);
+  return {
+    status: works && !row.archived ? 'running' : outcome === 'interrupted' ? 'stopped' : outcome,
+    run_started_at: works && !row.archived ? began : null,
+    asks_outside: works && !isClosed && state === 'waiting' && isLatest ? 1 : 0,
+    lifecycle_status: isClosed ? 'closed' : 'headless',
+    closed_at: isClosed ? (row.closed_at ?? heardAt) : null,
+    native_log_file: conversation.log_file,
+  };
+}
+
+/**
+ * Brings a session up to date with its log, and with what its hooks have told. True when the log had more.
+ * Call it inside `runner.command`.
+ */
+export async function catchUp(report: Report, known: Conversation): Promise<boolean> {
+  const { conversation, grew } = await readOn(report, known);
+  const row = await report.row();
+  let changes: SessionChanges = {};
+  await record(report, (recorder, tx) => {
+    changes = standing(tx, recorder, row, conversation);
+  });
+  if (Object.entries(changes).some(([key, value]) => row[key as keyof SessionRow] !== value)) {
+    await report.update(changes);
+  } else if (conversation !== known) await report.publish();
+  return grew;
+}

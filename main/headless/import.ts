@@ -1,0 +1,113 @@
+import { basename } from 'node:path';
+import type { FoundRepository, Imported } from '../../shared/api/headless.ts';
+import type { Project } from '../../shared/api/projects.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Agent } from '../agents/agent.ts';
+import { storedTime } from '../db/time.ts';
+import { cancelled } from '../git/errors.ts';
+import type { Watch } from '../git/runner.ts';
+import { existingFolder, prepareRepository, trustWarnings } from '../projects/add.ts';
+import type { SessionDeps } from '../sessions/deps.ts';
+import { catchUp } from './catch-up.ts';
+import type { Follower } from './follower.ts';
+import { openSession } from './open.ts';
+import { projectAt } from './place.ts';
+import { byRepository, type FoundLog, scanLogs, unreadable } from './scan.ts';
+import { type Conversation, conversationOf, isTaken } from './store.ts';
+
+/** Those that are in no repository cannot become sessions, and are left out. */
+export const repositoriesOf = (logs: FoundLog[], projects: Project[]): FoundRepository[] =>
+  byRepository(
+    logs.flatMap(({ place, sessionId, nativeId, agent, modifiedAt }) => {
+      const project = projectAt(projects, place);
+      const repository = project?.path ?? place.checkouts[0];
+      if (sessionId || !repository) return [];
+      return { repository, isProject: !!project, nativeId, agent: agent.label, at: modifiedAt.toISOString() };
+    }),
+  );
+
+/** An agent's profiles go with it. */
+export function agentsFor({ agents }: SessionDeps, id: string | undefined): Agent[] {
+  if (id === undefined) return agents.all;
+  const { label, logs } = agents.get(id);
+  if (logs) return agents.all.filter((agent) => agent.id === id || agent.id.startsWith(`${id}:`));
+  const able = agents.all.flatMap((agent) => (agent.logs ? agent.id : [])).join(', ');
+  throw new Refusal('not_supported', `Crystal cannot read the logs of ${label}. Choose one of: ${able}.`);
+}
+
+async function addProjects(deps: SessionDeps, paths: string[], warnings: string[]): Promise<Project[]> {
+  const { agents, git, projects, userHome } = deps;
+  const chosen: Project[] = [];
+  for (const path of paths) {
+    try {
+      const root = await prepareRepository(git, await existingFolder(path, userHome), userHome, false);
+      const known = (await projects.list()).find((project) => project.path === root);
+      chosen.push(known ?? (await projects.add(basename(root), root)));
+      if (!known) warnings.push(...(await trustWarnings(root, agents)).map((text) => `${basename(root)}: ${text}`));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      warnings.push(error.message);
+    }
+  }
+  return chosen;
+}
+
+/** Its session's id, and whether that is new. Null when it has become one of Crystal's own since the scan. */
+async function sessionFor(deps: SessionDeps, log: FoundLog, project: Project): Promise<[string, boolean] | null> {
+  const { nativeId, agent, cwd, file, modifiedAt, branch } = log;
+  const [known, taken] = await deps.db.read(
+    (reader) => [conversationOf(reader, nativeId), isTaken(reader, nativeId)] as const,
+  );
+  if (known?.session_id) return [known.session_id, false];
+  if (taken) return null;
+  const conversation: Conversation = known ?? {
+    native_id: nativeId,
+    agent: agent.id,
+    session_id: null,
+    cwd,
+    repository: null,
+    log_file: file,
+    log_offset: 0,
+    log_digest: '',
+    state: 'end',
+    heard_at: storedTime(modifiedAt),
+    pid: null,
+  };
+  const place = { ...log.place, branch: branch ?? log.place.branch };
+  return [await openSession(deps, conversation, { project, place, archived: !known }), true];
+}
+
+/** Each conversation is stored as it is read, so one that is cancelled has lost nothing and the next goes on. */
+export async function importLogs(
+  deps: SessionDeps,
+  follower: Follower,
+  input: { agent?: string; repositories?: string[] },
+  watch: Watch,
+): Promise<Imported> {
+  const { found, warnings } = await scanLogs(deps, agentsFor(deps, input.agent), watch);
+  const chosen = input.repositories && (await addProjects(deps, input.repositories, warnings));
+  const projects = await deps.projects.list();
+  const wanted = found.flatMap((log) => {
+    const project = projectAt(projects, log.place);
+    return project && (chosen ?? projects).some(({ id }) => id === project.id) ? { log, project } : [];
+  });
+
+  const counts = { imported: 0, updated: 0 };
+  for (const [at, { log, project }] of wanted.entries()) {
+    if (watch.signal?.aborted) throw cancelled();
+    watch.onProgress?.(`Reading conversation ${at + 1} of ${wanted.length}`);
+    const [id, isNew] = (await follower.arrivals.run(() => sessionFor(deps, log, project))) ?? [];
+    if (!id) continue;
+    if (isNew) counts.imported++;
+    await follower
+      .with(id, async ({ report }, conversation) => {
+        // A resumed conversation may go on in another file, and a hook may have named none.
+        const moved = conversation.log_file !== log.file && { log_file: log.file, log_offset: 0, log_digest: '' };
+        const grew = await catchUp(report, { ...conversation, ...moved });
+        if (isNew) await report.update({ last_viewed_at: storedTime() });
+        else if (grew) counts.updated++;
+      })
+      .catch((error) => warnings.push(unreadable(log.file, error)));
+  }
+  return { ...counts, offered: repositoriesOf(found, projects).filter(({ isProject }) => !isProject), warnings };
+}

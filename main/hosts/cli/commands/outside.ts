@@ -1,0 +1,67 @@
+import type { Command } from 'commander';
+import type { FoundRepository, Imported } from '../../../../shared/api/headless.ts';
+import { plural } from '../../plural.ts';
+import type { Context } from '../context.ts';
+import { asJob } from '../job.ts';
+import { shortTime, table } from '../layout.ts';
+import { safeLine } from '../safe-text.ts';
+import { sessionLine } from '../session-text.ts';
+
+interface ImportOptions {
+  agent?: string;
+  addProjects?: boolean;
+  dryRun?: boolean;
+}
+
+const repositoryTable = (repositories: FoundRepository[]): string =>
+  table(
+    ['REPOSITORY', 'PROJECT', 'CONVERSATIONS', 'AGENTS', 'LATEST'],
+    repositories.map(({ path, isProject, conversations, agents, lastAt }) => [
+      safeLine(path),
+      isProject ? 'yes' : 'no',
+      `${conversations}`,
+      safeLine(agents.join(', ')),
+      shortTime(lastAt),
+    ]),
+  );
+
+function describe({ imported, updated, offered }: Imported): string {
+  const done = [
+    imported > 0
+      ? `Imported ${plural(imported, 'conversation')}, which "crystalctl list --all" shows.`
+      : 'No conversation was new.',
+    ...(updated > 0 ? [`Brought ${plural(updated, 'session')} up to date.`] : []),
+  ].join(' ');
+  if (offered.length === 0) return done;
+  const next = 'These are not projects. Add one and import again, or add them all with --add-projects.';
+  return `${done}\n\n${next}\n${repositoryTable(offered)}`;
+}
+
+async function importLogs(context: Context, { agent, addProjects, dryRun }: ImportOptions): Promise<void> {
+  const found = addProjects || dryRun ? await context.call('headless.find', { agent }) : undefined;
+  if (found && dryRun) {
+    return context.output.result(found, () => (found.length > 0 ? repositoryTable(found) : 'No conversation is new.'));
+  }
+  const repositories = found?.map(({ path }) => path);
+  const result = await asJob(context, (jobId) => context.call('headless.import', { jobId, agent, repositories }));
+  for (const warning of result.warnings) context.output.warn(warning);
+  context.output.result(result, () => describe(result));
+}
+
+export function addOutsideCommands(program: Command, context: Context): void {
+  program
+    .command('import')
+    .description("bring past conversations from the agents' own logs into the archive")
+    .option('--agent <agent>', "only this agent's")
+    .option('--add-projects', 'add their repositories as projects too')
+    .option('--dry-run', 'only show what there is')
+    .action((options: ImportOptions) => importLogs(context, options));
+  program
+    .command('adopt <session>')
+    .description('go on in Crystal with a conversation that began outside it')
+    .option('--force', 'even in the middle of a turn')
+    .action(async (ref: string, { force }: { force?: boolean }) => {
+      const session = await context.call('headless.adopt', { id: (await context.session(ref)).id, force });
+      context.output.result(session, () => sessionLine(session));
+    });
+}
