@@ -15,6 +15,7 @@ export default defineConfig({
           desktop: inProject('main/hosts/electron/main.ts'),
           crystalctl: inProject('main/hosts/cli/main.ts'),
           background: inProject('main/hosts/background/main.ts'),
+          hook: inProject('main/hosts/hook/main.ts'),
           watchdog: inProject('main/processes/watchdog.ts'),
           'git-helper': inProject('main/git/helper-main.ts'),
         },

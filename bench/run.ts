@@ -3,9 +3,11 @@ import { buildIfStale } from '../scripts/build.ts';
 import { createSandbox, type Sandbox } from '../testing/sandbox.ts';
 import type { Comparison } from './compare.ts';
 import { diff } from './diff.ts';
+import { hook } from './hook.ts';
 import { migrate } from './migrate.ts';
 import { openSession } from './open-session.ts';
 import { radar } from './radar.ts';
+import { search } from './search.ts';
 import { sidebar } from './sidebar.ts';
 import { terminal } from './terminal.ts';
 import { turn } from './turn.ts';
@@ -18,6 +20,8 @@ const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = 
   diff,
   radar,
   migrate,
+  hook,
+  search,
 };
 
 function report({ title, unit, target, measured, baseline }: Comparison): boolean {

@@ -25,9 +25,10 @@ export interface Platform {
   version: string;
   /** The folder of numbered `.sql` files. */
   migrations: string;
-  /** The scripts of `processes/watchdog.ts` and `git/helper-main.ts`, which are run with this process's own binary. */
+  /** The scripts of `processes/watchdog.ts`, `git/helper-main.ts` and `hosts/hook/`, run with this process's own binary. */
   watchdogScript: string;
   gitScript: string;
+  hookScript: string;
   openSettingsFile(options: SettingsFileOptions): SettingsFile;
   /** Null where there is no system dialog. */
   pickFolder: (() => Promise<string | null>) | null;

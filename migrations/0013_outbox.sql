@@ -17,5 +17,5 @@ CREATE TABLE hook_outbox (
   -- The file that it waited in, so that a crash while draining cannot add it twice.
   spool_name TEXT UNIQUE
 );
-CREATE INDEX idx_hook_outbox_waiting ON hook_outbox (session_id, created_at, id) WHERE delivered_at IS NULL;
+CREATE INDEX idx_hook_outbox_waiting ON hook_outbox (session_id, id) WHERE delivered_at IS NULL;
 CREATE INDEX idx_hook_outbox_delivered_at ON hook_outbox (delivered_at, created_at);

@@ -82,4 +82,9 @@ export const limits = {
   checkOutputChars: 200_000,
   /** How far back a base is searched for a branch that was squashed or rebased onto it. */
   searchedBaseCommits: 500,
+  /** What is read of a query, and what is indexed of one message. */
+  searchQueryChars: 1000,
+  searchedChars: 250_000,
+  /** The newest matches that can be stepped through in one transcript. */
+  transcriptMatches: 1000,
 } as const;

@@ -1,6 +1,8 @@
 import { holdWithProgram, StayAwake } from '../availability/stay-awake.ts';
 import { Backups } from '../backups/backups.ts';
 import { placesOf } from '../backups/places.ts';
+import { type HeadlessFeature, startHeadless } from '../headless/feature.ts';
+import { type HookFeature, startHooks } from '../hooks/feature.ts';
 import { Jobs } from '../jobs/jobs.ts';
 import { type LandingFeature, startLanding } from '../landing/feature.ts';
 import { Notifier } from '../notifications/notifier.ts';
@@ -8,6 +10,7 @@ import { Visits } from '../overview/visits.ts';
 import { Radar } from '../radar/radar.ts';
 import { recoverRewinds } from '../rewind/rewind.ts';
 import { Runs } from '../runs/runs.ts';
+import { type SearchFeature, startSearch } from '../search/feature.ts';
 import type { SessionDeps } from '../sessions/deps.ts';
 import { recover } from '../sessions/recover.ts';
 import { Sessions } from '../sessions/sessions.ts';
@@ -22,12 +25,15 @@ export interface Features {
   terminals: TerminalFeature;
   runs: Runs;
   radar: Radar;
+  search: SearchFeature;
   landing: LandingFeature;
   notifier: Notifier;
   visits: Visits;
   awake: StayAwake;
   backups: Backups;
   health: HealthWatch;
+  headless: HeadlessFeature;
+  hooks: HookFeature;
 }
 
 export async function startFeatures({ env, platform }: AppOptions, parts: SessionDeps): Promise<Features> {
@@ -44,16 +50,21 @@ export async function startFeatures({ env, platform }: AppOptions, parts: Sessio
   for (const changes of [sessions.busyChanged, landing.queue.changed, parts.settings.changes]) changes.on(stayAwake);
   await sessions.resumeWaiting();
   const backups = new Backups(parts, { places: placesOf(parts.home, env), migrations: platform.migrations });
+  const jobs = new Jobs();
+  const headless = await startHeadless(sessions, jobs);
   return {
+    headless,
+    hooks: await startHooks(parts, platform.hookScript, headless.deliver),
     backups,
     health: new HealthWatch(sessions, backups),
     awake,
     sessions,
     landing,
-    jobs: new Jobs(),
+    jobs,
     terminals,
     runs,
     radar: new Radar(parts),
+    search: startSearch(parts),
     notifier,
     visits: new Visits(parts),
   };
@@ -64,13 +75,15 @@ export async function closeFeatures(features: Features): Promise<void> {
   sessions.deps.availability.close();
   notifier.close();
   visits.close();
+  // These two give the sessions work, so they end first.
+  await Promise.all([jobs.cancelAll(), features.hooks.close().then(features.headless.close)]);
   await Promise.all([
     backups.close(),
     health.close(),
     landing.close(),
     sessions.close(),
-    jobs.cancelAll(),
     radar.close(),
+    features.search.close(),
     terminals.close(),
   ]);
   awake.close();

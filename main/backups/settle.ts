@@ -2,6 +2,7 @@ import Sqlite from 'better-sqlite3';
 import { messageOf } from '../../shared/refusal.ts';
 
 const STATEMENTS = [
+  "UPDATE sessions SET lifecycle_status = 'closed', closing_for = NULL WHERE lifecycle_status = 'closing' AND origin = 'outside'",
   `UPDATE sessions SET lifecycle_status = iif(archived, 'closed', 'active'), closing_for = NULL
     WHERE lifecycle_status = 'closing'`,
   'UPDATE sessions SET queue_paused = 1 WHERE id IN (SELECT session_id FROM prompt_queue)',

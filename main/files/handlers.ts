@@ -3,7 +3,7 @@ import { relative, resolve, sep } from 'node:path';
 import fuzzysort from 'fuzzysort';
 import type { filesApi } from '../../shared/api/files.ts';
 import type { Handlers } from '../api/handlers.ts';
-import { requireCheckout } from '../changes/place.ts';
+import { checkoutToChange, requireCheckout } from '../changes/place.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { nullIfRefused } from '../git/errors.ts';
 import { listFiles } from '../git/files.ts';
@@ -58,6 +58,9 @@ export function fileHandlers(deps: { git: Git; projects: Projects; store: Sessio
     read: async ({ sessionId, path }) => openFile(await checkout(sessionId), path),
 
     save: ({ sessionId, path, text, version }) =>
-      saves.run(async () => ({ version: await saveFile(await checkout(sessionId), path, text, version) })),
+      saves.run(async () => {
+        const place = await checkoutToChange(deps, await deps.store.get(sessionId));
+        return { version: await saveFile(place, path, text, version) };
+      }),
   };
 }

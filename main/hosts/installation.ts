@@ -10,6 +10,7 @@ export interface Installation {
   backgroundScript: string;
   watchdogScript: string;
   gitScript: string;
+  hookScript: string;
 }
 
 /** Gives the same answer from the source and from a built chunk, which lie at different depths. */
@@ -25,5 +26,6 @@ export function locateInstallation(): Installation {
     backgroundScript: join(root, 'out', 'main', 'background.js'),
     watchdogScript: join(root, 'out', 'main', 'watchdog.js'),
     gitScript: join(root, 'out', 'main', 'git-helper.js'),
+    hookScript: join(root, 'out', 'main', 'hook.js'),
   };
 }

@@ -13,6 +13,8 @@ import { exportsApi } from './exports.ts';
 import { filesApi } from './files.ts';
 import { foldersApi } from './folders.ts';
 import { githubApi } from './github.ts';
+import { headlessApi, offersTopic } from './headless.ts';
+import { hooksApi } from './hooks.ts';
 import { importsApi } from './imports.ts';
 import { landingApi, mergeQueueTopic } from './landing.ts';
 import { notificationsTopic, watchingTopic } from './notifications.ts';
@@ -22,6 +24,7 @@ import { permissionsApi } from './permissions.ts';
 import { projectsApi } from './projects.ts';
 import { rewindApi } from './rewind.ts';
 import { runsApi, runsTopic } from './runs.ts';
+import { searchApi } from './search.ts';
 import { sessionsApi, sessionTopic } from './sessions.ts';
 import { settingsApi, settingsTopic } from './settings.ts';
 import { healthTopic, storageApi } from './storage.ts';
@@ -47,6 +50,8 @@ export const calls = {
   files: filesApi,
   folders: foldersApi,
   github: githubApi,
+  headless: headlessApi,
+  hooks: hooksApi,
   imports: importsApi,
   jobs: jobsApi,
   landing: landingApi,
@@ -57,6 +62,7 @@ export const calls = {
   projects: projectsApi,
   rewind: rewindApi,
   runs: runsApi,
+  search: searchApi,
   sessions: sessionsApi,
   settings: settingsApi,
   storage: storageApi,
@@ -74,6 +80,7 @@ export const topics = {
   health: healthTopic,
   mergeQueue: mergeQueueTopic,
   notifications: notificationsTopic,
+  offers: offersTopic,
   runs: runsTopic,
   session: sessionTopic,
   settings: settingsTopic,

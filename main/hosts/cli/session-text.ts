@@ -8,8 +8,11 @@ import { setupText } from './setup-text.ts';
 /** Enough of an id to name the session in the next command. */
 export const shortId = ({ id }: Session): string => safeLine(id.slice(0, 8));
 
-function standing({ archived, attention, status, merged, waitsFor }: Session): [Style, string] {
+function standing({ archived, attention, status, merged, waitsFor, origin, lifecycle }: Session): [Style, string] {
   if (archived) return ['dim', 'archived'];
+  if (origin === 'outside' && lifecycle === 'closed') return ['dim', 'ended outside'];
+  if (origin === 'outside')
+    return attention === 'approval' ? ['yellow', 'waits outside'] : ['cyan', `${status} outside`];
   if (attention === 'approval') return ['yellow', 'needs approval'];
   if (attention === 'question') return ['yellow', 'has a question'];
   if (attention === 'limited') return ['yellow', 'at a usage limit'];
@@ -68,6 +71,8 @@ export function waitingOn({ session, requests, queue, progress }: SessionState):
     const next = index === 0 ? `crystalctl ${accept}, or crystalctl deny ${id} [REASON]` : 'After the one above.';
     return `${paint('yellow', `${title}:`)}\n${indent(safeText(askText(ask)))}\n${hint(next)}`;
   });
+  if (session.origin === 'outside')
+    parts.push(hint(`It began outside Crystal. crystalctl adopt ${id} goes on with it here.`));
   if (progress) parts.push(safeLine(progress));
   const when = session.waitsUntil && shortTime(session.waitsUntil);
   if (session.waitsFor === 'time') parts.push(`Its next prompt starts at ${when}.`);

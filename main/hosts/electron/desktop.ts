@@ -58,7 +58,7 @@ async function open({
   system = process.platform,
 }: DesktopOptions): Promise<Owner> {
   const { app } = electron;
-  const { version, migrations, watchdogScript, gitScript, renderer, preload } = locateInstallation();
+  const { version, migrations, watchdogScript, gitScript, hookScript, renderer, preload } = locateInstallation();
   const isMac = system === 'darwin';
   const pageUrl = servePage(electron, renderer);
   denyPermissions(electron, pageUrl);
@@ -82,6 +82,7 @@ async function open({
       migrations,
       watchdogScript,
       gitScript,
+      hookScript,
       files,
       openSettingsFile,
       pickFolder: dialogs.pickFolder,

@@ -8,7 +8,7 @@ type Options = Omit<OwnerOptions<WebFront>, 'platform' | 'createFront'>;
 
 /** An owner outside Electron: `serve`, or the background one. It shows the app in a browser. */
 export function startNodeOwner(options: Options): Promise<Owner<WebFront>> {
-  const { version, migrations, watchdogScript, gitScript, renderer } = locateInstallation();
+  const { version, migrations, watchdogScript, gitScript, hookScript, renderer } = locateInstallation();
   return startOwner({
     ...options,
     platform: {
@@ -16,6 +16,7 @@ export function startNodeOwner(options: Options): Promise<Owner<WebFront>> {
       migrations,
       watchdogScript,
       gitScript,
+      hookScript,
       openSettingsFile: (settings) => new Conf<Record<string, unknown>>(settings),
       pickFolder: null,
       files,

@@ -5,6 +5,7 @@ import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { AgentSettings } from '../agents/AgentSettings.tsx';
 import { TurnSettings } from '../availability/TurnSettings.tsx';
+import { HookSettings } from '../hooks/HookSettings.tsx';
 import { NotificationSettings } from '../notifications/NotificationSettings.tsx';
 import { PermissionSettings } from '../permissions/PermissionSettings.tsx';
 import { StorageSettings } from '../storage/StorageSettings.tsx';
@@ -17,6 +18,7 @@ const contents: Record<SettingsPage, ComponentType> = {
   agents: AgentSettings,
   permissions: PermissionSettings,
   turns: TurnSettings,
+  hooks: HookSettings,
   notifications: NotificationSettings,
   terminal: TerminalSettings,
   storage: StorageSettings,

@@ -3,6 +3,7 @@ export const settingsPages = {
   agents: 'Agents',
   permissions: 'Permissions',
   turns: 'Turns',
+  hooks: 'Outside agents',
   notifications: 'Notifications',
   terminal: 'Terminal',
   storage: 'Storage',

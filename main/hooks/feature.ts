@@ -1,0 +1,47 @@
+import type { HookFile, hooksApi } from '../../shared/api/hooks.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Agents } from '../agents/registry.ts';
+import type { Handlers } from '../api/handlers.ts';
+import type { Database } from '../db/database.ts';
+import type { Log } from '../home/log.ts';
+import type { Home } from '../home/paths.ts';
+import { Serial } from '../lib/serial.ts';
+import type { HookEvent } from './event.ts';
+import { type Change, hookFiles } from './install.ts';
+import { describeOutbox, retry } from './outbox.ts';
+import { hookPlaces } from './places.ts';
+import { writeShim } from './shim.ts';
+import { OutboxWorker } from './worker.ts';
+
+export interface HookFeature {
+  calls: Handlers<typeof hooksApi>;
+  close(): Promise<void>;
+}
+
+/** `script` is the built receiver, which is run with this process's own binary. */
+export async function startHooks(
+  { home, db, agents, log }: { home: Home; db: Database; agents: Agents; log: Log },
+  script: string,
+  deliver: (event: HookEvent) => Promise<void>,
+): Promise<HookFeature> {
+  const shim = (): Promise<void> => writeShim({ home: home.root, runtime: process.execPath, script });
+  await shim().catch((error) => log.error({ err: error }, "the hook's shim could not be written"));
+  const worker = new OutboxWorker({ db, agents, log, deliver, spool: hookPlaces(home.root).spool });
+  const edits = new Serial();
+  const files = (change: Change): Promise<HookFile[]> => edits.run(() => hookFiles(agents.all, home.root, change));
+  return {
+    close: () => worker.close(),
+    calls: {
+      files: () => files('none'),
+      install: () => shim().then(() => files('install')),
+      uninstall: () => files('uninstall'),
+      outbox: () => db.read(describeOutbox),
+      async retry({ id }) {
+        const retried = await db.write((tx) => retry(tx, id ?? null));
+        if (id !== undefined && retried === 0) throw new Refusal('no_event', `There is no failed event ${id}.`);
+        worker.wake();
+        return { retried };
+      },
+    },
+  };
+}

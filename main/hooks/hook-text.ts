@@ -1,0 +1,80 @@
+import { type JSONPath, type ParseError, parse } from 'jsonc-parser';
+import { z } from 'zod';
+import { describeJsonError } from '../lib/text-file.ts';
+import { append, remove } from './splice.ts';
+
+/** Claude Code, Codex and Gemini CLI share this shape. */
+const Config = z.object({
+  hooks: z.record(z.string(), z.unknown()).optional(),
+});
+const Groups = z.array(z.unknown());
+const Group = z.object({ hooks: z.array(z.unknown()) }).catch({ hooks: [] });
+
+export interface Hook {
+  /** What every command of ours begins with. */
+  prefix: string;
+  command: string;
+  timeout: number;
+  events: string[];
+}
+
+/** Throws an `Error` that says what is wrong with the text. */
+function hooksIn(text: string): Record<string, unknown> {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (first) {
+    const line = text.slice(0, first.offset).split(/\r\n?|\n/).length;
+    throw new Error(`line ${line} is not valid JSON (${describeJsonError(first)})`);
+  }
+  const config = Config.safeParse(value === undefined ? {} : value);
+  if (!config.success) throw new Error('it must hold an object, whose "hooks" is an object too');
+  return config.data.hooks ?? {};
+}
+
+/** For each of our hooks, its event and the smallest part that holds nothing else. */
+function ours(text: string, prefix: string): { event: string; path: JSONPath }[] {
+  const hooks = hooksIn(text);
+  return Object.entries(hooks).flatMap(([event, given]) => {
+    const groups = Groups.catch([])
+      .parse(given)
+      .map((group) => Group.parse(group).hooks);
+    return groups.flatMap((group, at) =>
+      group.flatMap((hook, index) => {
+        if (!String(Object(hook).command).startsWith(prefix)) return [];
+        const depth = group.length > 1 ? 5 : groups.length > 1 ? 3 : Object.keys(hooks).length > 1 ? 2 : 1;
+        return { event, path: ['hooks', event, at, 'hooks', index].slice(0, depth) };
+      }),
+    );
+  });
+}
+
+export const missingEvents = (text: string, { prefix, events }: Hook): string[] =>
+  events.filter((name) => !ours(text, prefix).some(({ event }) => event === name));
+
+/** Adds ours after the user's own, whose places Codex's trust depends on. */
+export function withHook(original: string, hook: Hook): string {
+  const group = { hooks: [{ type: 'command', command: hook.command, timeout: hook.timeout }] };
+  let text = parse(original) === undefined ? `${original.replace(/[^\n]$/, '$&\n')}{}\n` : original;
+  for (const event of missingEvents(text, hook)) {
+    const groups = hooksIn(text)[event];
+    if (groups !== undefined && !Array.isArray(groups)) throw new Error(`"hooks.${event}" must be a list`);
+    if (groups) text = append(text, ['hooks', event], null, group);
+    else if (parse(text)?.hooks) text = append(text, ['hooks'], event, [group]);
+    else text = append(text, [], 'hooks', { [event]: [group] });
+  }
+  // The first of two was edited, and the last one counts.
+  if (missingEvents(text, hook).length > 0) throw new Error('it has "hooks", or one of its events, twice');
+  return text;
+}
+
+export function withoutHook(original: string, prefix: string): string {
+  let text = original;
+  for (let left = ours(text, prefix); left.length > 0; ) {
+    text = remove(text, left.at(-1)?.path ?? []);
+    const before = left.length;
+    left = ours(text, prefix);
+    if (left.length >= before) throw new Error('it has "hooks", or one of its events, twice');
+  }
+  return text;
+}

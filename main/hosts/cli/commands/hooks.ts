@@ -1,0 +1,79 @@
+import type { Command } from 'commander';
+import type { HookFile, Outbox } from '../../../../shared/api/hooks.ts';
+import { locateHome } from '../../../home/paths.ts';
+import { receiveFromStdin } from '../../../hooks/receive.ts';
+import { plural } from '../../plural.ts';
+import { wholeNumber } from '../arguments.ts';
+import type { Context } from '../context.ts';
+import { shortTime, table } from '../layout.ts';
+import { safeLine } from '../safe-text.ts';
+
+const filesText = (files: HookFile[]): string =>
+  files.length === 0
+    ? 'No agent that has hooks is installed.'
+    : table(
+        ['AGENT', 'HOOK', 'FILE'],
+        files.map(({ agent, installed, path }) => [
+          safeLine(agent),
+          installed ? 'installed' : 'not installed',
+          safeLine(path),
+        ]),
+      );
+
+function outboxText({ waiting, oldestAt, failedCount, failed }: Outbox): string {
+  const since = oldestAt ? `, the oldest since ${shortTime(oldestAt)}` : '';
+  const summary = `${plural(waiting, 'event')} waiting${since}. ${failedCount} failed.`;
+  const rows = failed.map(({ id, at, event, error }) => [
+    `${id}`,
+    shortTime(at),
+    safeLine(event ?? ''),
+    safeLine(error, 200),
+  ]);
+  return rows.length > 0 ? `${summary}\n${table(['ID', 'AT', 'EVENT', 'ERROR'], rows)}` : summary;
+}
+
+export function addHookCommands(program: Command, context: Context): void {
+  const { output } = context;
+  function warnOf(files: HookFile[]): void {
+    for (const { problem, note } of files) if (problem ?? note) output.warn(problem ?? note ?? '');
+  }
+
+  program.commandsGroup('Agents started elsewhere:');
+  const hooks = program
+    .command('hooks')
+    .description("show where Crystal's hook is installed, and the events that wait or have failed")
+    .action(async () => {
+      const [files, outbox] = [await context.call('hooks.files', {}), await context.call('hooks.outbox', {})];
+      warnOf(files);
+      output.result({ files, outbox }, () => `${filesText(files)}\n\n${outboxText(outbox)}`);
+    });
+  for (const [name, description] of [
+    ['install', "add Crystal's hook to each agent's settings"],
+    ['uninstall', "take Crystal's hook out again"],
+  ] as const) {
+    hooks
+      .command(name)
+      .description(description)
+      .action(async () => {
+        const files = await context.call(`hooks.${name}`, {});
+        warnOf(files);
+        output.result(files, () => filesText(files));
+      });
+  }
+  hooks
+    .command('retry')
+    .argument('[id]', 'by default all', wholeNumber(1))
+    .description('try failed events again')
+    .action(async (id?: number) => {
+      const result = await context.call('hooks.retry', { id });
+      output.result(result, () => `Trying ${plural(result.retried, 'event')} again.`);
+    });
+  program
+    .command('hook <agent>')
+    .description('take one event from stdin; it starts nothing, and never fails')
+    .action((agent: string) => {
+      receiveFromStdin(locateHome(context.env).root, agent);
+      // An agent reads what its hook prints, so for people there is nothing.
+      output.result({}, () => '');
+    });
+}
