@@ -23,7 +23,11 @@ CREATE TABLE outside_conversations (
   -- The last thing that its hooks told, and when.
   state TEXT NOT NULL,
   heard_at DATETIME NOT NULL,
-  pid INTEGER
+  pid INTEGER,
+  -- The files at its latest prompt, until the log has shown the turn that they belong to.
+  start_snapshot TEXT,
+  start_head TEXT,
+  start_at DATETIME
 );
 
 -- The steps of its log that a session has, so that reading any part again adds nothing.

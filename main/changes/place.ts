@@ -10,12 +10,16 @@ import type { SessionRow } from '../sessions/store.ts';
 export const repositoryOf = async ({ git, projects }: SessionDeps, row: SessionRow): Promise<Git> =>
   git.at((await projects.get(row.project_id)).path);
 
+/** What happens in the user's folder after an outside agent has ended is not its session's. */
+const hasLeft = (row: SessionRow): boolean => row.origin === 'outside' && row.lifecycle_status !== 'headless';
+
 export const checkoutOf = async ({ git }: Pick<SessionDeps, 'git'>, row: SessionRow): Promise<Checkout | null> =>
-  row.archived || row.setup_step === 'worktree' ? null : readCheckout(git.at(row.worktree_path));
+  row.archived || hasLeft(row) || row.setup_step === 'worktree' ? null : readCheckout(git.at(row.worktree_path));
 
 export async function requireCheckout(deps: Pick<SessionDeps, 'git'>, row: SessionRow): Promise<Checkout> {
   const checkout = await checkoutOf(deps, row);
   if (checkout) return checkout;
+  if (hasLeft(row)) throw notAdopted();
   if (row.origin !== 'crystal' && !row.archived) throw folderGone(row.worktree_path);
   throw row.archived
     ? new Refusal('session_archived', 'This session is archived, so it has no files on disk. Restore it first.')

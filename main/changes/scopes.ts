@@ -47,7 +47,7 @@ async function wholeWork(sessions: Sessions, source: Source): Promise<OwnWork | 
   const to = await presentFiles(source);
   if (!to) return null;
   const work = await readOwnWork(sessions.deps, git, row, { head: await headOf(source), to });
-  if (!checkout || row.origin === 'outside') return work;
+  if (!checkout) return work;
   // Having looked, keep the sidebar and the header true: the user may have edited, committed or switched by hand.
   const seen = { ...work.totals, head_branch: checkout.branch };
   const now = await sessions.deps.store.get(row.id);

@@ -36,7 +36,8 @@ export async function adopt(runner: Runner, conversation: Conversation, force: b
       archived: 0,
       closed_at: null,
       head_branch: checkout.branch,
-      base_commit: checkout.head ?? row.base_commit,
+      // Its changes are counted from its first snapshot, which for most is yet to come.
+      base_commit: (!row.last_snapshot && checkout.head) || row.base_commit,
       // An agent keeps no conversation that has had no prompt.
       skip_continue_next: hasBegun ? 0 : 1,
     });

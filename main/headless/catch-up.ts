@@ -7,18 +7,24 @@ import type { SessionChanges, SessionRow } from '../sessions/store.ts';
 import { lastOutputTime } from '../transcript/outputs.ts';
 import { summaryOf } from '../turns/store.ts';
 import { Recorder } from './recorder.ts';
+import { snapshotEnd } from './snapshots.ts';
 import { isAtWork } from './state.ts';
 import { type Conversation, claimStep, saveConversation } from './store.ts';
 
 /** A hook and the line of the log that it is about come in either order, and some hooks' times are whole seconds. */
 const ABOUT_THEN_MS = 1000;
 
-/** Does `work` in one transaction, and then tells of what it stored. */
-async function record(report: Report, work: (recorder: Recorder, tx: Transaction) => void): Promise<Recorder> {
+/** Does `work` in one transaction, and then tells of what it stored. `endedAt` is for work that may end a turn. */
+async function record(
+  report: Report,
+  endedAt: Date | null,
+  work: (recorder: Recorder, tx: Transaction) => void,
+): Promise<Recorder> {
   const { agents, db, transcript } = report.deps;
   const row = await report.row();
+  const end = endedAt && (await snapshotEnd(report, endedAt));
   const recorded = await db.write((tx) => {
-    const recorder = new Recorder(tx, agents, row);
+    const recorder = new Recorder(tx, agents, row, end);
     work(recorder, tx);
     recorder.finish();
     return recorder;
@@ -41,7 +47,8 @@ async function readOn(report: Report, from: Conversation): Promise<{ conversatio
     const { lines, tooLong, place, modifiedAt } = part;
     const steps = lines.flatMap((line) => logs.steps(line));
     result.conversation = { ...from, log_offset: place.offset, log_digest: place.digest };
-    const { lastOutputId } = await record(report, (recorder, tx) => {
+    const endedAt = steps.find(({ type }) => type === 'turn-ended')?.at ?? null;
+    const { lastOutputId } = await record(report, endedAt, (recorder, tx) => {
       if (tooLong > 0 && claimStep(tx, report.id, `too long ${place.offset}`)) {
         const text = "A line of the agent's log was too long to read, and is left out here.";
         recorder.note({ kind: 'warning', text, detail: null, remedy: null }, storedTime(modifiedAt));
@@ -51,6 +58,7 @@ async function readOn(report: Report, from: Conversation): Promise<{ conversatio
         const at = step.at && step.at.getTime() <= Date.now() ? step.at : modifiedAt;
         if (claimStep(tx, report.id, step.key)) recorder.take(step, at);
       }
+      recorder.startFrom(from);
       saveConversation(tx, result.conversation);
     });
     result.grew ||= lastOutputId > 0;
@@ -90,7 +98,8 @@ export async function catchUp(report: Report, known: Conversation): Promise<bool
   const { conversation, grew } = await readOn(report, known);
   const row = await report.row();
   let changes: SessionChanges = {};
-  await record(report, (recorder, tx) => {
+  await record(report, isAtWork(known) ? null : new Date(isoTime(known.heard_at)), (recorder, tx) => {
+    recorder.startFrom(known);
     changes = standing(tx, recorder, row, conversation);
   });
   if (Object.entries(changes).some(([key, value]) => row[key as keyof SessionRow] !== value)) {

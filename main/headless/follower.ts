@@ -8,6 +8,7 @@ import type { Sessions } from '../sessions/sessions.ts';
 import { catchUp } from './catch-up.ts';
 import { openSession } from './open.ts';
 import { locate, type Place, projectAt } from './place.ts';
+import { NO_START, snapshotStart } from './snapshots.ts';
 import { afterEvent } from './state.ts';
 import {
   type Conversation,
@@ -16,6 +17,7 @@ import {
   deletedAt,
   isTaken,
   saveConversation,
+  UNREAD,
   withoutProject,
 } from './store.ts';
 
@@ -38,7 +40,8 @@ export class Follower {
     const sessionId = known?.session_id ?? (await this.arrivals.run(() => this.#arrive(event)));
     if (!sessionId) return;
     await this.with(sessionId, async ({ report }, before) => {
-      const conversation = afterEvent(before, event);
+      const begins = event.kind === 'prompt' && event.logFile && storedTime(event.at) > (before.start_at ?? '');
+      const conversation = { ...afterEvent(before, event), ...(begins && (await snapshotStart(report, event.at))) };
       await report.deps.db.write((tx) => saveConversation(tx, conversation));
       const { archived, closed_at: closedAt } = await report.row();
       // The user has taken it up again since it was put away.
@@ -116,8 +119,8 @@ export class Follower {
       cwd,
       repository: place.checkouts[0] ?? null,
       log_file: event.logFile,
-      log_offset: 0,
-      log_digest: '',
+      ...UNREAD,
+      ...NO_START,
       state: kind,
       heard_at,
       pid: event.pid,

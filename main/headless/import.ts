@@ -13,7 +13,8 @@ import type { Follower } from './follower.ts';
 import { openSession } from './open.ts';
 import { projectAt } from './place.ts';
 import { byRepository, type FoundLog, scanLogs, unreadable } from './scan.ts';
-import { type Conversation, conversationOf, isTaken } from './store.ts';
+import { NO_START } from './snapshots.ts';
+import { type Conversation, conversationOf, isTaken, UNREAD } from './store.ts';
 
 /** Those that are in no repository cannot become sessions, and are left out. */
 export const repositoriesOf = (logs: FoundLog[], projects: Project[]): FoundRepository[] =>
@@ -67,8 +68,8 @@ async function sessionFor(deps: SessionDeps, log: FoundLog, project: Project): P
     cwd,
     repository: null,
     log_file: file,
-    log_offset: 0,
-    log_digest: '',
+    ...UNREAD,
+    ...NO_START,
     state: 'end',
     heard_at: storedTime(modifiedAt),
     pid: null,
@@ -102,7 +103,7 @@ export async function importLogs(
     await follower
       .with(id, async ({ report }, conversation) => {
         // A resumed conversation may go on in another file, and a hook may have named none.
-        const moved = conversation.log_file !== log.file && { log_file: log.file, log_offset: 0, log_digest: '' };
+        const moved = conversation.log_file !== log.file && { log_file: log.file, ...UNREAD };
         const grew = await catchUp(report, { ...conversation, ...moved });
         if (isNew) await report.update({ last_viewed_at: storedTime() });
         else if (grew) counts.updated++;

@@ -4,7 +4,7 @@ import type { TurnOutcome } from '../../shared/api/turns.ts';
 import type { LogStep } from '../agents/logs/logs.ts';
 import type { Agents } from '../agents/registry.ts';
 import type { Transaction } from '../db/database.ts';
-import { storedTime } from '../db/time.ts';
+import { isoTime, storedTime } from '../db/time.ts';
 import { headline } from '../lib/text.ts';
 import { nameFor } from '../sessions/naming.ts';
 import { PREVIEW_CHARS, previewOf, sourceOf } from '../sessions/report.ts';
@@ -13,10 +13,14 @@ import { itemsOf, shorten } from '../transcript/items.ts';
 import { countOutputsFrom, insertOutput, type Note, readOutputs } from '../transcript/outputs.ts';
 import { addMessage } from '../turns/conversation.ts';
 import { completeMarker, insertMarker, reopenMarker, updateMarker } from '../turns/record.ts';
-import { lastMarker, type Marker } from '../turns/store.ts';
+import { lastMarker, type Marker, summaryOf } from '../turns/store.ts';
 import { UNNAMED } from './open.ts';
+import type { End, Start } from './snapshots.ts';
 
 type Ending = Pick<Extract<LogStep, { type: 'turn-ended' }>, 'outcome' | 'error' | 'resumePoint'>;
+
+/** How far apart a prompt's hook and its line in the log may be. */
+const PROMPT_LOGGED_MS = 5000;
 
 const isWork = (kind: TranscriptItem['kind']): boolean => ['assistant', 'thinking', 'tool'].includes(kind);
 
@@ -32,9 +36,11 @@ export class Recorder {
   readonly #tx: Transaction;
   readonly #agents: Agents;
   readonly #row: SessionRow;
+  readonly #atEnd: End | null;
   readonly #changes: SessionChanges = {};
 
-  constructor(tx: Transaction, agents: Agents, row: SessionRow) {
+  constructor(tx: Transaction, agents: Agents, row: SessionRow, end: End | null) {
+    this.#atEnd = end;
     this.#tx = tx;
     this.#agents = agents;
     this.#row = row;
@@ -82,6 +88,14 @@ export class Recorder {
     );
   }
 
+  /** Gives the open turn its first snapshot, if that is the turn which it was taken for. */
+  startFrom({ start_snapshot, start_head, start_at }: Start): void {
+    const { turn } = this;
+    if (!start_snapshot || !turn || !this.inTurn || turn.startSnapshot) return;
+    const late = Date.parse(summaryOf(this.#tx, turn.id)?.startedAt ?? '') - Date.parse(isoTime(start_at));
+    if (Math.abs(late) < PROMPT_LOGGED_MS) updateMarker(this.#tx, turn.id, { start_snapshot, start_head });
+  }
+
   /** Stores what the steps mean for the session's row. */
   finish(): void {
     if (Object.keys(this.#changes).length > 0) updateSession(this.#tx, this.#row.id, this.#changes);
@@ -124,7 +138,9 @@ export class Recorder {
       this.note({ kind: 'error', text, detail: null, remedy: null }, at);
       this.#changes.error = headline(text, PREVIEW_CHARS);
     }
-    completeMarker(this.#tx, this.turn, outcome, at, null);
+    const files = this.#atEnd?.markerId === this.turn.id ? this.#atEnd : null;
+    completeMarker(this.#tx, this.turn, outcome, at, files?.work ?? null);
+    Object.assign(this.#changes, files?.changes);
     if (resumePoint) updateMarker(this.#tx, this.turn.id, { resume_point: resumePoint });
     this.turn = { ...this.turn, outcome };
     this.turns.add(this.turn.id);

@@ -1,6 +1,6 @@
 import { storedTime } from '../db/time.ts';
 import type { HookEvent } from '../hooks/event.ts';
-import type { Conversation } from './store.ts';
+import { type Conversation, UNREAD } from './store.ts';
 
 type Told = Pick<HookEvent, 'kind' | 'at' | 'logFile' | 'pid'>;
 
@@ -21,7 +21,7 @@ export function afterEvent(conversation: Conversation, event: Told): Conversatio
   const log_file = (isNewest && event.logFile) || conversation.log_file || event.logFile;
   return {
     ...conversation,
-    ...(log_file !== conversation.log_file && { log_file, log_offset: 0, log_digest: '' }),
+    ...(log_file !== conversation.log_file && { log_file, ...UNREAD }),
     ...(isNewest && event.pid !== null && { pid: event.pid }),
     ...(movesOn(conversation, event) && { state: event.kind, heard_at: storedTime(event.at) }),
   };

@@ -15,7 +15,12 @@ export interface Conversation {
   state: HookEvent['kind'];
   heard_at: string;
   pid: number | null;
+  start_snapshot: string | null;
+  start_head: string | null;
+  start_at: string | null;
 }
+
+export const UNREAD = { log_offset: 0, log_digest: '' };
 
 const SELECT = 'SELECT * FROM outside_conversations';
 

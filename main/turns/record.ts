@@ -55,6 +55,7 @@ export interface MarkerChanges {
   native_session_id?: string;
   resume_point?: string | null;
   start_snapshot?: string;
+  start_head?: string | null;
   conversation_cost_usd?: number;
   cost_usd?: number;
   input_tokens?: number;

@@ -26,6 +26,11 @@ const emptyWords: Record<Scope['kind'], [title: string, text: string]> = {
   commit: ['This commit changes no file', 'Choose another under Commits.'],
 };
 
+const outsideWords = [
+  'No changes recorded',
+  'Crystal keeps the changes of turns that run while it is open. The transcript has all of the agent’s edits.',
+] as const;
+
 export function ChangesTab(): ReactNode {
   const review = useReview();
   const kind = useReviewState(({ scope }) => scope.kind);
@@ -50,7 +55,8 @@ export function ChangesTab(): ReactNode {
   }, []);
 
   const merged = useSessionState(({ session }) => session?.merged);
-  const [emptyTitle, emptyText] = emptyWords[kind];
+  const unrecorded = useSessionState(({ session }) => session?.origin === 'outside' && kind === 'all');
+  const [emptyTitle, emptyText] = unrecorded ? outsideWords : emptyWords[kind];
   const beside = room >= roomForTree;
   const look = (): void => noteLooking(review);
   const retry = (

@@ -2,6 +2,7 @@ import type { KeyboardEvent } from 'react';
 import { useActions } from '../../app/commands.ts';
 import { useOpenFile } from '../editor/buffers.ts';
 import { useSessionState } from '../sessions/open-session.ts';
+import { isReadOnly } from '../sessions/status.tsx';
 import { changeView, lineToEdit, revert, stepFile, toggleViewed } from './actions.ts';
 import { canOpen } from './diff/file-kinds.ts';
 import { isKey, isPlainKey, reviewKeys } from './keys.ts';
@@ -11,7 +12,7 @@ import { currentFile, isFolded, useReview, useReviewState } from './state.ts';
 export function useFileKeys(): (event: KeyboardEvent) => void {
   const review = useReview();
   const file = useReviewState(currentFile);
-  const archived = useSessionState(({ session }) => session?.archived);
+  const readOnly = useSessionState(({ session }) => isReadOnly(session));
   const openFile = useOpenFile();
 
   const actions: [keyof typeof reviewKeys, () => void][] = [];
@@ -23,11 +24,11 @@ export function useFileKeys(): (event: KeyboardEvent) => void {
       ['viewed', () => toggleViewed(review, file)],
       ['fold', () => changeView(review, path, { folded: !isFolded(file, review.store.getState().views.get(path)) })],
     );
-    if (canOpen(file) && !archived) actions.push(['edit', () => openFile(path, lineToEdit(review, path))]);
+    if (canOpen(file) && !readOnly) actions.push(['edit', () => openFile(path, lineToEdit(review, path))]);
   }
   useActions('Changes', [
     ...actions.map(([name, run]) => ({ title: reviewKeys[name][1], shortcut: reviewKeys[name][0], run })),
-    file && !archived && { title: 'Revert the file', hint: file.path, run: () => revert(review, file) },
+    file && !readOnly && { title: 'Revert the file', hint: file.path, run: () => revert(review, file) },
   ]);
 
   return (event) => {

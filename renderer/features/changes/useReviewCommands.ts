@@ -1,5 +1,6 @@
 import { useActions, useCommand } from '../../app/commands.ts';
 import { useSessionState } from '../sessions/open-session.ts';
+import { isReadOnly } from '../sessions/status.tsx';
 import { chooseScope } from './actions.ts';
 import { useReview, useReviewState } from './state.ts';
 import { useShowTab } from './tabs.ts';
@@ -12,10 +13,10 @@ export function useReviewCommands(): void {
   const review = useReview();
   const showTab = useShowTab();
   const widening = useWidening();
-  const archived = useSessionState(({ session }) => session?.archived);
+  const readOnly = useSessionState(({ session }) => isReadOnly(session));
   const undoRevert = useReviewState((state) => state.undoRevert);
 
-  useCommand('open-file', archived ? null : () => review.store.setState({ dialog: 'open-file' }));
+  useCommand('open-file', readOnly ? null : () => review.store.setState({ dialog: 'open-file' }));
   useCommand('widen-changes', widening.possible ? () => widening.set(!widening.widened) : null);
   useActions('Changes', [
     ...(['all', 'unseen', 'uncommitted'] as const).map((kind) => ({
@@ -26,7 +27,7 @@ export function useReviewCommands(): void {
       },
     })),
     { title: 'Show the commits', run: () => showTab('commits') },
-    !archived && { title: 'Commit…', run: () => review.store.setState({ dialog: 'commit' }) },
+    !readOnly && { title: 'Commit…', run: () => review.store.setState({ dialog: 'commit' }) },
     undoRevert && { title: 'Undo the last revert', run: undoRevert },
   ]);
 }

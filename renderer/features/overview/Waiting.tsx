@@ -13,6 +13,9 @@ function Needs({ session }: { session: ListedSession }): ReactNode {
   const requests = useSessionState((state) => state.requests);
   // With several sessions' cards in view, no shortcut may guess which is meant.
   if (requests.length > 0) return requests.map((request) => <RequestCard key={request.id} request={request} />);
+  if (session.origin === 'outside' && session.attention === 'approval') {
+    return <Notice tone="warning">It waits for your answer in its own terminal.</Notice>;
+  }
   if (!session.error) return null;
   const tone = session.attention === 'failed' ? 'error' : 'warning';
   return (

@@ -12,6 +12,7 @@ import { FailureNotice } from '../../ui/Notice.tsx';
 import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/useAction.ts';
 import { wordSearch } from '../../ui/word-search.ts';
+import { showImport } from '../headless/state.ts';
 import { restoreSessions } from './archive.ts';
 import { ArchivedRow } from './archived/ArchivedRow.tsx';
 import { useArchived } from './archived/useArchived.ts';
@@ -145,11 +146,13 @@ function ArchivedList({ archived }: { archived: Archived[] }): ReactNode {
 }
 
 export function ArchivedView(): ReactNode {
+  const computer = useComputer();
   const { archived, failure } = useArchived();
   return (
     <main className="@container flex h-full flex-col">
       <ViewHeader>
-        <h1 className="font-semibold">Archived sessions</h1>
+        <h1 className="flex-1 font-semibold">Archived sessions</h1>
+        <Button onClick={() => showImport(computer)}>Import conversations…</Button>
       </ViewHeader>
       <FailureNotice failure={failure} />
       {archived?.length === 0 ? (

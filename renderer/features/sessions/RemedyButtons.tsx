@@ -6,14 +6,14 @@ import { Button } from '../../ui/Button.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 import { archiveSessions } from './archive.ts';
 import { useSession } from './open-session.ts';
-import { isWorking } from './status.tsx';
+import { isReadOnly, isWorking } from './status.tsx';
 
 /** `latest` says that no turn has come since. Only then would trying again mean this same thing. */
 export function RemedyButtons({ remedy, latest }: { remedy: Remedy | null; latest: boolean }): ReactNode {
   const computer = useComputer();
   const session = useSession();
   const { id, projectId } = session;
-  const idle = !isWorking(session) && !session.archived;
+  const idle = !isWorking(session) && !isReadOnly(session);
   const canRetry = idle && latest && session.status !== 'completed';
 
   const settings = { label: 'Open settings', run: () => showDialog(computer, { kind: 'settings', page: 'agents' }) };
@@ -33,7 +33,7 @@ export function RemedyButtons({ remedy, latest }: { remedy: Remedy | null; lates
   const without = retry &&
     session.remedy === 'setup-file' && { label: 'Go on without it', run: () => attempt(goWithoutFile()) };
   const skip = latest &&
-    !session.archived && {
+    !isReadOnly(session) && {
       label: 'Archive without the script',
       run: () => attempt(archiveSessions(computer, [session], true)),
     };

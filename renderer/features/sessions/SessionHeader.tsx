@@ -13,10 +13,11 @@ import { TryButtons } from '../runs/TryButtons.tsx';
 import { useSession } from './open-session.ts';
 import { SessionMenu, type SessionMenuProps } from './SessionMenu.tsx';
 
-function describePlace({ branch, baseBranch, ahead, inMainCheckout, archived }: Session): string {
+function describePlace({ branch, baseBranch, ahead, inMainCheckout, archived, origin }: Session): string {
   const head = branch ?? 'detached HEAD';
   const based = baseBranch && baseBranch !== branch ? `${head} → ${baseBranch}` : head;
-  return facts(based, inMainCheckout && 'main checkout', ahead > 0 && `${ahead} ahead`, archived && 'archived');
+  const whose = { crystal: inMainCheckout && 'main checkout', outside: 'started outside', adopted: 'your checkout' };
+  return facts(based, whose[origin], ahead > 0 && `${ahead} ahead`, archived && 'archived');
 }
 
 export function SessionHeader({ children, ...props }: SessionMenuProps & { children: ReactNode }): ReactNode {

@@ -16,7 +16,7 @@ import { archiveSession, restoreSession } from './archive.ts';
 import { DeleteSessionDialog } from './DeleteSessionDialog.tsx';
 import { useSession } from './open-session.ts';
 import { CommitsDialog, RenameDialog } from './SessionDialogs.tsx';
-import { isWorking } from './status.tsx';
+import { isReadOnly, isWorking } from './status.tsx';
 
 export interface SessionMenuProps {
   raw: boolean;
@@ -29,7 +29,8 @@ interface Item extends Action {
   danger?: boolean;
 }
 
-function archiveNote({ inMainCheckout }: Session, setup: ProjectSetup | undefined): string {
+function archiveNote({ inMainCheckout, lifecycle }: Session, setup: ProjectSetup | undefined): string {
+  if (lifecycle === 'headless') return 'Leaves the agent and your checkout as they are.';
   if (inMainCheckout) return 'Leaves your checkout as it is.';
   const kept = 'Frees the worktree and keeps all work.';
   return setup?.buildScript ? `${kept} Dependency and cache folders go, and are rebuilt on restore.` : kept;
@@ -44,7 +45,7 @@ function useItems({ raw, onRaw }: SessionMenuProps, open: (dialog: keyof typeof 
   const { setup } = useSetup(session.projectId);
   const abilities = useAgent(session.agent)?.abilities;
   const { id, archived, worktreePath } = session;
-  const working = isWorking(session);
+  const working = isWorking(session) && !isReadOnly(session);
   const ask = (method: 'sessions.compact' | 'sessions.clearContext' | 'sessions.build') => () =>
     attempt(computer.call(method, { id }));
   const copyPath = (): void =>
@@ -75,7 +76,7 @@ function useItems({ raw, onRaw }: SessionMenuProps, open: (dialog: keyof typeof 
     archived ? { title: 'Restore', run: () => attempt(restoreSession(computer, id)) } : archive,
     { title: 'Delete…', danger: true, run: () => open('delete') },
   ];
-  const sections: (Item | false)[][] = archived ? [settings, ending] : [settings, work, ending];
+  const sections: (Item | false)[][] = isReadOnly(session) ? [settings, ending] : [settings, work, ending];
   return sections.map((items) => items.filter((item) => item !== false));
 }
 

@@ -9,6 +9,10 @@ import { Spinner } from '../../ui/Spinner.tsx';
 
 export const isWorking = ({ status }: ListedSession): boolean => status === 'running' || status === 'pending';
 
+/** Crystal can show it, and do nothing in its folder. */
+export const isReadOnly = (session: ListedSession | null): boolean =>
+  session !== null && (session.archived || session.origin === 'outside');
+
 export const needsUser = ({ attention }: ListedSession): boolean =>
   attention === 'approval' || attention === 'question' || attention === 'failed';
 
@@ -37,6 +41,7 @@ const states = {
   unread: { label: 'Unread', icon: unreadDot, word: null },
   stopped: { label: 'Stopped', icon: <Square className="scale-75 text-dim" />, word: 'stopped' },
   terminal: { label: 'Terminal only', icon: <Terminal className="text-dim" />, word: 'terminal' },
+  idle: { label: 'Open in its terminal', icon: <Terminal className="text-dim" />, word: 'idle' },
   merged: { label: 'Merged', icon: <Check className="text-ok" />, word: 'merged' },
   completed: { label: 'Done', icon: <Check className="text-ok" />, word: null },
 };
@@ -50,6 +55,7 @@ function stateOf(session: ListedSession): keyof typeof states {
   if (waitsFor === 'slot' || (waitsFor === 'time' && attention === null)) return waitsFor;
   if (isDoneWith(session)) return 'merged';
   if (terminalOnly && attention === null && status !== 'pending') return 'terminal';
+  if (session.lifecycle === 'headless' && attention === null && status === 'stopped') return 'idle';
   if (attention !== 'unread') return attention ?? status;
   return status === 'completed' ? 'unread' : status;
 }
@@ -72,6 +78,7 @@ export function ShortFact({ session }: { session: ListedSession }): ReactNode {
   const state = stateOf(session);
   if (state === 'running' && session.runStartedAt) return <Elapsed since={session.runStartedAt} />;
   if ((state === 'limited' || state === 'time') && session.waitsUntil) return atTime(session.waitsUntil);
+  if (session.origin === 'outside' && session.lifecycle === 'closed' && state !== 'failed') return 'ended';
   if (state === 'unread' && session.merged) return states.merged.word;
   return states[state].word ?? <LineCounts additions={session.additions} deletions={session.deletions} />;
 }

@@ -12,6 +12,7 @@ import { FailureNotice } from '../../ui/Notice.tsx';
 import { Spinner } from '../../ui/Spinner.tsx';
 import { describeAgent } from '../agents/AgentState.tsx';
 import { useAgents } from '../agents/store.ts';
+import { FoundOnThisComputer } from '../headless/FoundOnThisComputer.tsx';
 
 interface Requirement {
   name: string;
@@ -99,6 +100,7 @@ export function Welcome(): ReactNode {
             )}
           </div>
           <p className="text-dim text-small">Agents run as you, with your files and logins. Crystal is no sandbox.</p>
+          <FoundOnThisComputer />
         </div>
       </div>
     </main>

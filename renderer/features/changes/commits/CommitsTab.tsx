@@ -9,6 +9,7 @@ import { Empty } from '../../../ui/Empty.tsx';
 import { count, facts, localTime, timeAgo } from '../../../ui/format.ts';
 import { FailureNotice } from '../../../ui/Notice.tsx';
 import { useSession } from '../../sessions/open-session.ts';
+import { isReadOnly } from '../../sessions/status.tsx';
 import { chooseScope } from '../actions.ts';
 import { useReview } from '../state.ts';
 import { useTab } from '../tabs.ts';
@@ -19,7 +20,7 @@ const atFirst = 200;
 export function CommitsTab(): ReactNode {
   const review = useReview();
   const { sessionId, store } = review;
-  const { archived } = useSession();
+  const readOnly = isReadOnly(useSession());
   const [, setTab] = useTab();
   const [limit, setLimit] = useState(atFirst);
   const { latest: commits, failure, reload } = useCall('changes.commits', { sessionId, limit });
@@ -42,7 +43,7 @@ export function CommitsTab(): ReactNode {
             Show older
           </Button>
         )}
-        {!archived && (
+        {!readOnly && (
           <Button look="small" className="text-text" onClick={() => store.setState({ dialog: 'commit' })}>
             Commit…
           </Button>

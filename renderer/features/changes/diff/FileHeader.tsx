@@ -5,6 +5,7 @@ import { IconButton } from '../../../ui/Button.tsx';
 import { splitPath } from '../../../ui/format.ts';
 import { useOpenFile } from '../../editor/buffers.ts';
 import { useSessionState } from '../../sessions/open-session.ts';
+import { isReadOnly } from '../../sessions/status.tsx';
 import { changeView, lineToEdit, revert, setViewed } from '../actions.ts';
 import { isFolded, useReview, useReviewState } from '../state.ts';
 import { focusPane } from '../useWidening.ts';
@@ -14,7 +15,7 @@ function Controls({ file }: { file: ReviewFile }): ReactNode {
   const review = useReview();
   const { path, oldPath, viewed } = file;
   const folded = useReviewState(({ views }) => isFolded(file, views.get(path)));
-  const archived = useSessionState(({ session }) => session?.archived);
+  const readOnly = useSessionState(({ session }) => isReadOnly(session));
   const openFile = useOpenFile();
   const { name } = splitPath(path);
   const title = oldPath ? `${oldPath} → ${path}` : path;
@@ -39,10 +40,10 @@ function Controls({ file }: { file: ReviewFile }): ReactNode {
           <span className="max-w-full flex-none truncate">{name}</span>
         </span>
       </button>
-      {!archived && canOpen(file) && (
+      {!readOnly && canOpen(file) && (
         <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => openFile(path, lineToEdit(review, path))} />
       )}
-      {!archived && <IconButton icon={Undo2} label={`Revert ${name}`} onClick={revertFile} />}
+      {!readOnly && <IconButton icon={Undo2} label={`Revert ${name}`} onClick={revertFile} />}
       <label className="row h-full flex-none cursor-pointer gap-1.5 pl-1.5 text-dim text-small">
         <input type="checkbox" checked={viewed} onChange={() => setViewed(review, file, !viewed)} />
         Viewed

@@ -7,6 +7,7 @@ import { Button } from '../../../ui/Button.tsx';
 import { languageOf, useTokens } from '../../../ui/code/highlight.tsx';
 import type { Token } from '../../../ui/code/highlight.worker.ts';
 import { useSessionState } from '../../sessions/open-session.ts';
+import { isReadOnly } from '../../sessions/status.tsx';
 import { revert } from '../actions.ts';
 import { beginComment } from '../comments/actions.ts';
 import { type Review, useReview, useReviewState } from '../state.ts';
@@ -80,7 +81,7 @@ export function Rows({ section: { rows, hunk, startsHunk }, file, parsed, split,
   const review = useReview();
   const { path } = file;
   const selection = useReviewState((state) => (state.selection?.path === path ? state.selection : null));
-  const archived = useSessionState(({ session }) => session?.archived);
+  const readOnly = useSessionState(({ session }) => isReadOnly(session));
   const removed = rows.map(({ before }) => (before?.sign === '-' ? before.before : null));
   const oldColours = useColours(parsed.before, removed, file.oldPath ?? path);
   const newColours = useColours(
@@ -127,7 +128,7 @@ export function Rows({ section: { rows, hunk, startsHunk }, file, parsed, split,
   }
   return (
     <div className="group/rows relative font-mono text-code [tab-size:4]">
-      {hunk && !archived && hasHunksToRevert(file) && (
+      {hunk && !readOnly && hasHunksToRevert(file) && (
         <Button
           look="small"
           tabIndex={startsHunk ? 0 : -1}

@@ -10,9 +10,10 @@ import { attempt } from '../../../ui/toasts.tsx';
 import { useAction } from '../../../ui/useAction.ts';
 import { useAgentChoices } from '../../agents/AgentPicker.tsx';
 import { useAgent } from '../../agents/store.ts';
+import { AdoptNotice } from '../../headless/AdoptNotice.tsx';
 import { restoreSession } from '../archive.ts';
 import { useOpenSession, useSession, useSessionState } from '../open-session.ts';
-import { isWorking } from '../status.tsx';
+import { isReadOnly, isWorking } from '../status.tsx';
 import { Composer } from './Composer.tsx';
 import { draftKeyOf } from './draft-actions.ts';
 import { QueueList } from './QueueList.tsx';
@@ -54,16 +55,17 @@ export function SessionComposer(): ReactNode {
   const queue = useSessionState((state) => state.queue);
   const preparing = useSessionState((state) => state.progress !== null);
   const { id, agent, projectId } = session;
-  const working = isWorking(session) || preparing;
+  const outside = session.origin === 'outside';
+  const working = !outside && (isWorking(session) || preparing);
   const canSteer = useAgent(agent)?.abilities.steer === true && session.status === 'running';
   const stop = (): void => attempt(computer.call('sessions.stop', { id }));
   const handTo = (next: string): void => attempt(computer.call('sessions.changeAgent', { id, agent: next }));
-  const others = useAgentChoices().filter(({ value }) => value !== agent && !session.archived);
+  const others = useAgentChoices().filter(({ value }) => value !== agent && !isReadOnly(session));
   useCommand('stop', working ? stop : null);
   useActions('Session', [
     ...others.map(({ value, label }) => ({ title: `Hand the session to ${label}`, run: () => handTo(value) })),
     session.status === 'failed' &&
-      !session.archived && { title: 'Try again', run: () => attempt(computer.call('sessions.retry', { id })) },
+      !isReadOnly(session) && { title: 'Try again', run: () => attempt(computer.call('sessions.retry', { id })) },
     queue.paused &&
       queue.prompts.length > 0 && {
         title: 'Resume the queue',
@@ -74,7 +76,9 @@ export function SessionComposer(): ReactNode {
   return (
     <div className="column flex flex-none flex-col gap-2 pb-3.5">
       <QueueList id={id} queue={queue} canSteer={canSteer} />
-      {session.archived ? (
+      {outside ? (
+        <AdoptNotice session={session} />
+      ) : session.archived ? (
         <ArchivedNotice id={id} />
       ) : (
         <Composer

@@ -5,6 +5,7 @@ import { show, showDialog, showNewSession, useView } from '../../../app/navigati
 import { PlaceLinks } from '../../../app/PlaceLinks.tsx';
 import { shortcutLabel } from '../../../app/shortcuts.ts';
 import { SidebarLink } from '../../../ui/SidebarLink.tsx';
+import { Offers } from '../../headless/Offers.tsx';
 import { ProjectList } from './ProjectList.tsx';
 
 export function Sidebar(): ReactNode {
@@ -21,6 +22,7 @@ export function Sidebar(): ReactNode {
       />
       <PlaceLinks />
       <ProjectList />
+      <Offers />
       <SidebarLink
         icon={Archive}
         label="Archived"

@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronRight, Folder, FolderOpen, Plus, Star } from 'lucide-react';
+import { ChevronDown, ChevronRight, Folder, FolderOpen, Plus, SquareTerminal, Star } from 'lucide-react';
 import { memo, type ReactNode, useMemo } from 'react';
 import type { ListedSession } from '../../../../shared/api/workspace.ts';
 import { useComputer, useWorkspace } from '../../../app/client/computer.ts';
@@ -35,6 +35,9 @@ function SessionRow(props: RowProps): ReactNode {
     >
       {session.favourite && !inFavourites && (
         <Star role="img" aria-hidden={false} aria-label="Favourite" className="size-3! fill-current" />
+      )}
+      {session.origin === 'outside' && (
+        <SquareTerminal role="img" aria-hidden={false} aria-label="Started outside" className="size-3!" />
       )}
       {session.attemptGroup && <AgentName id={session.agent} />}
       <ConflictMark session={session} />

@@ -10,7 +10,7 @@ import { compareSessions } from '../../attempts/start.ts';
 import { canMerge, mergeSessions } from '../../landing/store.ts';
 import { archiveSessions } from '../archive.ts';
 import { setFavourite, setUnread } from '../marks.ts';
-import { isWorking } from '../status.tsx';
+import { isReadOnly, isWorking } from '../status.tsx';
 import { isFavourite, isUnread } from './filter.ts';
 import { deleteFolders, newFolder, startRenaming, stepRows } from './organise.ts';
 import { folderIdOf, outermost, placeForStep, type Step } from './places.ts';
@@ -143,7 +143,7 @@ function removing(computer: Computer, nodes: TreeNode[], sessions: ListedSession
   }
   return [
     archived.length > 0 && {
-      title: `${archived.some(isWorking) ? 'Stop and archive' : 'Archive'}${several(archived)}`,
+      title: `${archived.some((each) => isWorking(each) && !isReadOnly(each)) ? 'Stop and archive' : 'Archive'}${several(archived)}`,
       chord: sessions.length > 0 ? treeChords.remove : undefined,
       inSessionMenu: sessions.length > 0,
       run: archive,
