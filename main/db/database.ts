@@ -92,6 +92,8 @@ export function transactionOn(sqlite: Sqlite.Database): Transaction {
 export class Database {
   /** A write met a full disk, or `locked` or `damage` has changed. */
   readonly troubled = new Emitter<void>();
+  /** A transaction was committed. */
+  readonly written = new Emitter<void>();
   readonly #sqlite: Sqlite.Database;
   readonly #transaction: Transaction;
   readonly #writes = new Serial();
@@ -139,7 +141,9 @@ export class Database {
     return this.#writes.run(async () => {
       const long = setTimeout(() => this.#setLocked(true), LONG_WAIT_MS);
       try {
-        return await whenUnlocked(attempt, this.patience);
+        const result = await whenUnlocked(attempt, this.patience);
+        this.written.emit();
+        return result;
       } catch (error) {
         return this.#fail(error);
       } finally {

@@ -46,11 +46,13 @@ const PAGE_CHARS = 4_000_000;
 const READABLE_ROW_BYTES = 64 * 1024 * 1024;
 
 /** A place shows its own row, except where the earlier app's tabs wrote at the same time. */
-const NOT_REWOUND = `FROM session_outputs place CROSS JOIN session_outputs o ON o.id = coalesce(place.shows_id, place.id)
-  LEFT JOIN prompt_markers m ON m.id = o.prompt_marker_id WHERE place.session_id = ? AND m.rewound_at IS NULL`;
-const SELECT = `SELECT place.id, o.imported, o.prompt_marker_id AS markerId, o.type, o.timestamp, m.number AS turn, m.agent,
-    CAST(iif(octet_length(o.data) > ${READABLE_ROW_BYTES}, substr(o.data, 1, 10000), o.data) AS TEXT) AS data
-  ${NOT_REWOUND}`;
+const PLACES = `FROM session_outputs place CROSS JOIN session_outputs o ON o.id = coalesce(place.shows_id, place.id)
+  LEFT JOIN prompt_markers m ON m.id = o.prompt_marker_id`;
+const NOT_REWOUND = `${PLACES} WHERE place.session_id = ? AND m.rewound_at IS NULL`;
+const COLUMNS = `place.id, o.imported, o.prompt_marker_id AS markerId, o.type, o.timestamp, m.number AS turn, m.agent,
+  CAST(iif(octet_length(o.data) > ${READABLE_ROW_BYTES}, substr(o.data, 1, 10000), o.data) AS TEXT) AS data`;
+const SELECT = `SELECT ${COLUMNS} ${NOT_REWOUND}`;
+const ONE_OUTPUT = `SELECT ${COLUMNS} ${PLACES} WHERE place.id = ?`;
 
 export const OLDER_OUTPUTS = `${SELECT} AND place.id < ? ORDER BY place.id DESC LIMIT ?`;
 const NEWER_OUTPUTS = `${SELECT} AND place.id > ? ORDER BY place.id LIMIT ?`;
@@ -77,6 +79,9 @@ export const lastOutputTime = (reader: Reader, sessionId: string): string | unde
     'SELECT timestamp FROM session_outputs WHERE session_id = ? ORDER BY id DESC LIMIT 1',
     sessionId,
   )?.timestamp;
+
+/** Even one of a rewound turn. */
+export const readOutput = (reader: Reader, id: number): OutputRow | undefined => reader.get<OutputRow>(ONE_OUTPUT, id);
 
 /** By keyset, and bounded in size as well as in rows, so its cost does not depend on the session's length. */
 export function readOutputs(

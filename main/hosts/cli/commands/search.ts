@@ -1,0 +1,73 @@
+import { styleText } from 'node:util';
+import { type Command, Option } from 'commander';
+import type { Hit, HitKind, Search } from '../../../../shared/api/search.ts';
+import { limits } from '../../../../shared/limits.ts';
+import { runsOf } from '../../../../shared/search/marks.ts';
+import { wholeNumber } from '../arguments.ts';
+import type { Context } from '../context.ts';
+import { shortTime } from '../layout.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+
+interface Options {
+  project?: string;
+  session?: string;
+  kind?: HitKind;
+  agent?: string;
+  days?: number;
+  limit: number;
+}
+
+const KINDS: HitKind[] = ['prompt', 'reply', 'command', 'path'];
+const DAY_MS = 86_400_000;
+
+/** A script must not take "not indexed yet" for "not there". */
+async function waitForIndex(context: Context): Promise<void> {
+  for (;;) {
+    const { waiting, problem } = await context.call('search.indexing', {});
+    if (problem) return context.output.warn(`Some messages are not searched yet. ${problem}`);
+    if (waiting === 0) return;
+    context.output.progress(`Indexing: ${waiting.toLocaleString('en')} to go`);
+  }
+}
+
+async function readHits(context: Context, search: Omit<Search, 'before'>): Promise<{ hits: Hit[]; hasMore: boolean }> {
+  const hits: Hit[] = [];
+  for (;;) {
+    const limit = Math.min(search.limit - hits.length, limits.pageRows);
+    const page = await context.call('search.find', { ...search, limit, before: hits.at(-1)?.id });
+    hits.push(...page.hits);
+    if (!page.hasMore || page.hits.length === 0 || hits.length === search.limit) return { hits, hasMore: page.hasMore };
+  }
+}
+
+function hitForPeople(hit: Hit): string {
+  const facts = [hit.sessionId.slice(0, 8), hit.turn && `turn ${hit.turn}`, hit.kind, shortTime(hit.at)];
+  const about = [...facts, hit.archived && 'archived'].filter(Boolean).join(' · ');
+  const snippet = runsOf(hit.snippet, hit.marks).map(({ text, marked }) =>
+    marked ? styleText(['bold', 'yellow'], safeText(text)) : safeText(text),
+  );
+  return `${styleText('bold', safeLine(hit.sessionName, 60))}  ${styleText('dim', safeText(about))}\n  ${snippet.join('')}`;
+}
+
+export function addSearchCommand(program: Command, context: Context): void {
+  const { output } = context;
+  program
+    .command('search <query...>')
+    .description('find prompts, replies, commands and changed paths in every session, newest first')
+    .option('--project <project>', 'only in this project')
+    .option('--session <session>', 'only in this session')
+    .addOption(new Option('--kind <kind>', 'only messages of this kind').choices(KINDS))
+    .option('--agent <agent>', "only this agent's turns")
+    .option('--days <n>', 'only the last days', wholeNumber(1))
+    .option('--limit <n>', 'how many to print', wholeNumber(1), 20)
+    .action(async (words: string[], { project, session, kind, agent, days, limit }: Options) => {
+      const projectId = project === undefined ? undefined : (await context.project(project)).id;
+      const sessionId = session === undefined ? undefined : (await context.session(session)).id;
+      const since = days ? new Date(Math.max(Date.now() - days * DAY_MS, 0)).toISOString() : undefined;
+      await waitForIndex(context);
+      const search = { query: words.join(' '), projectId, sessionId, kind, agent, since, limit };
+      const { hits, hasMore } = await readHits(context, search);
+      output.result(hits, () => hits.map(hitForPeople).join('\n') || 'Nothing has all of those words.');
+      if (hasMore) output.note('There are older ones. Raise --limit to see them.');
+    });
+}

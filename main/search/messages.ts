@@ -1,0 +1,64 @@
+import type { HitKind } from '../../shared/api/search.ts';
+import type { TranscriptItem } from '../../shared/api/transcript.ts';
+import { limits } from '../../shared/limits.ts';
+import type { Agents } from '../agents/registry.ts';
+import type { Reader } from '../db/database.ts';
+import { cut, parseJson } from '../lib/text.ts';
+import { itemsOf, type Source } from '../transcript/items.ts';
+import { readOutput } from '../transcript/outputs.ts';
+
+interface Content {
+  kind: HitKind;
+  text: string;
+}
+
+/** A transcript item that can be searched for. `index` is its place among its output's items. */
+export interface Message extends Content {
+  index: number;
+  item: TranscriptItem;
+  agent: string;
+  session: Source & { name: string; projectId: number; archived: number };
+}
+
+const SESSION = `SELECT s.id, s.agent, s.worktree_path AS worktreePath, s.name, s.project_id AS projectId, s.archived
+  FROM session_outputs o JOIN sessions s ON s.id = o.session_id WHERE o.id = ?`;
+
+/** From the turn's diff, so that files which a command changed are found too. */
+function changedPaths(reader: Reader, markerId: number | null): string {
+  const sql = 'SELECT files_changed AS files FROM execution_diffs WHERE prompt_marker_id = ?';
+  const paths = parseJson(reader.get<{ files: string | null }>(sql, markerId)?.files ?? null);
+  return Array.isArray(paths) ? paths.join('\n') : '';
+}
+
+function contentOf(reader: Reader, item: TranscriptItem, markerId: number | null): Content | null {
+  switch (item.kind) {
+    case 'user':
+      return { kind: 'prompt', text: item.text };
+    case 'assistant':
+      return { kind: 'reply', text: item.text };
+    case 'answered':
+      return item.ask.kind === 'plan' ? { kind: 'reply', text: item.ask.plan } : null;
+    case 'tool': {
+      const { action, subject: text } = item.tool;
+      if (action === 'run') return { kind: 'command', text };
+      return action === 'edit' || action === 'create' ? { kind: 'path', text } : null;
+    }
+    case 'turn-end':
+      return { kind: 'path', text: changedPaths(reader, markerId) };
+    default:
+      return null;
+  }
+}
+
+/** What one output holds to search for, whether or not its turn was rewound, since that can be undone. */
+export function messagesOf(reader: Reader, agents: Agents, outputId: number): Message[] {
+  const session = reader.get<Message['session']>(SESSION, outputId);
+  const row = readOutput(reader, outputId);
+  if (!session || !row) return [];
+  return itemsOf(reader, agents, session, row).flatMap((item, index) => {
+    const content = contentOf(reader, item, row.markerId);
+    if (!content?.text) return [];
+    const text = cut(content.text, limits.searchedChars);
+    return { kind: content.kind, text, index, item, session, agent: row.agent ?? session.agent };
+  });
+}
