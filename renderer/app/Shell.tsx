@@ -3,6 +3,7 @@ import { useStore } from 'zustand';
 import { Merging } from '../features/landing/Merging.tsx';
 import { useNotifications } from '../features/notifications/useNotifications.ts';
 import { useVisit } from '../features/overview/absence.ts';
+import { SearchView } from '../features/search/SearchView.tsx';
 import { ArchivedView } from '../features/sessions/ArchivedView.tsx';
 import { NewSessionView } from '../features/sessions/new/NewSessionView.tsx';
 import { Organising } from '../features/sessions/sidebar/Organising.tsx';
@@ -37,6 +38,13 @@ function MainView(): ReactNode {
         <Suspense>
           <OverviewView />
         </Suspense>
+      </Boundary>
+    );
+  }
+  if (view.kind === 'search') {
+    return (
+      <Boundary what="The search">
+        <SearchView />
       </Boundary>
     );
   }

@@ -2,6 +2,7 @@ import { useMediaQuery } from '@base-ui/react/unstable-use-media-query';
 import { flushSync } from 'react-dom';
 import { createStore, useStore } from 'zustand';
 import type { Scope } from '../../shared/api/changes.ts';
+import type { Hit, Place } from '../../shared/api/search.ts';
 import type { SettingsPage } from '../features/settings/pages.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { type Computer, perComputer, useComputer, useUiState } from './client/computer.ts';
@@ -10,6 +11,7 @@ export type View =
   | { kind: 'new-session'; folderId?: string }
   | { kind: 'session' | 'attempts'; id: string }
   | { kind: 'archived' }
+  | { kind: 'search' }
   | { kind: 'overview' };
 type OpenDialog =
   | { kind: 'add-project' | 'palette' | 'shortcuts' }
@@ -17,6 +19,13 @@ type OpenDialog =
   | { kind: 'history'; query: string }
   | { kind: 'project-settings'; id: number };
 export type Pane = 'sidebar' | 'changes';
+
+/** A search within one transcript. `place` is the match in view, and null until there is one. */
+export interface Finding {
+  sessionId: string;
+  query: string;
+  place: Place | null;
+}
 
 interface Passing {
   dialog: OpenDialog | null;
@@ -30,6 +39,7 @@ interface Passing {
   wantedTurn: { sessionId: string; number: number } | null;
   /** What that session's changes should show. */
   wantedScope: { sessionId: string; scope: Scope } | null;
+  finding: Finding | null;
 }
 
 const passingOf = perComputer(() =>
@@ -40,6 +50,7 @@ const passingOf = perComputer(() =>
     focusRequests: 0,
     wantedTurn: null,
     wantedScope: null,
+    finding: null,
   })),
 );
 const firstView: View = { kind: 'new-session' };
@@ -54,7 +65,7 @@ export function focusComposer(computer: Computer): void {
 
 export function show(computer: Computer, view: View): void {
   computer.uiState.set('view', view);
-  passingOf(computer).setState({ overlay: null, widened: false, wantedTurn: null, wantedScope: null });
+  passingOf(computer).setState({ overlay: null, widened: false, wantedTurn: null, wantedScope: null, finding: null });
   focusComposer(computer);
 }
 
@@ -78,6 +89,14 @@ export function showTurn(computer: Computer, sessionId: string, number: number):
 export function showChanges(computer: Computer, sessionId: string, scope: Scope): void {
   showSession(computer, sessionId);
   passingOf(computer).setState({ wantedScope: { sessionId, scope } });
+}
+
+export const setFinding = (computer: Computer, finding: Finding | null): void =>
+  passingOf(computer).setState({ finding });
+
+export function showHit(computer: Computer, { sessionId, outputId, itemId }: Hit, query: string): void {
+  showSession(computer, sessionId);
+  setFinding(computer, { sessionId, query, place: { outputId, itemId } });
 }
 
 export const forgetWantedTurn = (computer: Computer): void => passingOf(computer).setState({ wantedTurn: null });

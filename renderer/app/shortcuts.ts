@@ -8,6 +8,8 @@ export interface Shortcut {
   chords: [Chord, ...Chord[]];
   /** Text fields have their own use for it. */
   notInText?: true;
+  /** So has a terminal, for its own find. */
+  notInTerminal?: true;
 }
 
 const mod = (key: string): Chord => ({ key, mod: true });
@@ -34,10 +36,12 @@ export const shortcuts = {
   'next-session': goTo('Next session', alt('ArrowDown')),
   'previous-session': goTo('Previous session', alt('ArrowUp')),
   overview: goTo('Overview', modShift('A')),
+  search: { ...goTo('Search all messages', modShift('F')), notInTerminal: true },
   history: goTo('Prompt history', modShift('H')),
 
   allow: session('Allow the request', mod('Enter')),
   stop: session('Stop', mod('.')),
+  find: { ...session('Find in the transcript', mod('F')), notInTerminal: true },
   'previous-prompt': session('Previous prompt', alt('PageUp')),
   'next-prompt': session('Next prompt', alt('PageDown')),
   'toggle-changes': session('Show or hide the changes', modShift('D')),
@@ -62,6 +66,7 @@ export const isShortcut = (event: KeyboardEvent, command: Command): boolean =>
 
 /** The key presses that a terminal passes up to the window. All others belong to its program. */
 export const leavesTerminal = (event: KeyboardEvent): boolean =>
-  Object.values(shortcuts).some(({ chords }) =>
-    chords.some((chord) => isFreeInTerminal(chord, onMac) && matches(event, chord, onMac)),
+  Object.values<Shortcut>(shortcuts).some(
+    ({ chords, notInTerminal }) =>
+      !notInTerminal && chords.some((chord) => isFreeInTerminal(chord, onMac) && matches(event, chord, onMac)),
   );

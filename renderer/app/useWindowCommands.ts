@@ -20,6 +20,7 @@ export function useWindowCommands(): void {
   useCommand('settings', () => showDialog(computer, { kind: 'settings' }));
   useCommand('shortcuts', () => showDialog(computer, { kind: 'shortcuts' }));
   useCommand('overview', () => show(computer, { kind: 'overview' }));
+  useCommand('search', () => show(computer, { kind: 'search' }));
   useCommand('history', () => showDialog(computer, { kind: 'history', query: '' }));
   useActions('Go to', [{ title: 'Archived sessions', run: () => show(computer, { kind: 'archived' }) }]);
   useActions('Settings', [

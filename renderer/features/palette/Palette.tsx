@@ -1,22 +1,27 @@
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import type { Archived } from '../../../shared/api/archive.ts';
 import { useComputer } from '../../app/client/computer.ts';
+import { useCall } from '../../app/client/useCall.ts';
 import { offeredActions } from '../../app/commands.ts';
 import { closeDialogThen, showDialog, useView } from '../../app/navigation.ts';
-import { isShortcut } from '../../app/shortcuts.ts';
+import { isShortcut, shortcutLabel } from '../../app/shortcuts.ts';
 import { Keys } from '../../ui/Button.tsx';
 import { type ResultGroup, SearchDialog } from '../../ui/SearchDialog.tsx';
+import { HitRow } from '../search/HitRow.tsx';
+import { showSearch } from '../search/wanted.ts';
 import { needsUser, StatusIcon } from '../sessions/status.tsx';
-import { archivedEntries, type Entry, projectEntries, sessionEntries } from './entries.ts';
+import { archivedEntries, type Entry, hitEntries, projectEntries, sessionEntries } from './entries.ts';
 import { rank } from './rank.ts';
 
 const SUGGESTED = 5;
 const FOUND = 20;
+const MESSAGES = 6;
 /** The other groups follow these, by name. */
 const FIRST_GROUPS = ['Session', 'Go to', 'General'];
 const placeOf = (group: string): string => (FIRST_GROUPS.includes(group) ? String(FIRST_GROUPS.indexOf(group)) : group);
 
-function EntryRow({ title, hint, shortcut, session }: Omit<Entry, 'key'>): ReactNode {
+function EntryRow({ title, hint, shortcut, session, hit }: Omit<Entry, 'key'>): ReactNode {
+  if (hit) return <HitRow hit={hit} brief />;
   return (
     <>
       {session && <StatusIcon session={session} />}
@@ -36,6 +41,7 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
   const [actions] = useState(() => offeredActions().map((action, index) => ({ ...action, key: `action ${index}` })));
   const [inArchive, setInArchive] = useState<Archived[]>([]);
   useEffect(() => computer.subscribe('archive', {}, { state: setInArchive, event: () => {} }), [computer]);
+  const { latest: messages } = useCall('search.find', { query, limit: MESSAGES });
 
   const { sessions, archived, projects } = useMemo(() => {
     const byId = new Map(workspace.projects.map((project) => [project.id, project]));
@@ -71,13 +77,24 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
     ];
     const run = (): void => showDialog(computer, { kind: 'history', query: words });
     const inPrompts = { key: 'prompts', title: `Search prompts for “${words}”`, run };
-    return [...rank(words, groups, FOUND), { label: 'Prompts', items: [inPrompts] }];
+    const inMessages = {
+      key: 'messages',
+      title: `Search all messages for “${words}”`,
+      shortcut: shortcutLabel('search'),
+      run: () => showSearch(computer, words),
+    };
+    // Messages come later than the rest, so they go last, where they move nothing.
+    return [
+      ...rank(words, groups, FOUND),
+      { label: 'Search', items: [inMessages, inPrompts] },
+      { label: 'Messages', items: hitEntries(computer, messages?.hits ?? [], words) },
+    ];
   }
 
   return (
     <SearchDialog
       title="Search everything"
-      placeholder="Search actions, sessions and projects"
+      placeholder="Search actions, sessions, projects and messages"
       query={query}
       onQuery={setQuery}
       groups={query.trim() ? search(query.trim()) : suggest()}

@@ -1,9 +1,10 @@
 import type { Archived } from '../../../shared/api/archive.ts';
 import type { Project } from '../../../shared/api/projects.ts';
+import type { Hit } from '../../../shared/api/search.ts';
 import type { ListedSession } from '../../../shared/api/workspace.ts';
 import type { Computer } from '../../app/client/computer.ts';
 import type { Action } from '../../app/commands.ts';
-import { showDialog, showNewSession, showSession } from '../../app/navigation.ts';
+import { showDialog, showHit, showNewSession, showSession } from '../../app/navigation.ts';
 import { facts } from '../../ui/format.ts';
 import { lastActive } from '../overview/sorting.ts';
 import type { Searchable } from './rank.ts';
@@ -11,6 +12,7 @@ import type { Searchable } from './rank.ts';
 export interface Entry extends Action, Searchable {
   key: string;
   session?: ListedSession;
+  hit?: Hit;
 }
 
 type Projects = ReadonlyMap<number, Project>;
@@ -46,3 +48,6 @@ export const projectEntries = (computer: Computer, projects: Project[]): Entry[]
       run: () => showDialog(computer, { kind: 'project-settings', id }),
     },
   ]);
+
+export const hitEntries = (computer: Computer, hits: Hit[], query: string): Entry[] =>
+  hits.map((hit) => ({ key: `hit ${hit.id}`, title: hit.snippet, hit, run: () => showHit(computer, hit, query) }));

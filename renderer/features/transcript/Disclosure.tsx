@@ -4,6 +4,9 @@ import { createContext, type ReactNode, use, useState } from 'react';
 /** Rows are unmounted as they scroll away, so which are open is kept outside them. */
 export const OpenRowsContext = createContext(new Map<string, boolean>());
 
+/** The ids of the rows that lead down to the message that was found, ending with its own. */
+export const FoundRowsContext = createContext<string[]>([]);
+
 interface DisclosureProps {
   id: string;
   summary: ReactNode;
@@ -15,8 +18,15 @@ interface DisclosureProps {
 /** A one-line summary that opens. */
 export function Disclosure({ id, summary, initially = false, children }: DisclosureProps): ReactNode {
   const openRows = use(OpenRowsContext);
-  const [chosen, setChosen] = useState(openRows.get(id));
-  const open = chosen ?? initially;
+  const holdsFound = use(FoundRowsContext).includes(id);
+  const [chosen, setChosen] = useState(holdsFound ? undefined : openRows.get(id));
+  const [heldFound, setHeldFound] = useState(holdsFound);
+  if (holdsFound !== heldFound) {
+    setHeldFound(holdsFound);
+    // It opens for a match, and does not close under the reader afterwards.
+    setChosen(holdsFound ? undefined : (chosen ?? true));
+  }
+  const open = chosen ?? (initially || holdsFound);
 
   function toggle(): void {
     openRows.set(id, !open);

@@ -5,13 +5,15 @@ import { useComputer } from '../../app/client/computer.ts';
 import { useCommand } from '../../app/commands.ts';
 import { forgetWantedTurn, usePassing } from '../../app/navigation.ts';
 import { useRewind } from '../rewind/useRewind.tsx';
+import { FindBar } from '../search/FindBar.tsx';
 import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
 import { Activity } from './Activity.tsx';
-import { OpenRowsContext } from './Disclosure.tsx';
+import { FoundRowsContext, OpenRowsContext } from './Disclosure.tsx';
 import { PagedList } from './PagedList.tsx';
 import { PromptRail } from './PromptRail.tsx';
 import { buildRows } from './rows.ts';
 import { type Surroundings, TranscriptRow } from './TranscriptRow.tsx';
+import { useFound } from './useFound.ts';
 
 export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): ReactNode {
   const computer = useComputer();
@@ -26,6 +28,8 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
   const [promptAtTop, setPromptAtTop] = useState(true);
   const rows = useMemo(() => buildRows(items), [items]);
 
+  const frame = useRef<HTMLDivElement>(null);
+  const foundRows = useFound(frame, list, rows);
   const [rewinding, rewindDialog] = useRewind();
 
   const newest = hasNewer ? [] : items;
@@ -71,7 +75,8 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
 
   return (
     <OpenRowsContext value={openRows}>
-      <div className="relative flex min-h-0 flex-1 flex-col">
+      <FindBar />
+      <div ref={frame} className="relative flex min-h-0 flex-1 flex-col">
         <PagedList
           label="Transcript"
           pager={transcript}
@@ -81,7 +86,9 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
           onMove={noteTurnAtTop}
           renderRow={(row) => (
             <div key={row.id} className="column flow-root">
-              <TranscriptRow row={row} around={around} />
+              <FoundRowsContext value={foundRows}>
+                <TranscriptRow row={row} around={around} />
+              </FoundRowsContext>
             </div>
           )}
         >

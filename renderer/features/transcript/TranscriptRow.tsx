@@ -1,5 +1,5 @@
 import { Info } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, use } from 'react';
 import { Boundary } from '../../ui/Boundary.tsx';
 import { Output } from '../../ui/code/Output.tsx';
 import { Markdown } from '../../ui/Markdown.tsx';
@@ -8,7 +8,7 @@ import type { Rewinding } from '../rewind/useRewind.tsx';
 import { useSessionState } from '../sessions/open-session.ts';
 import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
 import { CallRow, LookupsRow } from './CallRow.tsx';
-import { Disclosure } from './Disclosure.tsx';
+import { Disclosure, FoundRowsContext } from './Disclosure.tsx';
 import { Answered, TodoList, UserPrompt } from './messages.tsx';
 import type { ItemOf, Row } from './rows.ts';
 import { Rewound, TurnFooter } from './TurnFooter.tsx';
@@ -110,9 +110,12 @@ function Content({ row, around }: RowProps): ReactNode {
 }
 
 export function TranscriptRow(props: RowProps): ReactNode {
+  const found = use(FoundRowsContext).at(-1) === props.row.id;
   return (
-    <Boundary what="This message">
-      <Content {...props} />
-    </Boundary>
+    <div data-found={found || undefined}>
+      <Boundary what="This message">
+        <Content {...props} />
+      </Boundary>
+    </div>
   );
 }

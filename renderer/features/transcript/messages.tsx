@@ -1,13 +1,13 @@
 import { clsx } from 'clsx';
 import { Circle, CircleCheck, CircleDot } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, use, useState } from 'react';
 import type { Todo } from '../../../shared/api/transcript.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Markdown } from '../../ui/Markdown.tsx';
 import { Thumbnail } from '../attachments/Thumbnail.tsx';
 import { SetupItems } from '../projects/SetupItems.tsx';
 import { useOpenSession } from '../sessions/open-session.ts';
-import { Disclosure } from './Disclosure.tsx';
+import { Disclosure, FoundRowsContext } from './Disclosure.tsx';
 import type { ItemOf } from './rows.ts';
 import { ToolInput, ToolSubject } from './tools.tsx';
 import { Whole } from './Whole.tsx';
@@ -17,6 +17,7 @@ const foldedChars = 1500;
 export function UserPrompt({ item }: { item: ItemOf<'user'> }): ReactNode {
   const { id } = useOpenSession();
   const [folded, setFolded] = useState(item.text.length > 2 * foldedChars);
+  if (use(FoundRowsContext).includes(item.id) && folded) setFolded(false);
   return (
     <article
       aria-label="Your prompt"

@@ -92,3 +92,13 @@ export function buildRows(items: TranscriptItem[]): Row[] {
   }
   return top;
 }
+
+/** The ids of the rows that lead down to an item, ending with its own. Null when it is in none. */
+export function rowsTo(rows: Row[], itemId: string): string[] | null {
+  for (const row of rows) {
+    if (row.id === itemId) return [row.id];
+    const below = row.kind === 'call' && rowsTo(row.call.children, itemId);
+    if (below) return [row.id, ...below];
+  }
+  return null;
+}

@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
+import type { HitKind } from '../../../shared/api/search.ts';
+import { useComputer, useWorkspace } from '../../app/client/computer.ts';
+import { type Choice, Picker } from '../../ui/Menu.tsx';
+import { useAgents } from '../agents/store.ts';
+import { hitKinds } from './HitRow.tsx';
+import { wantedOf } from './wanted.ts';
+
+const orAny = <Value,>(label: string, choices: Choice<Value>[]): Choice<Value | null>[] => [
+  { value: null, label },
+  ...choices,
+];
+
+const kinds = orAny(
+  'All messages',
+  (Object.keys(hitKinds) as HitKind[]).map((value) => ({ value, label: hitKinds[value].many })),
+);
+const times = orAny('Any time', [
+  { value: 1, label: 'Past day' },
+  { value: 7, label: 'Past week' },
+  { value: 30, label: 'Past month' },
+  { value: 365, label: 'Past year' },
+]);
+
+export function Filters(): ReactNode {
+  const store = wantedOf(useComputer());
+  const wanted = useStore(store);
+  const set = store.setState;
+  const projects = orAny(
+    'All projects',
+    useWorkspace((workspace) => workspace.projects).map(({ id, name }) => ({ value: id, label: name })),
+  );
+  // Those that are no longer installed have a history too.
+  const agents = orAny(
+    'All agents',
+    (useAgents().agents ?? []).map(({ agent, label }) => ({ value: agent, label })),
+  );
+  return (
+    <>
+      <Picker
+        label="Project"
+        value={wanted.projectId}
+        choices={projects}
+        onChange={(projectId) => set({ projectId })}
+      />
+      <Picker label="Kind" value={wanted.kind} choices={kinds} onChange={(kind) => set({ kind })} />
+      <Picker label="Agent" value={wanted.agent} choices={agents} onChange={(agent) => set({ agent })} />
+      <Picker label="Time" value={wanted.days} choices={times} onChange={(days) => set({ days })} />
+    </>
+  );
+}

@@ -1,0 +1,24 @@
+import { createStore } from 'zustand';
+import type { HitKind } from '../../../shared/api/search.ts';
+import { type Computer, perComputer } from '../../app/client/computer.ts';
+import { show } from '../../app/navigation.ts';
+
+export interface Wanted {
+  query: string;
+  projectId: number | null;
+  kind: HitKind | null;
+  agent: string | null;
+  days: number | null;
+}
+
+export const NO_FILTERS = { projectId: null, kind: null, agent: null, days: null };
+
+/** Kept outside the page, so that it is the same on coming back from a hit. */
+export const wantedOf = perComputer(() => createStore<Wanted>(() => ({ query: '', ...NO_FILTERS })));
+
+/** A new query drops the filters, which were for the last one. */
+export function showSearch(computer: Computer, query: string): void {
+  const wanted = wantedOf(computer);
+  if (wanted.getState().query !== query) wanted.setState({ query, ...NO_FILTERS });
+  show(computer, { kind: 'search' });
+}
