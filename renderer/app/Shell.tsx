@@ -1,5 +1,6 @@
 import { lazy, type ReactNode, Suspense, useLayoutEffect } from 'react';
 import { useStore } from 'zustand';
+import { Outside } from '../features/headless/Outside.tsx';
 import { Merging } from '../features/landing/Merging.tsx';
 import { useNotifications } from '../features/notifications/useNotifications.ts';
 import { useVisit } from '../features/overview/absence.ts';
@@ -95,6 +96,7 @@ export function Shell(): ReactNode {
       <StatusBar />
       <Organising />
       <Merging />
+      <Outside />
       <Dialogs />
     </div>
   );

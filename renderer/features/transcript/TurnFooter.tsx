@@ -5,6 +5,7 @@ import { Button } from '../../ui/Button.tsx';
 import { between, count, dollars, duration, facts, localTime, tokens } from '../../ui/format.ts';
 import type { Rewinding } from '../rewind/useRewind.tsx';
 import { useSessionState } from '../sessions/open-session.ts';
+import { isReadOnly } from '../sessions/status.tsx';
 
 const outcomes = {
   completed: null,
@@ -21,7 +22,7 @@ interface TurnFooterProps {
 
 export function TurnFooter({ turn, onChanges, rewinding }: TurnFooterProps): ReactNode {
   const { number, startedAt, completedAt, fileCount, costUsd, outcome } = turn;
-  const canRewind = useSessionState(({ session, turnCount }) => !session?.archived && number < turnCount);
+  const canRewind = useSessionState(({ session, turnCount }) => !isReadOnly(session) && number < turnCount);
   return (
     <div className="row mt-1 mb-2.5 h-6 text-dim text-small">
       <span title={localTime(completedAt ?? startedAt)} className="truncate">
@@ -64,12 +65,12 @@ export function TurnFooter({ turn, onChanges, rewinding }: TurnFooterProps): Rea
 }
 
 export function Rewound({ text, onUndo }: { text: string; onUndo(): void }): ReactNode {
-  const archived = useSessionState(({ session }) => session?.archived);
+  const readOnly = useSessionState(({ session }) => isReadOnly(session));
   return (
     <p className="flex items-baseline gap-2 py-0.75 text-dim text-tool">
       <History className="translate-y-0.5" />
       {text}
-      {!archived && (
+      {!readOnly && (
         <Button look="link" title="Go back to just before this" onClick={onUndo}>
           Undo
         </Button>
