@@ -7,7 +7,7 @@ import type { Runner } from '../sessions/runner.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { catchUp } from './catch-up.ts';
 import { openSession } from './open.ts';
-import { locate, type Place, projectAt } from './place.ts';
+import { locate, projectAt } from './place.ts';
 import { NO_START, snapshotStart } from './snapshots.ts';
 import { afterEvent } from './state.ts';
 import {
@@ -111,7 +111,6 @@ export class Follower {
     }
 
     const place = await locate(deps.git, cwd);
-    if (await this.#isHandedOverAt(place, event)) return null;
     const conversation: Conversation = {
       native_id: nativeId,
       agent: await this.#agentOf(event),
@@ -134,12 +133,6 @@ export class Follower {
     await deps.db.write((tx) => saveConversation(tx, conversation));
     this.offersChanged.emit();
     return null;
-  }
-
-  /** An agent's own interface, opened by Crystal, tells its hooks of a conversation before Crystal knows the id. */
-  async #isHandedOverAt({ root }: Place, { agent }: HookEvent): Promise<boolean> {
-    const rows = await Promise.all(this.#sessions.handedOver().map((report) => report.row()));
-    return rows.some((row) => row.worktree_path === root && row.agent.split(':')[0] === agent.split(':')[0]);
   }
 
   /** Only the profile whose logs hold a conversation can go on with it. */

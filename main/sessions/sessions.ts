@@ -60,11 +60,6 @@ export class Sessions {
     return [...this.#runners.values()].map(({ report }) => report).filter(({ requests }) => requests.list().length > 0);
   }
 
-  /** Those whose agent is in its own interface. */
-  handedOver(): Report[] {
-    return [...this.#runners.values()].filter((runner) => runner.handedOver).map(({ report }) => report);
-  }
-
   async runner(id: string): Promise<Runner> {
     const known = this.#runners.get(id);
     if (known) return known;
