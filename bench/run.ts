@@ -20,6 +20,7 @@ const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = 
   diff,
   radar,
   migrate,
+  search,
   hook,
   search,
 };

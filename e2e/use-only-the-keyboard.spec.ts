@@ -85,7 +85,12 @@ test('the main job needs no mouse: add, prompt, approve, review, find, reuse, ar
     await expect(crystal.prompt).toHaveValue('Draft\n\nAnd the refunds\n[[say Refunds too.]]');
     await expect(crystal.prompt).toBeFocused();
 
-    await fromPalette(page, 'tax.txt rounded', 'Search prompts');
+    await keyboard.press('ControlOrMeta+K');
+    await keyboard.type('tax.txt rounded');
+    await expect(highlighted(page)).toContainText('Search all messages');
+    await keyboard.press('ArrowDown');
+    await expect(highlighted(page)).toContainText('Search prompts');
+    await keyboard.press('Enter');
     await expect(page.getByRole('option')).toHaveCount(1);
     await expect(highlighted(page)).toContainText('Round the <b>tax</b>');
     await keyboard.press('Enter');

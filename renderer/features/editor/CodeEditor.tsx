@@ -28,7 +28,13 @@ const basics: Extension = [
   indentOnInput(),
   bracketMatching(),
   search({ top: true }),
-  keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
+  // The window has its own use for the key that finds.
+  keymap.of([
+    ...defaultKeymap,
+    ...historyKeymap,
+    ...searchKeymap.map((binding) => ({ ...binding, stopPropagation: binding.key === 'Mod-f' })),
+    indentWithTab,
+  ]),
 ];
 
 export function CodeEditor({ path, text, onChange, wanted, onArrived }: CodeEditorProps): ReactNode {

@@ -2,12 +2,14 @@ import { type ReactNode, useEffect, useState } from 'react';
 import type { HookFile } from '../../../shared/api/hooks.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
+import { showDialog } from '../../app/navigation.ts';
 import { Button } from '../../ui/Button.tsx';
 import { SavedSwitch, Section } from '../../ui/fields.tsx';
 import { count, facts, timeAgo } from '../../ui/format.ts';
 import { Message } from '../../ui/Message.tsx';
 import { FailureNotice } from '../../ui/Notice.tsx';
 import { attempt } from '../../ui/toasts.tsx';
+import { showImport } from '../headless/state.ts';
 
 const LOOK_EVERY_MS = 2000;
 
@@ -104,6 +106,16 @@ export function HookSettings(): ReactNode {
           Add it to the rest
         </Button>
       )}
+      <Button
+        look="small"
+        className="self-start"
+        onClick={() => {
+          showDialog(computer, null);
+          showImport(computer);
+        }}
+      >
+        Import past conversations…
+      </Button>
       <Events />
     </>
   );

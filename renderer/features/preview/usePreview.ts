@@ -1,6 +1,7 @@
 import { useUiState } from '../../app/client/computer.ts';
 import { usePane } from '../../app/navigation.ts';
 import { useSession } from '../sessions/open-session.ts';
+import { isReadOnly } from '../sessions/status.tsx';
 
 interface Preview {
   open: boolean;
@@ -12,13 +13,15 @@ interface Preview {
 
 /** The preview of the session in view. It borrows the room of the changes, and gives that back. */
 export function usePreview(): Preview {
-  const { id, archived } = useSession();
+  const session = useSession();
+  const { id } = session;
+  const readOnly = isReadOnly(session);
   const changes = usePane('changes');
   const [open, setOpen] = useUiState(`session.${id}.preview.open`, false);
   const [address, setAddress] = useUiState(`session.${id}.preview.address`, '');
   const [borrowed, setBorrowed] = useUiState('pane.changes.lent', false);
   return {
-    open: open && !archived,
+    open: open && !readOnly,
     address,
     show(wanted) {
       if (wanted) setAddress(wanted);

@@ -10,6 +10,7 @@ import { Dialog } from '../../ui/Dialog.tsx';
 import { attempt, toastFailure } from '../../ui/toasts.tsx';
 import { addToDraft, hasDraft } from '../sessions/composer/draft-actions.ts';
 import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
+import { isReadOnly } from '../sessions/status.tsx';
 
 export interface Rewinding {
   to(turn: number): void;
@@ -59,7 +60,7 @@ export function useRewind(): [Rewinding, ReactNode] {
   const computer = useComputer();
   const { id } = useOpenSession();
   const turnCount = useSessionState((state) => state.turnCount);
-  const archived = useSessionState(({ session }) => session?.archived);
+  const readOnly = useSessionState(({ session }) => isReadOnly(session));
   const [question, setQuestion] = useState<Question | null>(null);
 
   function run(move: Move, confirmed = false): void {
@@ -87,9 +88,9 @@ export function useRewind(): [Rewinding, ReactNode] {
     run((confirmed) => computer.call('rewind.undo', { id, rewindId, confirmed }));
   useActions('Session', [
     turnCount > 0 && { title: 'Fork', hint: 'From the last turn', run: () => fork() },
-    turnCount > 0 && !archived && { title: 'Rewind the last turn', run: () => to(turnCount - 1) },
-    turnCount > 0 && !archived && { title: 'Rewind the edits made since the last turn', run: () => to(turnCount) },
-    !archived && { title: 'Undo the last rewind', run: () => undo() },
+    turnCount > 0 && !readOnly && { title: 'Rewind the last turn', run: () => to(turnCount - 1) },
+    turnCount > 0 && !readOnly && { title: 'Rewind the edits made since the last turn', run: () => to(turnCount) },
+    !readOnly && { title: 'Undo the last rewind', run: () => undo() },
   ]);
 
   return [{ to, undo, fork }, question && <QuestionDialog question={question} onClose={() => setQuestion(null)} />];

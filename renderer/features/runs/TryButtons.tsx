@@ -10,6 +10,7 @@ import { MenuItem } from '../../ui/Menu.tsx';
 import { toastFailure } from '../../ui/toasts.tsx';
 import { usePreview } from '../preview/usePreview.ts';
 import { useSession } from '../sessions/open-session.ts';
+import { isReadOnly } from '../sessions/status.tsx';
 import { RunButton } from './RunButton.tsx';
 
 /** As the header narrows they lose their words, and at last leave only the menu, which has them all. */
@@ -61,5 +62,5 @@ function Buttons(): ReactNode {
 
 /** The ways to try a session's work, for its header. */
 export function TryButtons(): ReactNode {
-  return useSession().archived ? null : <Buttons />;
+  return isReadOnly(useSession()) ? null : <Buttons />;
 }

@@ -5,6 +5,7 @@ import { shortcutLabel } from '../../app/shortcuts.ts';
 import { Boundary } from '../../ui/Boundary.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { useSession } from '../sessions/open-session.ts';
+import { isReadOnly } from '../sessions/status.tsx';
 import type { DrawerExtension } from './extension.ts';
 import type { SessionTerminals } from './useTerminals.ts';
 
@@ -13,7 +14,7 @@ const drawerModule = import('./TerminalDrawer.tsx');
 const TerminalDrawer = lazy(async () => ({ default: (await drawerModule).TerminalDrawer }));
 
 export function TerminalButton({ terminals: { open, toggle } }: { terminals: SessionTerminals }): ReactNode {
-  if (useSession().archived) return null;
+  if (isReadOnly(useSession())) return null;
   return (
     <Button
       aria-expanded={open}

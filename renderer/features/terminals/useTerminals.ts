@@ -7,7 +7,7 @@ import { focusComposer } from '../../app/navigation.ts';
 import { attempt } from '../../ui/toasts.tsx';
 import { useAgent } from '../agents/store.ts';
 import { useOpenSession, useSession } from '../sessions/open-session.ts';
-import { isWorking } from '../sessions/status.tsx';
+import { isReadOnly, isWorking } from '../sessions/status.tsx';
 import { changeDrawer, focusTerminal, hideDrawer, openTab, useDrawer, useTabs, wasEverOpened } from './tabs.ts';
 
 /** The terminals of the session in view, and what can be done with them whether or not the drawer is open. */
@@ -27,14 +27,15 @@ export interface SessionTerminals {
 export function useTerminals(): SessionTerminals {
   const computer = useComputer();
   const session = useSession();
-  const { id, archived, terminalOnly } = session;
+  const { id, terminalOnly } = session;
+  const readOnly = isReadOnly(session);
   const drawer = useDrawer(id);
   const tabs = useTabs(id);
   const agent = useAgent(session.agent);
   const agentLabel = agent?.label ?? 'the agent';
   const selected = tabs?.find((tab) => tab.id === drawer.selectedId) ?? tabs?.at(-1);
   const agentTab = tabs?.find(({ key }) => key === AGENT_TAB);
-  const open = drawer.open && !archived;
+  const open = drawer.open && !readOnly;
 
   const openShell = (): void => void openTab(computer, id, 'shell');
   const openAgent =
@@ -51,7 +52,7 @@ export function useTerminals(): SessionTerminals {
   const shown = useRef<TerminalTab>(undefined);
   const onTabs = useEffectEvent((now: TerminalTab[]): void => {
     const gone = shown.current && !now.some((tab) => tab.id === shown.current?.id) ? shown.current : null;
-    if (terminalOnly && !archived && !wasEverOpened(computer, id)) enter();
+    if (terminalOnly && !readOnly && !wasEverOpened(computer, id)) enter();
     if (!gone || !open || drawer.opening) return;
     if (gone.key === AGENT_TAB) changeDrawer(computer, id, { maximised: false });
     // The keyboard was in the terminal that has just gone.
@@ -75,11 +76,11 @@ export function useTerminals(): SessionTerminals {
   }, [busy, noteEdits]);
 
   const toggle = open ? hide : enter;
-  useCommand('toggle-terminal', archived ? null : toggle);
-  useCommand('new-terminal', archived ? null : openShell);
+  useCommand('toggle-terminal', readOnly ? null : toggle);
+  useCommand('new-terminal', readOnly ? null : openShell);
   useActions('Terminal', [
     open && { title: 'Go to the terminal', run: enter },
-    !archived && openAgent && { title: `Open ${agentLabel} in a terminal`, hint: 'its own interface', run: openAgent },
+    !readOnly && openAgent && { title: `Open ${agentLabel} in a terminal`, hint: 'its own interface', run: openAgent },
     agentTab && { title: `Hand ${agentLabel} back to Crystal`, run: () => close(agentTab) },
   ]);
   return { open, maximised: open && drawer.maximised, tabs, selected, agentLabel, toggle, openShell, openAgent, close };
