@@ -20,7 +20,6 @@ const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = 
   diff,
   radar,
   migrate,
-  search,
   hook,
   search,
 };

@@ -38,7 +38,9 @@ test('a session is exported, backed up and restored, space is reclaimed, and a m
 
   const later = await test.step('back up, work on, and restore', async () => {
     const db = new Sqlite(join(String(sandbox.env.CRYSTAL_HOME), 'sessions.db'));
-    db.exec("INSERT INTO hook_outbox (created_at) VALUES (datetime('now', '-2 hours'))").close();
+    db.exec(
+      "INSERT INTO hook_outbox (created_at, next_attempt_at) VALUES (datetime('now', '-2 hours'), '2999-01-01 00:00:00')",
+    ).close();
     await showStorage();
     await crystal.button('Back up now', settings).click();
     const backups = settings.getByRole('list', { name: 'Backups' });

@@ -10,7 +10,7 @@ test('queue prompts during a turn, edit one, withdraw one, stop, and resume', as
   await crystal.send('Second');
   await crystal.send('Third');
   const queued = crystal.queue.getByRole('listitem');
-  await expect(queued).toHaveText(['Second', 'Third']);
+  await expect(queued).toHaveText([/^Second/, /^Third/]);
 
   await crystal.button('Edit', queued.first()).click();
   await crystal.queue.getByRole('textbox').fill('Second, edited [[say Brief]]');

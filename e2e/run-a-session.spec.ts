@@ -13,7 +13,7 @@ test('add a repository, prompt, approve a command, read the diff, follow up, qui
   });
   await crystal.open();
   await expect(crystal.page.getByRole('heading', { name: 'Welcome to Crystal' })).toBeVisible();
-  await expect(crystal.page.getByLabel('Ready', { exact: true })).toHaveCount(2);
+  await expect(crystal.page.getByLabel('Ready', { exact: true })).toHaveCount(5);
   await crystal.button('Add a project').click();
   await crystal.page.getByLabel('Repository folder').fill(repository.path);
   await crystal.page.keyboard.press('Enter');

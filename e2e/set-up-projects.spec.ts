@@ -84,7 +84,7 @@ test('settings shape a new session, and removing the project leaves its branches
   await page.getByLabel('System prompt').fill('Always be brief.');
   await page.getByLabel('Theme').selectOption('Dark');
   await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(16, 17, 20)');
-  await page.getByRole('tab', { name: 'Agents' }).click();
+  await page.getByRole('tab', { name: 'Agents', exact: true }).click();
   await page.getByLabel('Anthropic API key').fill('made-up-key');
   await crystal.button('Done').click();
 

@@ -69,6 +69,8 @@ test('a prompt whose acknowledgement is lost stays in the composer, and runs onc
 
 test('a draft typed while disconnected is kept, even through a reload @browser', async ({ crystal }) => {
   await crystal.openProject();
+  // The page loads the rest of its code ahead of need.
+  await crystal.page.waitForLoadState('networkidle');
   await crystal.host.kill();
   await crystal.prompt.fill('Typed in the dark');
   await crystal.prompt.press('Enter');

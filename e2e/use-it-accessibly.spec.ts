@@ -5,7 +5,7 @@ import { call, neverAsk, test } from './support/fixtures.ts';
 test('the main screens meet WCAG AA in both themes', async ({ crystal }) => {
   await crystal.open();
   const { page } = crystal;
-  await expect(page.getByLabel('Ready', { exact: true })).toHaveCount(2);
+  await expect(page.getByLabel('Ready', { exact: true })).toHaveCount(5);
   await expectAccessible(page, 'first run');
   await crystal.button('Add a project').click();
   await expectAccessible(page, 'adding a project');

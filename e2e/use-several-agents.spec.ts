@@ -6,7 +6,7 @@ import { neverAsk, test } from './support/fixtures.ts';
 
 async function openSettings(crystal: Crystal, page: string): Promise<void> {
   await crystal.button('Settings').click();
-  await crystal.page.getByRole('tab', { name: page }).click();
+  await crystal.page.getByRole('tab', { name: page, exact: true }).click();
 }
 
 test('Codex is steered, an approval is kept, and at its limit an added agent takes over', async ({ crystal }) => {
@@ -24,6 +24,10 @@ test('Codex is steered, an approval is kept, and at its limit an added agent tak
   await crystal.button('small Logged in', dialog).click();
   await expect(dialog.getByLabel('Environment')).toHaveValue('GREETING=Taken over\nA_TOKEN=(set)');
   await expectAccessible(page, 'agents');
+  await page.getByRole('tab', { name: 'Outside agents' }).click();
+  await dialog.getByLabel('Follow agents that I start myself').click();
+  await expect(dialog.getByRole('listitem', { name: 'Codex' })).toContainText('Hook installed');
+  await expectAccessible(page, 'hooks');
   await crystal.button('Done').click();
 
   await crystal.pick('Agent', 'Codex');
@@ -46,6 +50,7 @@ test('Codex is steered, an approval is kept, and at its limit an added agent tak
 
   await crystal.send('Go on\n[[limit 3600]]');
   await expect(crystal.transcript).toContainText('Codex is unavailable. This session goes on by itself');
+  await expect(crystal.footer(2)).toContainText('Usage limit');
   await expect(page.getByRole('contentinfo')).toContainText('Codex');
   await crystal.button('Hand to').click();
   await page.getByRole('menuitem', { name: 'small' }).click();

@@ -62,8 +62,8 @@ test("the outbox's backlog is told of, and only delivered rows are pruned", asyn
   core.change(`
     WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2500)
       INSERT INTO hook_outbox (created_at, delivered_at) SELECT '${ago(50)}', '${ago(49)}' FROM n;
-    INSERT INTO hook_outbox (created_at, delivered_at)
-      VALUES ('${ago(72)}', NULL), ('${ago(0)}', NULL), ('${ago(1)}', '${ago(1)}')`);
+    INSERT INTO hook_outbox (created_at, next_attempt_at, delivered_at)
+      VALUES ('${ago(72)}', '${ago(-1)}', NULL), ('${ago(0)}', NULL, NULL), ('${ago(1)}', NULL, '${ago(1)}')`);
   await core.restart();
   await expect.poll(watchHealth(core)).toMatchObject({ backlog: { depth: 2 } });
   await expect.poll(() => core.rows('SELECT id FROM hook_outbox').length).toBe(3);
