@@ -137,7 +137,7 @@ export async function search(sandbox: Sandbox): Promise<Comparison[]> {
         { query: 'the', projectId: small, kind: 'prompt' },
       ]),
       await searching(client, 'words, phrases, paths, identifiers and CJK', [
-        ...typed('fun', 'func', 'function tot', 'coba', wordAt(40_000), `the ${wordAt(40_000)}`, 'the to and that'),
+        ...typed('fun', 'func', 'function tot', 'coba', wordAt(40_000), `the ${wordAt(40_000)}`, 'that test file with'),
         ...typed(
           '"the order"',
           '"total return"',

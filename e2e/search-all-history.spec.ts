@@ -63,6 +63,7 @@ test('anything said is found from the palette, the results page, a transcript an
     expect(await crystal.control('search', 'C++', '--kind', 'command', '--project', 'shop')).toMatchObject([
       { sessionId: session.id, turn: 1, snippet: 'echo C++' },
     ]);
+    expect(await crystal.control('search', 'src/tax.ts', '--kind', 'path')).toHaveLength(1);
     expect(await crystal.control('search', 'invoice', '--limit', '450')).toHaveLength(450);
     expect(await crystal.control('search', '--', '-"NOT (')).toEqual([]);
   });

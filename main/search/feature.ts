@@ -16,6 +16,14 @@ export interface SearchFeature {
 const SEARCH_PATIENCE_MS = 30;
 const PROGRESS_PATIENCE_MS = 250;
 
+/** A file is named by each edit of it and by its turn's diff. The earliest stands for them all. */
+function withoutRepeats(hits: Hit[]): Hit[] {
+  const keyOf = (hit: Hit): string | number =>
+    hit.kind === 'path' ? JSON.stringify([hit.sessionId, hit.turn, hit.snippet]) : hit.id;
+  const earliest = new Map(hits.map((hit) => [keyOf(hit), hit]));
+  return hits.filter((hit) => earliest.get(keyOf(hit)) === hit);
+}
+
 export function startSearch(deps: SearchDeps): SearchFeature {
   const { db, agents } = deps;
   const indexer = new Indexer(deps);
@@ -39,7 +47,7 @@ export function startSearch(deps: SearchDeps): SearchFeature {
         const query = parseQuery(typed);
         return db.read((reader) => {
           const matches = findMatches(reader, query, { ...filters, limit: limit + 1 });
-          const hits = matches.slice(0, limit).flatMap((match) => hitOf(reader, match, query));
+          const hits = withoutRepeats(matches.slice(0, limit).flatMap((match) => hitOf(reader, match, query)));
           return { hits, hasMore: matches.length > limit, indexing };
         });
       },

@@ -75,7 +75,9 @@ export class Indexer {
     const { db, log } = this.#deps;
     try {
       while (!this.#closed && (await db.read(hasWork))) {
-        if (!(await this.#removeSome())) await this.#addSome();
+        // By turns, so that deleting a long session does not keep new messages from being found.
+        await this.#removeSome();
+        await this.#addSome();
         this.#failure = null;
         await sleep(BETWEEN_BATCHES_MS);
       }
@@ -92,19 +94,19 @@ export class Indexer {
   }
 
   /** The cost of removing falls at the commit, so the count follows the time that the last one took. */
-  async #removeSome(): Promise<boolean> {
+  async #removeSome(): Promise<void> {
     const { db } = this.#deps;
-    if (!(await db.read((reader) => reader.get(ORPHANS, 1)))) return false;
+    if (!(await db.read((reader) => reader.get(ORPHANS, 1)))) return;
     const start = performance.now();
     await db.write((tx) => removeOrphans(tx, this.#removedAtOnce));
     const wasQuick = performance.now() - start < 2 * SLICE_MS;
     this.#removedAtOnce = Math.min(Math.ceil(this.#removedAtOnce * (wasQuick ? 1.5 : 0.5)), 100);
-    return true;
   }
 
   /** Reads and splits outside any transaction, a few milliseconds at a time. */
   async #addSome(): Promise<void> {
     const { db } = this.#deps;
+    await nextTurn();
     const waiting = await db.write(nextWaiting);
     if (!waiting) return;
     const entries: Entry[] = [];

@@ -10,6 +10,7 @@ import { addEntries, entryOf } from './entries.ts';
 import { findMatches } from './match.ts';
 import type { Message } from './messages.ts';
 import { snippetOf } from './snippet.ts';
+import { COMMON, endingsOf } from './starts.ts';
 
 const sqlite = new Sqlite(':memory:');
 afterAll(() => void sqlite.close());
@@ -46,7 +47,7 @@ test.each([
   ['foo-bar', 'run --[foo-bar]'],
   ['foo-bar', 'call [fooBar]()'],
   ['src/a.ts', 'see /shop/[src/a.ts]:12'],
-  ['src/ca', 'see [src/cart]/total.ts'],
+  ['src/car', 'see [src/cart]/total.ts'],
   ['NOT', 'do [not] merge'],
   ['a OR b NEAR(c)', '[a] [or] [b] [near c]'],
   ['words:tax*', '[words: tax]'],
@@ -88,6 +89,7 @@ test.each([
   ['C++', 'in C and C#'],
   ['foo-bar', 'bar and foo'],
   ['src/a.ts', 'src/b.ts and a'],
+  ['src/a.ts', 'src/a.tsx'],
   ['tax NOT', 'the tax'],
   ['tax OR refund', 'the tax'],
   ['税订', '订单的税额'],
@@ -98,9 +100,19 @@ test.each([
   expect(indexed(text)(query)).toBe(false);
 });
 
-test('the start of a word finds it however many words start so', () => {
-  const finders = Array.from({ length: 60 }, (_, at) => indexed(`start${at}x`));
-  expect(finders.every((finds) => finds('start'))).toBe(true);
+test('a common word finds those that start with it too', () => {
+  const others = ['commonly', 'commonest', 'commoner', 'common2', 'commoné', 'commote', 'very commonly'].map(indexed);
+  const unlike = indexed('comma');
+  const outputId = tx.insert('session_outputs', { session_id: 'elsewhere', type: 'json', data: '' });
+  addEntries(tx, Array(COMMON).fill({ outputId, index: 0, at: '2025-01-02T00:00:00Z', words: 'common', others: '' }));
+  expect(endingsOf(tx, 'commo')).toContainEqual({ word: 'common', open: false });
+  expect(others.map((finds) => finds('commo'))).toEqual(others.map(() => true));
+  expect(others.map((finds) => finds('common'))).toEqual([true, true, true, true, true, false, true]);
+  expect([others.at(-1)?.('very-common'), unlike('commo')]).toEqual([true, false]);
+});
+
+test('a query that repeats itself stays small', () => {
+  expect(parseQuery('the.'.repeat(250))).toEqual([[{ tokens: ['the', 'the', 'the'], open: false }]]);
 });
 
 test('a snippet is one line around the first match', () => {

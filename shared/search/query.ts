@@ -13,6 +13,9 @@ export type Query = Phrase[][];
 /** Anything shorter is the start of too many words to be of use. */
 export const SHORTEST_START = 3;
 
+const MOST_TERMS = 16;
+const MOST_REPEATS = 3;
+
 const TERM = /["“„]([^"“”„]*)["“”]|[^\s"“”„]+/g;
 
 function phrasesOf(text: string, found: Token[], quoted: boolean): Phrase[] {
@@ -31,11 +34,22 @@ function phrasesOf(text: string, found: Token[], quoted: boolean): Phrase[] {
   const mayGoOn = !quoted && last.kind === 'word' && last.end === text.length;
   const phrase = (words: string[]): Phrase => ({
     tokens: words,
-    open: mayGoOn && (words.length > 1 || [...words.join('')].length >= SHORTEST_START),
+    open: mayGoOn && [...(words.at(-1) ?? '')].length >= SHORTEST_START,
   });
   // `GitHub` also finds `github`.
   const joined = first.others.find(({ start, end }) => start === first.start && end === last.end);
   return joined ? [phrase(tokens), phrase([joined.text])] : [phrase(tokens)];
+}
+
+/** Each token of a phrase is read by itself, so `the.the.the…` is cut where it would only cost time. */
+function upToRepeats(tokens: Token[]): Token[] {
+  const seen = new Map<string, number>();
+  const end = tokens.findIndex(({ text }) => {
+    const times = (seen.get(text) ?? 0) + 1;
+    seen.set(text, times);
+    return times > MOST_REPEATS;
+  });
+  return end < 0 ? tokens : tokens.slice(0, end);
 }
 
 /** Spaces part the terms, and double quotes keep words together. Nothing else has a meaning, so no text is refused. */
@@ -45,11 +59,11 @@ export function parseQuery(typed: string): Query {
   for (const { 0: whole, 1: quoted } of typed.slice(0, limits.searchQueryChars).matchAll(TERM)) {
     const text = quoted ?? whole;
     const tokens = [...tokensOf(text)];
-    const words = tokens.filter(({ kind }) => kind !== 'symbol');
+    const words = upToRepeats(tokens.filter(({ kind }) => kind !== 'symbol'));
     if (words.length > 0) ofWords.push(phrasesOf(text, words, quoted !== undefined));
     else ofSymbols.push(...tokens.map((token) => phrasesOf(text, [token], true)));
   }
   // Beside words, `=>` is left out, since the message may have no spaces around it.
   const terms = ofWords.length > 0 ? ofWords : ofSymbols;
-  return [...new Map(terms.map((term) => [JSON.stringify(term), term])).values()];
+  return [...new Map(terms.map((term) => [JSON.stringify(term), term])).values()].slice(0, MOST_TERMS);
 }

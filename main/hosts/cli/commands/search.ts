@@ -7,9 +7,11 @@ import { wholeNumber } from '../arguments.ts';
 import type { Context } from '../context.ts';
 import { shortTime } from '../layout.ts';
 import { safeLine, safeText } from '../safe-text.ts';
+import { projectOrAll } from './folders.ts';
 
 interface Options {
   project?: string;
+  everywhere?: boolean;
   session?: string;
   kind?: HitKind;
   agent?: string;
@@ -53,21 +55,24 @@ export function addSearchCommand(program: Command, context: Context): void {
   const { output } = context;
   program
     .command('search <query...>')
-    .description('find prompts, replies, commands and changed paths in every session, newest first')
-    .option('--project <project>', 'only in this project')
+    .description('find prompts, replies, commands and changed paths, newest first')
+    .option('--project <project>', 'default: the one around the working folder, or else all')
+    .addOption(new Option('--everywhere', "every project's, wherever you are").conflicts('project'))
     .option('--session <session>', 'only in this session')
     .addOption(new Option('--kind <kind>', 'only messages of this kind').choices(KINDS))
     .option('--agent <agent>', "only this agent's turns")
     .option('--days <n>', 'only the last days', wholeNumber(1))
     .option('--limit <n>', 'how many to print', wholeNumber(1), 20)
-    .action(async (words: string[], { project, session, kind, agent, days, limit }: Options) => {
-      const projectId = project === undefined ? undefined : (await context.project(project)).id;
+    .action(async (words: string[], { project, everywhere, session, kind, agent, days, limit }: Options) => {
+      const anyProject = everywhere || (session !== undefined && project === undefined);
+      const within = anyProject ? null : await projectOrAll(context, project);
       const sessionId = session === undefined ? undefined : (await context.session(session)).id;
       const since = days ? new Date(Math.max(Date.now() - days * DAY_MS, 0)).toISOString() : undefined;
       await waitForIndex(context);
-      const search = { query: words.join(' '), projectId, sessionId, kind, agent, since, limit };
+      const search = { query: words.join(' '), projectId: within?.id, sessionId, kind, agent, since, limit };
       const { hits, hasMore } = await readHits(context, search);
-      output.result(hits, () => hits.map(hitForPeople).join('\n') || 'Nothing has all of those words.');
+      const nothing = `Nothing${within ? ` in ${safeLine(within.name, 60)}` : ''} has all of those words.`;
+      output.result(hits, () => hits.map(hitForPeople).join('\n') || nothing);
       if (hasMore) output.note('There are older ones. Raise --limit to see them.');
     });
 }
