@@ -250,9 +250,10 @@ describe('starting', () => {
 });
 
 describe('quitting', () => {
-  test('closing the window with a turn running warns once, and can be cancelled', async () => {
+  test('a running turn keeps the computer awake, and closing the window warns once and can be cancelled', async () => {
     const { double, window } = await open();
     const { id } = await startWaitingTurn();
+    await expect.poll(() => [...double.powerSaveBlockers.values()]).toEqual(['prevent-app-suspension']);
     window.close();
     double.electron.app.quit();
     expect(double.dialogs.map(({ message }) => message)).toEqual(['Quit with 1 turn running?']);
@@ -265,6 +266,7 @@ describe('quitting', () => {
     await expect.poll(() => double.exitCode).toBe(0);
     expect(await ctl.json(['status'])).toMatchObject({ running: false });
     expect(await ctl.json(['show', id])).toMatchObject({ status: 'stopped' });
+    expect(double.powerSaveBlockers.size).toBe(0);
   });
 
   test('on macOS the app outlives its window, and opens another', async () => {
