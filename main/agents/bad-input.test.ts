@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { limits } from '../../shared/limits.ts';
@@ -40,6 +41,7 @@ describe.each(KINDS.map((kind) => [kind.base ?? 'an ACP agent', kind]))(
           name,
           command: writeProgram(join(core.sandbox.root, name), script),
         });
+        if (!script) writeFileSync(join(core.sandbox.root, name), '#!/no/such/interpreter\n');
         return core.run('Hello', { agent: base ? `${base}:${name}` : name });
       }
       async function expectOtherUndisturbed() {
@@ -64,8 +66,9 @@ describe.each(KINDS.map((kind) => [kind.base ?? 'an ACP agent', kind]))(
       await expectOtherUndisturbed();
     });
 
-    test('one that exits mid-message, is too old or never answers says so', async () => {
+    test('one that cannot be run, exits mid-message, is too old or never answers says so', async () => {
       const { run, expectOtherUndisturbed } = await start();
+      expect((await run(null)).error).toContain('could not be started');
       const cut = await run(`printf '{"type":"assi'; exit 3`);
       expect(cut).toMatchObject({ status: 'failed', remedy: 'retry' });
       expect(cut.error).toContain('exited with code 3 in the middle of a message');

@@ -13,6 +13,7 @@ import { type Conversation, claimStep, saveConversation } from './store.ts';
 
 /** A hook and the line of the log that it is about come in either order, and some hooks' times are whole seconds. */
 const ABOUT_THEN_MS = 1000;
+const TOLD_TURNS = 3;
 
 /** Does `work` in one transaction, and then tells of what it stored. `endedAt` is for work that may end a turn. */
 async function record(
@@ -33,8 +34,9 @@ async function record(
   if (last > 0) transcript.stored.emit({ sessionId: row.id, items, last });
   // The row has it already.
   report.takeActivity();
-  if (reopened) report.emit({ type: 'rewound' });
-  for (const id of turns) await report.publishTurn(id);
+  // Windows read the turns again, which for many is quicker than being told of each.
+  if (reopened || turns.size > TOLD_TURNS) report.emit({ type: 'rewound' });
+  for (const id of [...turns].slice(-TOLD_TURNS)) await report.publishTurn(id);
   return recorded;
 }
 
@@ -44,13 +46,13 @@ async function readOn(report: Report, from: Conversation): Promise<{ conversatio
   const result = { conversation: from, grew: false };
   if (!logs || !from.log_file) return result;
   for await (const part of readLog(from.log_file, { offset: from.log_offset, digest: from.log_digest })) {
-    const { lines, tooLong, place, modifiedAt } = part;
+    const { lines, damaged, place, modifiedAt } = part;
     const steps = lines.flatMap((line) => logs.steps(line));
     result.conversation = { ...from, log_offset: place.offset, log_digest: place.digest };
     const endedAt = steps.find(({ type }) => type === 'turn-ended')?.at ?? null;
     const { lastOutputId } = await record(report, endedAt, (recorder, tx) => {
-      if (tooLong > 0 && claimStep(tx, report.id, `too long ${place.offset}`)) {
-        const text = "A line of the agent's log was too long to read, and is left out here.";
+      if (damaged && claimStep(tx, report.id, `damaged ${place.offset}`)) {
+        const text = "A line of the agent's log is damaged or too long, and is left out here.";
         recorder.note({ kind: 'warning', text, detail: null, remedy: null }, storedTime(modifiedAt));
       }
       for (const step of steps) {
@@ -80,7 +82,10 @@ function standing(tx: Transaction, recorder: Recorder, row: SessionRow, conversa
   const outcome = turn?.outcome ?? (state === 'stop' || row.status === 'completed' ? 'completed' : 'stopped');
   const isClosed = state === 'end' || row.archived === 1;
   const began = recorder.inTurn && turn ? storedTime(new Date(turn.startedAt)) : (row.run_started_at ?? heardAt);
+  // As when the user only opened the agent, or cleared it and left.
+  const endsEmpty = isClosed && row.lifecycle_status === 'headless' && !turn && outcome === 'stopped';
   return {
+    ...(endsEmpty && { archived: 1 }),
     status: works && !row.archived ? 'running' : outcome === 'interrupted' ? 'stopped' : outcome,
     run_started_at: works && !row.archived ? began : null,
     asks_outside: works && !isClosed && state === 'waiting' && isLatest ? 1 : 0,

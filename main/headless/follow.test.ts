@@ -138,6 +138,32 @@ test('a half-written line waits, late words join their turn, and a cut log or a 
   expect(core.rows('SELECT * FROM conversation_messages')).toHaveLength(6);
 });
 
+test('commands begin no turn, words typed meanwhile join theirs, and a session with no prompt leaves the sidebar', async () => {
+  const { core, repo } = await startWithProject();
+  const claude = new OutsideClaude(core.sandbox, repo.path);
+  claude.write(claude.line('user', '<command-name>/clear</command-name>'));
+  claude.tell('SessionStart');
+  expect(await heard(core)).toMatchObject({ archived: false, attention: null });
+  claude.tell('SessionEnd');
+  expect(await heard(core)).toMatchObject({ archived: true });
+
+  const attachment = { type: 'queued_command', commandMode: 'prompt', prompt: 'And the tests' };
+  claude.tell('SessionStart');
+  claude.write(
+    claude.line(
+      'user',
+      '<command-message>review</command-message>\n<command-name>/review</command-name><command-args>tax</command-args>',
+    ),
+    `${JSON.stringify({ type: 'attachment', attachment })}\n`,
+    claude.line('user', '[Request interrupted by user]'),
+  );
+  claude.tell('PostToolUse');
+  const session = await heard(core);
+  expect(session).toMatchObject({ archived: false, name: '/review tax' });
+  expect(await core.said(session, 'user')).toEqual(['/review tax', 'And the tests']);
+  expect(await turnsOf(core, session)).toMatchObject([{ outcome: 'stopped' }]);
+});
+
 test('a repository that is no project is offered, and adding it brings its sessions', async () => {
   const core = await startCore();
   const repo = createRepository(core.sandbox, { name: 'shop' });

@@ -156,7 +156,7 @@ export class Recorder {
       if (item.kind === 'user' || item.kind === 'assistant')
         addMessage(this.#tx, place, item.kind, item.text, timestamp);
       this.items.push(shorten(item));
-      this.#changes.last_activity = timestamp;
+      if (this.turn) this.#changes.last_activity = timestamp;
       this.#changes.last_output = previewOf(item) ?? this.#changes.last_output;
     }
     this.lastOutputId = id;

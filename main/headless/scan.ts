@@ -10,7 +10,7 @@ import type { Watch } from '../git/runner.ts';
 import { isInside } from '../lib/paths.ts';
 import type { SessionDeps } from '../sessions/deps.ts';
 import { locate, type Place } from './place.ts';
-import { conversationOf, deletedAt, isOwnWorktree, isTaken } from './store.ts';
+import { conversationOf, deletedAt, isOwnWorktree, isTaken, readSoFar } from './store.ts';
 
 export interface FoundLog extends LogHeading {
   agent: Agent;
@@ -47,15 +47,17 @@ async function logFiles(agents: Agent[]): Promise<Map<string, { agent: Agent; lo
   return files;
 }
 
-/** The conversations in the agents' own logs, oldest first, less Crystal's own and the deleted. */
+/** The conversations in the agents' own logs, oldest first, less Crystal's own, the deleted and those read whole. */
 export async function scanLogs(
   { db, git, home }: SessionDeps,
   agents: Agent[],
   { signal, onProgress }: Partial<Watch>,
 ): Promise<{ found: FoundLog[]; warnings: string[] }> {
+  const offsets = await db.read(readSoFar);
   const places = new Map<string, Place>();
   async function inspect(file: string, agent: Agent, logs: AgentLogs): Promise<FoundLog | null> {
-    const heading = await headingOf(logs, file);
+    const { size, mtime: modifiedAt } = await stat(file);
+    const heading = offsets.get(file) !== size && (await headingOf(logs, file));
     if (!heading) return null;
     const { nativeId, cwd } = heading;
     const place = places.get(cwd) ?? (await locate(git, cwd));
@@ -66,7 +68,7 @@ export async function scanLogs(
       isOurs: isTaken(reader, nativeId) || !!deletedAt(reader, nativeId) || isOwnWorktree(reader, place.root),
     }));
     if (!sessionId && (isOurs || isInside(home.worktrees, place.root))) return null;
-    return { ...heading, agent, file, place, sessionId, modifiedAt: (await stat(file)).mtime };
+    return { ...heading, agent, file, place, sessionId, modifiedAt };
   }
 
   const files = [...(await logFiles(agents))];

@@ -18,7 +18,9 @@ function movesOn({ state, heard_at: heardAt }: Conversation, { kind, at }: Told)
 /** What is known once a hook has told this. Telling it again, or something older, changes nothing. */
 export function afterEvent(conversation: Conversation, event: Told): Conversation {
   const isNewest = storedTime(event.at) >= conversation.heard_at;
-  const log_file = (isNewest && event.logFile) || conversation.log_file || event.logFile;
+  // A subagent's tool call may name the subagent's log.
+  const namesLog = isNewest && event.kind !== 'activity' && event.kind !== 'waiting';
+  const log_file = (namesLog && event.logFile) || conversation.log_file || event.logFile;
   return {
     ...conversation,
     ...(log_file !== conversation.log_file && { log_file, ...UNREAD }),

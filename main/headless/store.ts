@@ -30,6 +30,12 @@ export const conversationOf = (reader: Reader, nativeId: string): Conversation |
 export const conversationOfSession = (reader: Reader, sessionId: string): Conversation | undefined =>
   reader.get(`${SELECT} WHERE session_id = ?`, sessionId);
 
+/** How far each log that has a session has been read. */
+export const readSoFar = (reader: Reader): Map<string | null, number> =>
+  new Map(
+    reader.all<Conversation>(`${SELECT} WHERE session_id IS NOT NULL`).map((row) => [row.log_file, row.log_offset]),
+  );
+
 export const withoutProject = (reader: Reader): Conversation[] =>
   reader.all(`${SELECT} WHERE session_id IS NULL ORDER BY heard_at`);
 

@@ -5,6 +5,7 @@ import type { AgentDeps } from '../agent.ts';
 import { type AgentLogs, inHome, LoggedTime, type LogStep } from '../logs/logs.ts';
 import { digestOf } from '../logs/read-log.ts';
 import { Maybe, Text } from '../reading.ts';
+import { Interjection } from './read.ts';
 
 const Flag = z.boolean().catch(false);
 const Blocks = z.preprocess(
@@ -13,7 +14,7 @@ const Blocks = z.preprocess(
 );
 
 const Line = z.object({
-  type: z.enum(['user', 'assistant', 'system', 'cost-state']),
+  type: z.enum(['user', 'assistant', 'system', 'attachment', 'cost-state']),
   subtype: Text,
   uuid: Maybe,
   timestamp: LoggedTime,
@@ -55,6 +56,8 @@ function stepsOf(stored: unknown): LogStep[] {
   switch (line.type) {
     case 'cost-state':
       return [{ ...step, type: 'cost', usd: line.totalCostUSD }];
+    case 'attachment':
+      return Interjection.safeParse(stored).success ? [said] : [];
     case 'system':
       return line.subtype === 'compact_boundary' ? [said] : [];
     case 'user': {

@@ -45,6 +45,11 @@ const Message = z.object({
 });
 type Message = z.infer<typeof Message>;
 
+/** How Claude's log has what the user typed in the middle of a turn. */
+export const Interjection = z.object({
+  attachment: z.object({ type: z.literal('queued_command'), commandMode: z.literal('prompt'), prompt: Content }),
+});
+
 const Status = Todo.shape.status.catch(null);
 const TodoList = z.array(z.object({ content: Text, status: Status })).catch([]);
 const CreatedTask = z.object({ id: z.string(), subject: z.string() });
@@ -177,5 +182,11 @@ function entriesOf(message: Message, cwd: string): Entry[] | null {
 export function readClaudeMessage(stored: unknown, cwd: string): ReadEntry[] | null {
   const message = Message.safeParse(stored).data;
   if (!message) return null;
-  return entriesOf(message, cwd)?.map((entry) => ({ entry, parentToolId: message.parent_tool_use_id })) ?? null;
+  const typed = message.type === 'attachment' && Interjection.safeParse(stored).data?.attachment.prompt;
+  return (
+    (typed ? readTyped(typed) : entriesOf(message, cwd))?.map((entry) => ({
+      entry,
+      parentToolId: message.parent_tool_use_id,
+    })) ?? null
+  );
 }

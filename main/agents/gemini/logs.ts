@@ -64,7 +64,7 @@ function callUpdate({ id, name, args }: Call): object {
 function resultUpdate({ id, status, resultDisplay, result }: Call): object {
   const { output = '', error = '' } = result[0]?.functionResponse.response ?? {};
   const failed = status !== 'success' || /^Exit Code: -?[1-9]/m.test(output);
-  const rawOutput = resultDisplay || error || output;
+  const rawOutput = resultDisplay || error || output.replace(/^<untrusted_context>\n|\n<\/untrusted_context>$/g, '');
   return { sessionUpdate: 'tool_call_update', toolCallId: id, status: failed ? 'failed' : 'completed', rawOutput };
 }
 

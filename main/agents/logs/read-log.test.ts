@@ -12,7 +12,7 @@ function follow(name = 'log.jsonl') {
   async function readOn() {
     const parts = await Array.fromAsync(readLog(path, place));
     place = parts.at(-1)?.place ?? place;
-    return parts.flatMap(({ lines, tooLong }) => [...(tooLong ? ['too long'] : []), ...lines]);
+    return parts.flatMap(({ lines, damaged }) => [...(damaged ? ['damaged'] : []), ...lines]);
   }
   return { path, readOn };
 }
@@ -44,7 +44,7 @@ test('a log that was cut, or rewritten to any length, is read from its start', a
   appendFileSync(path, '{"n":3}\n');
   expect(await readOn()).toEqual([{ n: 3 }]);
   writeFileSync(path, '{"n":4}\nnonsense\n{"n":5}\n{"n":6}');
-  expect(await readOn()).toEqual([{ n: 4 }, { n: 5 }, { n: 6 }]);
+  expect(await readOn()).toEqual(['damaged', { n: 4 }, { n: 5 }, { n: 6 }]);
   expect(await readOn()).toEqual([]);
 });
 
@@ -52,7 +52,7 @@ test('a long line is read, one over the limit is told of, and a folder is no log
   const { path, readOn } = follow();
   const line = (length) => `{"text":"${'x'.repeat(length)}"}\n`;
   writeFileSync(path, line(600_000) + line(limits.agentMessageBytes + 600_000) + line(1));
-  expect((await readOn()).map((each) => each.text?.length ?? each)).toEqual([600_000, 'too long', 1]);
+  expect((await readOn()).map((each) => each.text?.length ?? each)).toEqual([600_000, 'damaged', 1]);
   expect(await Array.fromAsync(readLog(join(path, '..')))).toEqual([]);
 });
 

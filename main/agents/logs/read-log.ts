@@ -12,8 +12,8 @@ export interface LogPlace {
 
 export interface LogPart {
   lines: unknown[];
-  /** How many lines were passed over for their size. */
-  tooLong: number;
+  /** A line was passed over, for being too long or no JSON. */
+  damaged: boolean;
   place: LogPlace;
   modifiedAt: Date;
 }
@@ -54,11 +54,13 @@ function rescue(text: string): unknown {
   return null;
 }
 
+/** Null stands for a line that holds none. */
 const objectsIn = (bytes: Buffer): unknown[] =>
   bytes
     .toString()
     .split('\n')
-    .flatMap((line) => (line && (objectIn(line) ?? rescue(line))) || []);
+    .filter((line) => /\S/.test(line))
+    .map((line) => objectIn(line) ?? rescue(line));
 
 async function* partsOf(file: FileHandle, start: number, modifiedAt: Date): AsyncGenerator<LogPart> {
   let held: Buffer[] = [];
@@ -68,15 +70,16 @@ async function* partsOf(file: FileHandle, start: number, modifiedAt: Date): Asyn
     if (chunk.length === 0) {
       // Half an object is never valid JSON, so this one lacks only its newline.
       const last = objectIn(Buffer.concat(held).toString());
-      if (last) yield { lines: [last], tooLong: 0, place: await placeAt(file, position), modifiedAt };
+      if (last) yield { lines: [last], damaged: false, place: await placeAt(file, position), modifiedAt };
       return;
     }
     const end = chunk.lastIndexOf(NEWLINE) + 1;
     if (end > 0) {
-      const tooLong = heldBytes > limits.agentMessageBytes ? 1 : 0;
+      const tooLong = heldBytes > limits.agentMessageBytes;
       const whole = chunk.subarray(tooLong ? chunk.indexOf(NEWLINE) : 0, end);
-      const lines = objectsIn(Buffer.concat([...held, whole]));
-      yield { lines, tooLong, place: await placeAt(file, position + end), modifiedAt };
+      const read = objectsIn(Buffer.concat([...held, whole]));
+      const damaged = tooLong || read.includes(null);
+      yield { lines: read.filter(Boolean), damaged, place: await placeAt(file, position + end), modifiedAt };
       [held, heldBytes] = [[], 0];
     }
     held.push(chunk.subarray(end));
@@ -103,7 +106,7 @@ export async function* readLog(path: string, from: LogPlace = LOG_START): AsyncG
     if (isSame && info.size === from.offset) return;
     if (!path.endsWith('.json')) return yield* partsOf(file, isSame ? from.offset : 0, info.mtime);
     const whole = objectIn(await file.readFile('utf8'));
-    if (whole) yield { lines: [whole], tooLong: 0, place: await placeAt(file, info.size), modifiedAt: info.mtime };
+    if (whole) yield { lines: [whole], damaged: false, place: await placeAt(file, info.size), modifiedAt: info.mtime };
   } finally {
     await file.close();
   }

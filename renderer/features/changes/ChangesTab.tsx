@@ -55,7 +55,9 @@ export function ChangesTab(): ReactNode {
   }, []);
 
   const merged = useSessionState(({ session }) => session?.merged);
-  const unrecorded = useSessionState(({ session }) => session?.origin === 'outside' && kind === 'all');
+  const unrecorded = useSessionState(
+    ({ session }) => session?.origin === 'outside' && session.status !== 'running' && kind === 'all',
+  );
   const [emptyTitle, emptyText] = unrecorded ? outsideWords : emptyWords[kind];
   const beside = room >= roomForTree;
   const look = (): void => noteLooking(review);

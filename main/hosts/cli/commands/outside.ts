@@ -42,7 +42,9 @@ async function importLogs(context: Context, { agent, addProjects, dryRun }: Impo
   if (found && dryRun) {
     return context.output.result(found, () => (found.length > 0 ? repositoryTable(found) : 'No conversation is new.'));
   }
-  const repositories = found?.map(({ path }) => path);
+  const repositories = found && [
+    ...new Set([...found, ...(await context.call('projects.list', {}))].map(({ path }) => path)),
+  ];
   const result = await asJob(context, (jobId) => context.call('headless.import', { jobId, agent, repositories }));
   for (const warning of result.warnings) context.output.warn(warning);
   context.output.result(result, () => describe(result));
