@@ -10,7 +10,7 @@ const OPTIONS_LAST_MS = 5 * 60_000;
 /** The agents that Crystal can run. The first is the default. */
 export class Agents {
   readonly builtIn: [Agent, ...Agent[]];
-  readonly #asked = new Map<Agent, Map<string, { at: number; options: Promise<AgentOptions> }>>();
+  readonly #asked = new WeakMap<Agent, Map<string, { at: number; options: Promise<AgentOptions> }>>();
   /** By what each was made from, so that one which has not changed stays the same agent. */
   #profiles = new Map<string, Agent | null>();
 

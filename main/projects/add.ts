@@ -72,7 +72,7 @@ export async function prepareRepository(
 /** Agents load these with no trust prompt when Crystal runs them. */
 export async function trustWarnings(root: string, agents: Agents): Promise<string[]> {
   const warnings: string[] = [];
-  for (const { label, trustedProjectFiles } of agents.all) {
+  for (const { label, trustedProjectFiles } of agents.builtIn) {
     const found: string[] = [];
     for (const file of trustedProjectFiles) if (await exists(join(root, file))) found.push(file);
     if (found.length === 0) continue;

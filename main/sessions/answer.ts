@@ -8,7 +8,8 @@ import type { SessionRow } from './store.ts';
 
 const groundOf = ({ deps }: Report, row: SessionRow): Ground => ({
   worktree: row.worktree_path,
-  guarded: deps.agents.all.flatMap((agent) => agent.trustedProjectFiles),
+  // An agent's whole folder, which also holds its hooks' scripts, skills and rules.
+  guarded: deps.agents.builtIn.flatMap((agent) => agent.trustedProjectFiles.map((file) => file.replace(/\/.*/, ''))),
 });
 
 async function isAllowed(report: Report, effect: Effect): Promise<boolean> {

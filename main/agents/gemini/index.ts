@@ -27,6 +27,7 @@ export const geminiAgent = (deps: AgentDeps): Agent => ({
       },
       // The user's settings may make it a habit not to ask.
       args: ['--acp', '--approval-mode', 'default'],
+      trustedProjectFiles: ['.gemini/settings.json'],
       commandOf,
     },
     deps,

@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { limits } from '../../../shared/limits.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import { exitOf } from '../../lib/child.ts';
@@ -113,7 +114,8 @@ export class RunningProgram {
   }
 
   async #outlive(supervisor: Supervisor): Promise<Exited> {
-    const exit = this.child.pid === undefined ? null : await exitOf(this.child).catch(() => null);
+    // One that never started is told of a moment later, when its turn has begun and is listening.
+    const exit = await (this.child.pid === undefined ? nextTurn(null) : exitOf(this.child).catch(() => null));
     clearTimeout(this.#patience);
     await this.#tree.end();
     const { program } = this.#installation;
