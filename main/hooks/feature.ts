@@ -11,6 +11,7 @@ import { type Change, hookFiles } from './install.ts';
 import { describeOutbox, retry } from './outbox.ts';
 import { hookPlaces } from './places.ts';
 import { writeShim } from './shim.ts';
+import { oldestFirst } from './spool.ts';
 import { OutboxWorker } from './worker.ts';
 
 export interface HookFeature {
@@ -26,7 +27,8 @@ export async function startHooks(
 ): Promise<HookFeature> {
   const shim = (): Promise<void> => writeShim({ home: home.root, runtime: process.execPath, script });
   await shim().catch((error) => log.error({ err: error }, "the hook's shim could not be written"));
-  const worker = new OutboxWorker({ db, agents, log, deliver, spool: hookPlaces(home.root).spool });
+  const { spool } = hookPlaces(home.root);
+  const worker = new OutboxWorker({ db, agents, log, deliver, spool });
   const edits = new Serial();
   const files = (change: Change): Promise<HookFile[]> => edits.run(() => hookFiles(agents.all, home.root, change));
   return {
@@ -35,7 +37,12 @@ export async function startHooks(
       files: () => files('none'),
       install: () => shim().then(() => files('install')),
       uninstall: () => files('uninstall'),
-      outbox: () => db.read(describeOutbox),
+      async outbox() {
+        const spooled = await oldestFirst(spool);
+        const outbox = await db.read(describeOutbox);
+        const oldestAt = outbox.oldestAt ?? spooled[0]?.at.toISOString() ?? null;
+        return { ...outbox, waiting: outbox.waiting + spooled.length, oldestAt };
+      },
       async retry({ id }) {
         const retried = await db.write((tx) => retry(tx, id ?? null));
         if (id !== undefined && retried === 0) throw new Refusal('no_event', `There is no failed event ${id}.`);

@@ -14,7 +14,7 @@ interface Spooled {
   at: Date;
 }
 
-async function oldestFirst(spool: string): Promise<Spooled[]> {
+export async function oldestFirst(spool: string): Promise<Spooled[]> {
   const files: Spooled[] = [];
   for (const name of await readdir(spool).catch(() => [])) {
     const path = join(spool, name);
