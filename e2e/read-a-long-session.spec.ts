@@ -33,6 +33,14 @@ function scrollAndWatch({ transcript }: Crystal, distance: number): Promise<{ li
 /** Goes near one end of what is loaded, then scrolls on as a wheel does, through the arrival of the next page. */
 async function expectSmoothPaging(crystal: Crystal, direction: 1 | -1): Promise<void> {
   const height = (): Promise<number> => crystal.transcript.evaluate((element) => element.scrollHeight);
+  // A jump to a turn is followed by the page before it. Until scrolling then rests, virtua takes every row that it
+  // measures to be above the reader.
+  await expect.poll(() => crystal.transcript.evaluate((element) => element.scrollTop)).toBeGreaterThan(800);
+  await crystal.transcript.evaluate(async (element) => {
+    for (let top = -1; top !== element.scrollTop; await new Promise((rested) => setTimeout(rested, 400))) {
+      top = element.scrollTop;
+    }
+  });
   const before = await height();
   await crystal.transcript.evaluate(async (element, down) => {
     element.scrollTop = down ? element.scrollHeight - element.clientHeight - 1300 : 1300;
@@ -40,8 +48,7 @@ async function expectSmoothPaging(crystal: Crystal, direction: 1 | -1): Promise<
   }, direction > 0);
   for (let afterPage = 0; afterPage < 12; afterPage += Number((await height()) > before + 3000)) {
     const { drift, line } = await scrollAndWatch(crystal, direction * 100);
-    // A jump is at least one row, of over 20 px. Measuring rows can move the text by a few.
-    expect(drift, line).toBeLessThan(8);
+    expect(drift, line).toBeLessThan(2);
   }
 }
 
