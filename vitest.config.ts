@@ -4,8 +4,8 @@ export default defineConfig({
   test: {
     include: ['{main,shared,renderer,scripts,testing,bench,bin}/**/*.test.{ts,tsx}'],
     setupFiles: ['testing/vitest-setup.ts'],
-    // Tests wait for other processes a good part of the time, so a third worker fills two cores.
-    maxWorkers: 3,
+    // On two cores a third is no faster.
+    maxWorkers: 2,
     // Loading the core again for each file would take a minute in all.
     isolate: false,
     restoreMocks: true,
