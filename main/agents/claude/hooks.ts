@@ -1,12 +1,9 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { AgentDeps, AgentHooks } from '../agent.ts';
+import { claudeFolder } from './folder.ts';
 
 export const claudeHooks = ({ environment }: AgentDeps): AgentHooks => ({
-  async file() {
-    const env = await environment();
-    return join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'settings.json');
-  },
+  file: async () => join(claudeFolder(await environment()), 'settings.json'),
   events: {
     SessionStart: 'start',
     UserPromptSubmit: 'prompt',

@@ -2,9 +2,10 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { Env } from '../../processes/environment.ts';
 import type { AgentDeps } from '../agent.ts';
-import { type AgentLogs, inHome, LoggedTime, type LogStep } from '../logs/logs.ts';
+import { type AgentLogs, LoggedTime, type LogStep } from '../logs/logs.ts';
 import { digestOf } from '../logs/read-log.ts';
 import { Maybe, Text } from '../reading.ts';
+import { claudeFolder } from './folder.ts';
 import { Interjection } from './read.ts';
 
 const Flag = z.boolean().catch(false);
@@ -29,7 +30,7 @@ const Line = z.object({
 });
 type Line = z.infer<typeof Line>;
 
-export const logsFolder = (env: Env): string => join(env.CLAUDE_CONFIG_DIR || inHome(env, '.claude'), 'projects');
+export const logsFolder = (env: Env): string => join(claudeFolder(env), 'projects');
 
 const tagged = (tag: string, text: string): string => new RegExp(`<${tag}>(.*?)</${tag}>`, 's').exec(text)?.[1] ?? '';
 

@@ -1,12 +1,9 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { AgentDeps, AgentHooks } from '../agent.ts';
+import { codexFolder } from './folder.ts';
 
 export const codexHooks = ({ environment }: AgentDeps): AgentHooks => ({
-  async file() {
-    const env = await environment();
-    return join(env.CODEX_HOME || join(env.HOME || homedir(), '.codex'), 'hooks.json');
-  },
+  file: async () => join(codexFolder(await environment()), 'hooks.json'),
   events: {
     SessionStart: 'start',
     UserPromptSubmit: 'prompt',

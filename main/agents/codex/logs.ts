@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { AgentDeps } from '../agent.ts';
-import { type AgentLogs, inHome, LoggedTime, type LogStep } from '../logs/logs.ts';
+import { type AgentLogs, LoggedTime, type LogStep } from '../logs/logs.ts';
 import { digestOf } from '../logs/read-log.ts';
 import { Maybe, Text } from '../reading.ts';
+import { codexFolder } from './folder.ts';
 import { Parts, readRollout, wordsOf } from './read-rollout.ts';
 
 const Meta = z.object({
@@ -47,10 +48,7 @@ function stepsOf(stored: unknown): LogStep[] {
 }
 
 export const codexLogs = ({ environment }: AgentDeps): AgentLogs => ({
-  async folder() {
-    const env = await environment();
-    return env.CODEX_HOME || inHome(env, '.codex');
-  },
+  folder: async () => codexFolder(await environment()),
   pattern: '{sessions,archived_sessions}/**/rollout-*.jsonl',
   heading(line) {
     const meta = Meta.safeParse(line).data?.payload;

@@ -1,12 +1,9 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { AgentDeps, AgentHooks } from '../agent.ts';
+import { geminiFolder } from './folder.ts';
 
 export const geminiHooks = ({ environment }: AgentDeps): AgentHooks => ({
-  async file() {
-    const env = await environment();
-    return join(env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini', 'settings.json');
-  },
+  file: async () => join(geminiFolder(await environment()), 'settings.json'),
   events: {
     SessionStart: 'start',
     BeforeAgent: 'prompt',

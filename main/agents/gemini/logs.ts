@@ -2,8 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { AgentDeps } from '../agent.ts';
-import { type AgentLogs, inHome, LoggedTime, type LogStep } from '../logs/logs.ts';
+import { type AgentLogs, LoggedTime, type LogStep } from '../logs/logs.ts';
 import { Fields, Maybe, Text } from '../reading.ts';
+import { geminiFolder } from './folder.ts';
 
 const Heading = z.object({ sessionId: z.string(), projectHash: z.string(), kind: z.literal('main').optional() });
 
@@ -103,10 +104,7 @@ function stepsOf(line: unknown): LogStep[] {
 }
 
 export const geminiLogs = ({ environment }: AgentDeps): AgentLogs => ({
-  async folder() {
-    const env = await environment();
-    return join(env.GEMINI_CLI_HOME || inHome(env, ''), '.gemini', 'tmp');
-  },
+  folder: async () => join(geminiFolder(await environment()), 'tmp'),
   pattern: '*/chats/session-*.{json,jsonl}',
   async heading(line, file) {
     const nativeId = Heading.safeParse(line).data?.sessionId;
