@@ -1,6 +1,6 @@
-import { type JSONPath, type ParseError, parse } from 'jsonc-parser';
+import { type JSONPath, parse } from 'jsonc-parser';
 import { z } from 'zod';
-import { describeJsonError } from '../lib/text-file.ts';
+import { parseEdited } from '../lib/text-file.ts';
 import { append, remove } from './splice.ts';
 
 /** Claude Code, Codex and Gemini CLI share this shape. */
@@ -20,13 +20,9 @@ export interface Hook {
 
 /** Throws an `Error` that says what is wrong with the text. */
 function hooksIn(text: string): Record<string, unknown> {
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [first] = errors;
-  if (first) {
-    const line = text.slice(0, first.offset).split(/\r\n?|\n/).length;
-    throw new Error(`line ${line} is not valid JSON (${describeJsonError(first)})`);
-  }
+  const parsed = parseEdited(text);
+  if ('fault' in parsed) throw new Error(parsed.fault);
+  const { value } = parsed;
   const config = Config.safeParse(value === undefined ? {} : value);
   if (!config.success) throw new Error('it must hold an object, whose "hooks" is an object too');
   return config.data.hooks ?? {};

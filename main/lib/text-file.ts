@@ -1,5 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
-import { type ParseError, printParseErrorCode } from 'jsonc-parser';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 
 /** Throws for anything but a plain file, since a link in a repository could lead to a pipe or a device. */
 export async function readSmallFile(path: string, maxBytes: number): Promise<Buffer> {
@@ -14,3 +14,13 @@ export const describeJsonError = ({ error }: ParseError): string =>
   printParseErrorCode(error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase();
+
+/** JSON as people edit it, with comments and trailing commas. Empty text is undefined. A fault names its line. */
+export function parseEdited(text: string): { value: unknown } | { fault: string } {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return { value };
+  const line = text.slice(0, first.offset).split(/\r\n?|\n/).length;
+  return { fault: `line ${line} is not valid JSON (${describeJsonError(first)})` };
+}

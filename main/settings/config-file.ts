@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
+import { applyEdits, modify } from 'jsonc-parser';
 import { messageOf, Refusal } from '../../shared/refusal.ts';
 import { encodingOf } from '../lib/text.ts';
-import { describeJsonError } from '../lib/text-file.ts';
+import { parseEdited } from '../lib/text-file.ts';
 import type { Platform } from '../platform.ts';
 
 export type Values = Record<string, unknown>;
@@ -37,13 +37,9 @@ function readText(path: string): string {
 }
 
 function parseValues(path: string, text: string): Values {
-  const errors: ParseError[] = [];
-  const values: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [first] = errors;
-  if (first) {
-    const line = text.slice(0, first.offset).split(/\r\n?|\n/).length;
-    throw unreadable(path, `line ${line} is not valid JSON (${describeJsonError(first)})`);
-  }
+  const parsed = parseEdited(text);
+  if ('fault' in parsed) throw unreadable(path, parsed.fault);
+  const { value: values } = parsed;
   if (values === undefined) return {};
   if (!isValues(values)) throw unreadable(path, 'it must hold one JSON object, in { }');
   return values;
