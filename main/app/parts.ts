@@ -1,6 +1,5 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
 import type { ownerApi } from '../../shared/api/owner.ts';
 import type { Handlers } from '../api/handlers.ts';
 import { Attachments } from '../attachments/store.ts';
@@ -36,7 +35,7 @@ export interface AppOptions {
 export async function buildParts({ home, env, platform }: AppOptions, log: Log, db: Database): Promise<SessionDeps> {
   const environment = childEnvironment(env);
   const supervisor = new Supervisor({ home: home.root, watchdogScript: platform.watchdogScript, log });
-  const scratch = join(home.root, 'tmp');
+  const { scratch } = home;
   await Promise.all([supervisor.endLeftovers(), rm(scratch, { recursive: true, force: true })]);
   await mkdir(scratch);
 

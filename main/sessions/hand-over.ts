@@ -34,7 +34,7 @@ export async function converseInTerminal(report: Report, handOver: HandOver): Pr
   const { agent, launch, show, signal, onEvent } = handOver;
   const { home, transcript } = report.deps;
   if (!agent.openInterface) throw noInterface(agent);
-  const scratch = await mkdtemp(join(home.root, 'tmp', 'hand-over-'));
+  const scratch = await mkdtemp(join(home.scratch, 'hand-over-'));
   let timer: NodeJS.Timeout | undefined;
   try {
     const asksFirst = (await report.row()).permission_mode === 'approve';
