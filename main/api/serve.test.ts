@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { createClient } from '../../shared/rpc/client.ts';
-import { channelPair } from '../../testing/channels.ts';
 import { Emitter } from '../lib/emitter.ts';
+import { channelPair } from './channel-pair.ts';
 import { serve } from './serve.ts';
 
 /** A core whose one topic counts, behind a channel that loses the messages `lost` picks. */

@@ -1,9 +1,9 @@
 import { Refusal } from '../../shared/refusal.ts';
 import type { Client } from '../../shared/rpc/client.ts';
+import { protocol } from '../api/handshake.ts';
 import type { Startup } from '../app/startup.ts';
 import { locateHome } from '../home/paths.ts';
 import { findOwner, unresponsive } from './owner/find-owner.ts';
-import { protocol } from './owner/handshake.ts';
 
 /** An owner may be taken over between starting and being connected to. */
 const maxStarts = 3;

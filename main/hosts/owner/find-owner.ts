@@ -1,7 +1,7 @@
 import { Refusal } from '../../../shared/refusal.ts';
 import { type Client, createClient } from '../../../shared/rpc/client.ts';
+import { type Hello, handshakeMs, parseWelcome, protocol, type Welcome } from '../../api/handshake.ts';
 import type { Home } from '../../home/paths.ts';
-import { type Hello, handshakeMs, parseWelcome, protocol, type Welcome } from './handshake.ts';
 import { dialLocally } from './local-socket.ts';
 import { socketChannel } from './socket-channel.ts';
 

@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { limits } from '../../../shared/limits.ts';
+import { handshakeMs, protocol } from '../../api/handshake.ts';
 import { createHome, locateHome } from '../../home/paths.ts';
 import { connectToOwner } from '../connect.ts';
 import { findOwner } from './find-owner.ts';
-import { handshakeMs, protocol } from './handshake.ts';
 import { startLocalServer } from './local-server.ts';
 import { dialLocally } from './local-socket.ts';
 

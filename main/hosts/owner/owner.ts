@@ -1,11 +1,11 @@
 import type { Output } from '../../../shared/api/index.ts';
 import type { OwnerKind } from '../../../shared/api/owner.ts';
 import type { Channel } from '../../../shared/rpc/wire.ts';
+import { protocol } from '../../api/handshake.ts';
 import type { Startup } from '../../app/startup.ts';
 import { type App, startApp } from '../../app.ts';
 import type { Home } from '../../home/paths.ts';
 import type { Platform } from '../../platform.ts';
-import { protocol } from './handshake.ts';
 import { type LocalServer, startLocalServer } from './local-server.ts';
 import type { Lock } from './lock.ts';
 import { QuietTimer } from './quiet.ts';

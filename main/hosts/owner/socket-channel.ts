@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import { limits } from '../../../shared/limits.ts';
 import type { Channel } from '../../../shared/rpc/wire.ts';
+import { splitLines } from '../../lib/split-lines.ts';
 import { maxUnsentBytes, tooLarge } from '../message-size.ts';
-import { splitLines } from './lines.ts';
 
 export interface SocketChannel extends Channel {
   /** The peer's first message, which `onMessage` does not get. Null if the socket closes first. */

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitLines } from './lines.ts';
+import { splitLines } from './split-lines.ts';
 
 test('lines come out whole wherever the chunks are cut, even inside a character', async () => {
   const line = fc.string({ unit: 'binary' }).filter((text) => !text.includes('\n'));

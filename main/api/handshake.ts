@@ -1,4 +1,4 @@
-import type { OwnerKind } from '../../../shared/api/owner.ts';
+import type { OwnerKind } from '../../shared/api/owner.ts';
 
 /** Raised when a change to the contract would make an older client or owner misread it. */
 export const protocol = 1;
