@@ -1,12 +1,12 @@
-import { type ChildProcessByStdio, type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import type { Writable } from 'node:stream';
 import type { Log } from '../home/log.ts';
 import { endTree, signal, type Target } from './end-tree.ts';
 import type { Env } from './environment.ts';
 import { sharedListing } from './process-table.ts';
+import { startWatchdog, type Watchdog } from './start-watchdog.ts';
 
 export interface ProcessTree {
   child: ChildProcessWithoutNullStreams;
@@ -51,7 +51,7 @@ export class Supervisor {
   readonly #log: Log;
   /** By marker. A pid is dropped once the system is free to give it to a stranger. */
   readonly #leaders = new Map<string, number>();
-  #watchdog: ChildProcessByStdio<Writable, null, null> | null = null;
+  #watchdog: Watchdog | null = null;
   #trees = 0;
   #closing: Promise<void> | null = null;
 
@@ -138,18 +138,11 @@ export class Supervisor {
   #setLeader(marker: string, pid: number | null): void {
     if (pid === null) this.#leaders.delete(marker);
     else this.#leaders.set(marker, pid);
-    this.#watchdog?.stdin.write(`${JSON.stringify([...this.#leaders.values()])}\n`);
+    this.#watchdog?.stdin.write(`${[...this.#leaders.values()].join(' ')}\n`);
   }
 
-  #startWatchdog(): ChildProcessByStdio<Writable, null, null> {
-    const { LD_LIBRARY_PATH, SystemRoot } = process.env;
-    // Detached, so that a signal to the owner's whole group misses it.
-    const watchdog = spawn(process.execPath, [this.#watchdogScript, this.#variable, this.#run], {
-      env: { ELECTRON_RUN_AS_NODE: '1', LD_LIBRARY_PATH, SystemRoot },
-      detached: true,
-      stdio: ['pipe', 'ignore', 'ignore'],
-      windowsHide: true,
-    });
+  #startWatchdog(): Watchdog {
+    const watchdog = startWatchdog(this.#watchdogScript, [this.#variable, this.#run]);
     watchdog.on('error', (error) => this.#log.error({ err: error }, 'the watchdog failed to start'));
     watchdog.stdin.on('error', () => {});
     watchdog.once('close', (code, endedBy) => {

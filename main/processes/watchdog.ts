@@ -12,11 +12,9 @@ if (!variable || !run) throw new Error('The watchdog needs the name of the marke
 let leaders: number[] = [];
 createInterface({ input: process.stdin })
   .on('line', (line) => {
-    leaders = JSON.parse(line);
+    leaders = line.split(' ').filter(Boolean).map(Number);
   })
   .on('close', () => {
-    // Freezes the agents for the moment it takes to find their descendants. Ending them first would orphan those.
-    if (process.platform !== 'win32') for (const pid of leaders) signal(-pid, 'SIGSTOP');
     endTree({ leaders, marker: { variable, matches: (value) => value.startsWith(`${run}.`) } }, 0).catch(() => {
       for (const pid of leaders) signal(-pid, 'SIGKILL');
     });
