@@ -62,6 +62,8 @@ export async function startApp(options: AppOptions, startup: Startup = {}): Prom
   settings.changes.on(({ verboseLogging }) => setVerbose(verboseLogging));
 
   const api = await buildApi(options, features);
+  const connect: App['connect'] = (channel, sessionId) => serve(api, channel, { sessionId, log });
+  sessions.deps.tools.serveWith(connect);
   attachments.removeOldDrafts().catch((error) => log.warn({ err: error }, 'old draft images could not be removed'));
   log.info({ version: options.platform.version }, 'started');
 
@@ -78,7 +80,7 @@ export async function startApp(options: AppOptions, startup: Startup = {}): Prom
 
   return {
     log,
-    connect: (channel, sessionId) => serve(api, channel, { sessionId, log }),
+    connect,
     runningTurns: () => sessions.busyCount + landing.queue.busyCount,
     waitingSessions: () => sessions.waitingCount,
     terminals: () => terminals.terminals.mortal,

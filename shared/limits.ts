@@ -4,6 +4,8 @@ export const limits = {
   queuedPrompts: 200,
   scheduledDays: 366,
   attempts: 50,
+  /** That an agent and the sessions it starts can start between them. */
+  sessionsByAgentPerDay: 20,
   profiles: 100,
   /** The permission rules of a session and its project together. */
   rules: 2000,
@@ -87,4 +89,19 @@ export const limits = {
   searchedChars: 250_000,
   /** The newest matches that can be stepped through in one transcript. */
   transcriptMatches: 1000,
+  noteTitleChars: 1000,
+  noteChars: 100_000,
+  /** The block of notes that a new session starts with. */
+  contextChars: 8000,
+  importedNotes: 200_000,
+  importBytes: 48 * 1024 * 1024,
+  undoableNotes: 100,
+  computers: 20,
+  /** Another computer that sends nothing for this long is offline. */
+  computerSilenceMs: 30_000,
+  /** What is taken from one other computer: sessions that are not archived, forwarded ports, and connections to them. */
+  computerSessions: 50_000,
+  forwardedPorts: 200,
+  tunnels: 500,
+  tunnelChunkBytes: 512 * 1024,
 } as const;

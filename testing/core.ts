@@ -3,6 +3,7 @@ import files from 'node:fs/promises';
 import Sqlite from 'better-sqlite3';
 import Conf from 'conf';
 import { onTestFinished } from 'vitest';
+import { channelPair } from '../main/api/channel-pair.ts';
 import { type App, startApp } from '../main/app.ts';
 import { createHome, type Home, locateHome } from '../main/home/paths.ts';
 import { locateInstallation } from '../main/hosts/installation.ts';
@@ -11,7 +12,6 @@ import type { Project } from '../shared/api/projects.ts';
 import type { Session, SessionState } from '../shared/api/sessions.ts';
 import type { TranscriptItem, TranscriptPage } from '../shared/api/transcript.ts';
 import { type Client, createClient } from '../shared/rpc/client.ts';
-import { channelPair } from './channels.ts';
 import { createRepository, type Repository } from './repositories.ts';
 import { createSandbox, type Sandbox } from './sandbox.ts';
 

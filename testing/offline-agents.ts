@@ -46,7 +46,8 @@ async function gemini(url: string, { home }: Places): Promise<Env> {
     general: { enableAutoUpdate: false },
   };
   await write(join(home, '.gemini'), 'settings.json', JSON.stringify(settings));
-  return { GEMINI_API_KEY: 'made-up', GOOGLE_GEMINI_BASE_URL: url };
+  // It starts MCP servers only in a folder that it trusts.
+  return { GEMINI_API_KEY: 'made-up', GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: 'true' };
 }
 
 const opencode = (url: string): Env => ({

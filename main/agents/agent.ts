@@ -1,3 +1,4 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { AgentAbilities, AgentOptions, AgentStatus } from '../../shared/api/agents.ts';
 import type { Attachment } from '../../shared/api/attachments.ts';
 import type { Quota } from '../../shared/api/availability.ts';
@@ -26,6 +27,8 @@ export interface Launch {
   effort: string | null;
   /** Added to the agent's own system prompt. */
   instructions: string;
+  /** Background that follows the instructions, and is not among them. It is the same for a whole conversation. */
+  notes?: string;
   /** The conversation to continue, or null for a new one. */
   resume: {
     nativeId: string;
@@ -36,6 +39,18 @@ export interface Launch {
     /** It has run under other instructions before. */
     instructionsChanged: boolean;
   } | null;
+}
+
+/** Crystal's MCP server, for one session. */
+export interface ToolServer {
+  name: string;
+  /** The tools that need no approval, and those that are approved like a command. */
+  unasked: string[];
+  asked: string[];
+  /** Serves it on stdio. */
+  program: { command: string; args: string[]; env: Env };
+  /** Spares a process, for an agent that can be given it this way. */
+  inProcess(): Promise<McpServer>;
 }
 
 export interface AgentPrompt {
@@ -119,6 +134,7 @@ export interface AgentProcess {
 export interface InterfaceLaunch extends Launch {
   /** It must ask before it acts, whatever the user has made its habit. */
   asksFirst: boolean;
+  tools: ToolServer;
   /** What the terminal has by itself, which lacks a profile's variables. */
   usualEnv: Env;
   /** An empty folder that lasts as long as the interface. */
@@ -174,7 +190,7 @@ export interface Agent {
   status(options: { run: boolean }): Promise<ProgramStatus>;
   options(cwd: string): Promise<AgentOptions>;
   /** Throws a `Refusal` when the agent is not there. */
-  start(launch: Launch, listener: AgentListener): Promise<AgentProcess>;
+  start(launch: Launch, listener: AgentListener, tools: ToolServer): Promise<AgentProcess>;
   /** Runs nothing itself. Only called where `abilities.ownInterface`. */
   openInterface?(launch: InterfaceLaunch): Promise<AgentInterface>;
   /** Pure, so that a better reader improves old history. Null for a message it does not know. */

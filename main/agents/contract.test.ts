@@ -28,6 +28,7 @@ async function edit(core, agent) {
   expect(items.map(({ kind }) => kind)).toEqual(kinds);
   expect(items.at(-1).summary.tokens).toBeGreaterThan(0);
   expect(core.lastRequest()).toContain('Speak like a sailor');
+  expect(core.lastRequest()).toContain('session_start');
   return done;
 }
 
@@ -84,6 +85,7 @@ async function resumeAfterRestart(core, session) {
   ]);
   expect(core.lastRequest()).toContain('first-file');
   expect(core.lastRequest()).toContain('Speak like a poet');
+  expect(core.lastRequest()).toContain('session_start');
 }
 
 async function rewind(core, session, { abilities }) {

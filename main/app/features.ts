@@ -1,10 +1,12 @@
 import { holdWithProgram, StayAwake } from '../availability/stay-awake.ts';
 import { Backups } from '../backups/backups.ts';
 import { placesOf } from '../backups/places.ts';
+import { type ComputersFeature, startComputers } from '../computers/feature.ts';
 import { type HeadlessFeature, startHeadless } from '../headless/feature.ts';
 import { type HookFeature, startHooks } from '../hooks/feature.ts';
 import { Jobs } from '../jobs/jobs.ts';
 import { type LandingFeature, startLanding } from '../landing/feature.ts';
+import { type MemoryFeature, startMemory } from '../memory/feature.ts';
 import { Notifier } from '../notifications/notifier.ts';
 import { Visits } from '../overview/visits.ts';
 import { Radar } from '../radar/radar.ts';
@@ -26,6 +28,7 @@ export interface Features {
   runs: Runs;
   radar: Radar;
   search: SearchFeature;
+  memory: MemoryFeature;
   landing: LandingFeature;
   notifier: Notifier;
   visits: Visits;
@@ -34,9 +37,11 @@ export interface Features {
   health: HealthWatch;
   headless: HeadlessFeature;
   hooks: HookFeature;
+  computers: ComputersFeature;
 }
 
 export async function startFeatures({ env, platform }: AppOptions, parts: SessionDeps): Promise<Features> {
+  const memory = startMemory(parts);
   const sessions = new Sessions(parts);
   const terminals = await startTerminals(sessions);
   const runs = new Runs(sessions, terminals.terminals);
@@ -55,6 +60,7 @@ export async function startFeatures({ env, platform }: AppOptions, parts: Sessio
   return {
     headless,
     hooks: await startHooks(parts, platform.hookScript, headless.deliver),
+    computers: await startComputers({ ...parts, notifier, version: platform.version }),
     backups,
     health: new HealthWatch(sessions, backups),
     awake,
@@ -65,6 +71,7 @@ export async function startFeatures({ env, platform }: AppOptions, parts: Sessio
     runs,
     radar: new Radar(parts),
     search: startSearch(parts),
+    memory,
     notifier,
     visits: new Visits(parts),
   };
@@ -79,11 +86,13 @@ export async function closeFeatures(features: Features): Promise<void> {
   await Promise.all([jobs.cancelAll(), features.hooks.close().then(features.headless.close)]);
   await Promise.all([
     backups.close(),
+    features.computers.close(),
     health.close(),
     landing.close(),
     sessions.close(),
     radar.close(),
     features.search.close(),
+    features.memory.close(),
     terminals.close(),
   ]);
   awake.close();

@@ -11,6 +11,7 @@ import { Git } from '../git/runner.ts';
 import type { Log } from '../home/log.ts';
 import type { Home } from '../home/paths.ts';
 import { Emitter } from '../lib/emitter.ts';
+import { SessionTools } from '../mcp/attach.ts';
 import type { Platform } from '../platform.ts';
 import { childEnvironment } from '../processes/environment.ts';
 import { Supervisor } from '../processes/supervisor.ts';
@@ -62,5 +63,7 @@ export async function buildParts({ home, env, platform }: AppOptions, log: Log, 
     transcript: new TranscriptWriter({ db, agents, log }),
     store: new SessionStore(db),
     events: new Emitter(),
+    briefers: [],
+    tools: new SessionTools(home, platform),
   };
 }

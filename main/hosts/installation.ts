@@ -11,6 +11,7 @@ export interface Installation {
   watchdogScript: string;
   gitScript: string;
   hookScript: string;
+  cliScript: string;
 }
 
 /** Gives the same answer from the source and from a built chunk, which lie at different depths. */
@@ -27,5 +28,6 @@ export function locateInstallation(): Installation {
     watchdogScript: join(root, 'out', 'main', 'watchdog.js'),
     gitScript: join(root, 'out', 'main', 'git-helper.js'),
     hookScript: join(root, 'out', 'main', 'hook.js'),
+    cliScript: join(root, 'out', 'main', 'crystalctl.js'),
   };
 }

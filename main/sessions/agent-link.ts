@@ -128,7 +128,7 @@ export class AgentLink {
       ask: (ask, options) => answerAgent(report, ask, options),
     };
     this.#stderrChars = 0;
-    this.#process = await agent.start(launch, listener);
+    this.#process = await agent.start(launch, listener, report.deps.tools.for(report.id, launch.cwd));
     report.inBackground(report.deps.store.update(report.id, { pid: this.#process.pid, exit_code: null }));
     return this.#process;
   }

@@ -72,8 +72,12 @@ export async function promptForAgent(
 
 /** The agent's part of a turn. Where it has no record of the conversation, it is told what was said. */
 export async function converse(report: Report, link: AgentLink, conversation: Conversation): Promise<Ending> {
-  const { marker, prompt, row, launch, signal, show } = conversation;
-  const { agents, db } = report.deps;
+  const { marker, prompt, row, signal, show } = conversation;
+  const { agents, briefers, db } = report.deps;
+  const begins = conversation.launch.resume === null;
+  const briefing = { projectId: row.project_id, marker, prompt: prompt?.text ?? '', begins };
+  const notes = (await Promise.all(briefers.map((brief) => brief(briefing)))).filter(Boolean).join('\n\n');
+  const launch = { ...conversation.launch, ...(notes && { notes }) };
   const agent = agents.get(row.agent);
   const onEvent = recorder(report, agent, conversation);
   if (show) return converseInTerminal(report, { agent, launch, show, signal, onEvent });

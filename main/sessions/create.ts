@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
-import type { CommitMode, PermissionMode } from '../../shared/api/common.ts';
+import type { CommitMode } from '../../shared/api/common.ts';
 import type { sessionsApi } from '../../shared/api/sessions.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { permissionModeFor, starterFor } from './agent-rights.ts';
 import { usualModel } from './change-agent.ts';
 import type { SessionDeps } from './deps.ts';
 import { nameFor, TERMINAL_NAME } from './naming.ts';
@@ -21,20 +22,6 @@ export function checkCommitMode(inMainCheckout: boolean, mode: CommitMode | unde
   );
 }
 
-/** A session started from inside another may do no more unasked than that one may. */
-async function permissionModeFor(
-  deps: SessionDeps,
-  { asked, usual, callerId }: { asked: PermissionMode | undefined; usual: PermissionMode; callerId: string | null },
-): Promise<PermissionMode> {
-  const caller = callerId === null ? null : await deps.store.get(callerId).catch(() => null);
-  if (callerId === null || caller?.permission_mode === 'ignore') return asked ?? usual;
-  if (asked !== 'ignore') return 'approve';
-  throw new Refusal(
-    'user_only',
-    'A session that must ask for approval cannot start one that need not. Ask the user to.',
-  );
-}
-
 /** Stores a session with any first prompt, synced to disk, and gives its id. Nothing is started. */
 export async function storeSession(
   deps: SessionDeps,
@@ -49,6 +36,7 @@ export async function storeSession(
   checkCommitMode(inMainCheckout, input.commitMode);
   const asked = input.permissionMode;
   const permissionMode = await permissionModeFor(deps, { asked, usual: project.defaultPermissionMode, callerId });
+  const starter = await starterFor(deps, callerId);
   const name = input.name ?? (prompt ? nameFor(prompt.text) : TERMINAL_NAME);
   const { columns, number } = await placeSession(deps, project, place, name);
 
@@ -68,6 +56,7 @@ export async function storeSession(
         model,
         effort: input.effort ?? null,
         permission_mode: permissionMode,
+        started_by: starter,
         commit_mode: input.commitMode ?? (inMainCheckout ? 'disabled' : project.commitMode),
         commit_mode_settings: withCommitSettings(null, input.commitPrefix, input.commitTemplate),
         ...more,

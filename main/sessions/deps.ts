@@ -8,6 +8,7 @@ import type { Git } from '../git/runner.ts';
 import type { Log } from '../home/log.ts';
 import type { Home } from '../home/paths.ts';
 import type { Emitter } from '../lib/emitter.ts';
+import type { SessionTools } from '../mcp/attach.ts';
 import type { Platform } from '../platform.ts';
 import type { Env } from '../processes/environment.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
@@ -15,11 +16,20 @@ import type { Projects } from '../projects/store.ts';
 import type { Ports } from '../runs/ports.ts';
 import type { SettingsStore } from '../settings/store.ts';
 import type { TranscriptWriter } from '../transcript/writer.ts';
-import type { Turns } from '../turns/store.ts';
+import type { Marker, Turns } from '../turns/store.ts';
 import type { SessionStore } from './store.ts';
 
 /** Everything that happens to sessions, for clients and for features that merely react. */
 export type SessionEvents = Emitter<{ sessionId: string; event: SessionEvent }>;
+
+/** A turn that is about to reach its agent. */
+export interface Briefing {
+  projectId: number;
+  marker: Marker;
+  prompt: string;
+  /** The agent has no conversation to resume. */
+  begins: boolean;
+}
 
 export interface SessionDeps {
   home: Home;
@@ -41,4 +51,7 @@ export interface SessionDeps {
   transcript: TranscriptWriter;
   store: SessionStore;
   events: SessionEvents;
+  /** Features add to it. Each gives notes for the agent, which stay the same for a whole conversation. */
+  briefers: ((briefing: Briefing) => Promise<string>)[];
+  tools: SessionTools;
 }

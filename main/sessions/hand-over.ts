@@ -39,7 +39,8 @@ export async function converseInTerminal(report: Report, handOver: HandOver): Pr
   try {
     const asksFirst = (await report.row()).permission_mode === 'approve';
     const usualEnv = await report.deps.environment();
-    const { catchUp, ...program } = await agent.openInterface({ ...launch, asksFirst, scratch, usualEnv });
+    const tools = report.deps.tools.for(report.id, launch.cwd);
+    const { catchUp, ...program } = await agent.openInterface({ ...launch, asksFirst, tools, scratch, usualEnv });
     const readings = new Serial();
     const read = (): Promise<void> =>
       readings.run(async () => {

@@ -6,6 +6,7 @@ import type { Handlers, TopicHandler } from '../api/handlers.ts';
 import type { Transaction } from '../db/database.ts';
 import { storedTime } from '../db/time.ts';
 import { readSetup } from '../projects/setup/setup.ts';
+import { checkMayInstruct } from './agent-rights.ts';
 import { answerRequest, applyRules } from './answer.ts';
 import { archive, restore } from './archive.ts';
 import { usualModel } from './change-agent.ts';
@@ -92,8 +93,9 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
         return report.session();
       }),
 
-    send: ({ id, prompt, steer }) =>
+    send: ({ id, prompt, steer }, caller) =>
       command(id, async (runner) => {
+        await checkMayInstruct(sessions.deps, caller.sessionId, id);
         const steers = steer && (await runner.report.row()).status === 'running';
         if (steers) await checkCanSteer(runner.report);
         // Stored first, like any other. Should the turn be over by now, it simply is the next.
@@ -107,7 +109,10 @@ export function sessionHandlers(sessions: Sessions): Handlers<typeof sessionsApi
     changeAgent: async ({ id, agent, model }) => (await sessions.runner(id)).changeAgent(agents.get(agent).id, model),
     usualModel: ({ projectId, agent }) => usualModel(sessions.deps, projectId, agents.get(agent).id),
     queuedText: ({ id, promptId }) => db.read((reader) => queuedPrompt(reader, id, promptId).text),
-    editQueued: ({ id, promptId, text }) => changeQueue(id, (tx) => editQueued(tx, id, promptId, text)),
+    async editQueued({ id, promptId, text }, caller) {
+      await checkMayInstruct(sessions.deps, caller.sessionId, id);
+      return changeQueue(id, (tx) => editQueued(tx, id, promptId, text));
+    },
     withdraw: ({ id, promptId }) => changeQueue(id, (tx) => withdraw(tx, id, promptId)),
     resume: ({ id }) => command(id, (runner) => runner.resume()),
 

@@ -73,13 +73,14 @@ export interface SessionRow {
   terminal_only: Flag;
 }
 
-/** With the columns that are written for users' scripts, and never read. */
+/** With the columns that are not read with the row. */
 export type SessionChanges = Partial<
   Omit<SessionRow, 'terminal_only'> & {
     initial_prompt: string;
     pid: number | null;
     exit_code: number | null;
     claude_session_id: string | null;
+    started_by: string | null;
   }
 >;
 

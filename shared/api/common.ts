@@ -64,4 +64,5 @@ export interface TopicSchema {
   params: z.ZodType;
   state: z.ZodType;
   event: z.ZodType;
+  userOnly?: true;
 }

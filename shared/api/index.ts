@@ -8,6 +8,7 @@ import { backupsApi } from './backups.ts';
 import { changesApi, worktreeTopic } from './changes.ts';
 import { commentsApi } from './comments.ts';
 import type { CallSchema, TopicSchema } from './common.ts';
+import { computersApi, computersTopic, relayedTopic, tunnelsApi } from './computers.ts';
 import { conflictsApi, conflictsTopic } from './conflicts.ts';
 import { exportsApi } from './exports.ts';
 import { filesApi } from './files.ts';
@@ -17,6 +18,7 @@ import { headlessApi, offersTopic } from './headless.ts';
 import { hooksApi } from './hooks.ts';
 import { importsApi } from './imports.ts';
 import { landingApi, mergeQueueTopic } from './landing.ts';
+import { memoryApi, memoryTopic } from './memory.ts';
 import { notificationsTopic, watchingTopic } from './notifications.ts';
 import { overviewApi, visitTopic } from './overview.ts';
 import { ownerApi } from './owner.ts';
@@ -45,6 +47,7 @@ export const calls = {
   backups: backupsApi,
   changes: changesApi,
   comments: commentsApi,
+  computers: computersApi,
   conflicts: conflictsApi,
   exports: exportsApi,
   files: filesApi,
@@ -55,6 +58,7 @@ export const calls = {
   imports: importsApi,
   jobs: jobsApi,
   landing: landingApi,
+  memory: memoryApi,
   overview: overviewApi,
   owner: ownerApi,
   permissions: permissionsApi,
@@ -69,6 +73,7 @@ export const calls = {
   system: systemApi,
   terminals: terminalsApi,
   transcript: transcriptApi,
+  tunnels: tunnelsApi,
   turns: turnsApi,
   uiState: uiStateApi,
 } satisfies Record<string, Record<string, CallSchema>>;
@@ -76,11 +81,14 @@ export const calls = {
 export const topics = {
   archive: archiveTopic,
   availability: availabilityTopic,
+  computers: computersTopic,
   conflicts: conflictsTopic,
   health: healthTopic,
+  memory: memoryTopic,
   mergeQueue: mergeQueueTopic,
   notifications: notificationsTopic,
   offers: offersTopic,
+  relayed: relayedTopic,
   runs: runsTopic,
   session: sessionTopic,
   settings: settingsTopic,

@@ -8,7 +8,7 @@ interface Item {
 }
 
 interface Request {
-  tools?: { type: string; name?: string }[];
+  tools?: { type: string; name?: string; tools?: { name: string }[] }[];
   input?: Item[];
 }
 
@@ -52,7 +52,8 @@ async function* events(blocks: (Speech | ToolCall)[]): AsyncIterable<object> {
   for (const run of runsOf(blocks)) {
     if (Array.isArray(run)) yield* speak(run);
     else {
-      const call = { call_id: newId('call_'), name: run.name, arguments: JSON.stringify(run.input) };
+      const [name, namespace] = run.name.split('.').reverse();
+      const call = { call_id: newId('call_'), name, namespace, arguments: JSON.stringify(run.input) };
       yield { type: 'response.output_item.done', item: { type: 'function_call', ...call } };
     }
   }
@@ -68,7 +69,9 @@ export const openai: ModelApi = {
     const { tools = [], input = [] } = body as Request;
     const history = input.flatMap(entriesOf);
     return {
-      tools: tools.map(({ name, type }) => name ?? type),
+      tools: tools.flatMap(
+        ({ name, type, tools: inside }) => inside?.map((tool) => `${name}.${tool.name}`) ?? name ?? type,
+      ),
       history,
       compacting: history.at(-1)?.text.includes(COMPACTION) ?? false,
       stream: events,

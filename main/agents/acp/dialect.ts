@@ -1,5 +1,5 @@
 import type { Supervisor } from '../../processes/supervisor.ts';
-import type { Effect } from '../agent.ts';
+import type { Effect, ToolServer } from '../agent.ts';
 import type { Installation, Program } from '../program/installation.ts';
 import type { Call } from './calls.ts';
 
@@ -13,7 +13,7 @@ export interface Dialect {
   compactPrompt?: string;
   trustedProjectFiles?: string[];
   /** Changes how it is started in that folder. */
-  prepare?(supervisor: Supervisor, installation: Installation, cwd: string): Promise<Installation>;
+  prepare?(supervisor: Supervisor, installation: Installation, cwd: string, tools: ToolServer): Promise<Installation>;
   /** For an agent whose calls do not hold their command as `rawInput.command`. */
   commandOf?(call: Call, cwd: string): Effect;
 }

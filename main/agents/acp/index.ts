@@ -26,7 +26,7 @@ export function acpAgent(dialect: Dialect, deps: AgentDeps): Agent {
     nativeIdColumn: null,
     status: statusFrom(find, (installation) => inspect(deps.supervisor, dialect, installation)),
     options: async (cwd) => listOptions(deps.supervisor, dialect, await find(), cwd),
-    start: (launch, listener) => startAcp(deps, dialect, launch, listener),
+    start: (...given) => startAcp(deps, dialect, ...given),
     read: readAcpUpdate,
   };
 }

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ContentBlock, RequestPermissionRequest, RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
-import type { AgentDeps, AgentEvent, AgentListener, AgentProcess, AgentPrompt, Launch } from '../agent.ts';
+import type { AgentDeps, AgentEvent, AgentListener, AgentProcess, AgentPrompt, Launch, ToolServer } from '../agent.ts';
 import { modelError, type Outcome } from '../program/failures.ts';
 import { findInstallation } from '../program/installation.ts';
 import { isSameLaunch } from '../program/same-launch.ts';
-import { changedInstructions, denialNote, standingInstructions } from '../program/telling.ts';
+import { changedInstructions, denialNote, standingInstructions, withNotes } from '../program/telling.ts';
 import { describeCall, editOf, plainCommandOf } from './calls.ts';
 import { CANCELLED, connect } from './connect.ts';
 import type { Dialect } from './dialect.ts';
@@ -24,8 +24,8 @@ const CUT_SHORT: Record<string, string> = {
 const textBlock = (text: string | null): ContentBlock[] => (text?.trim() ? [{ type: 'text', text }] : []);
 
 /** The protocol has no system prompt that all agents take. */
-function instructionsFor({ instructions, resume }: Launch): string | null {
-  if (!resume) return standingInstructions(instructions);
+function instructionsFor({ instructions, notes, resume }: Launch): string | null {
+  if (!resume) return withNotes(standingInstructions(instructions), notes);
   return resume.instructionsChanged ? changedInstructions(instructions) : null;
 }
 
@@ -34,10 +34,11 @@ export async function startAcp(
   dialect: Dialect,
   launch: Launch,
   listener: AgentListener,
+  tools: ToolServer,
 ): Promise<AgentProcess> {
   const { cwd } = launch;
   const found = await findInstallation(dialect.program, deps);
-  const installation = (await dialect.prepare?.(deps.supervisor, found, cwd)) ?? found;
+  const installation = (await dialect.prepare?.(deps.supervisor, found, cwd, tools)) ?? found;
   const follower = new Follower(launch.resume?.costUsd ?? 0);
   /** Null while an earlier session is loaded, when the agent tells all of it again. */
   let sessionId: string | null = null;
@@ -74,7 +75,7 @@ export async function startAcp(
     asked,
   });
   const { program, agent } = connection;
-  const opened = openSession(connection, dialect, launch).then((id) => {
+  const opened = openSession(connection, dialect, launch, tools).then((id) => {
     program.greeted();
     sessionId = id;
     return id;

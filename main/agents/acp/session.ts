@@ -1,6 +1,7 @@
+import type { NewSessionRequest } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
 import { Refusal } from '../../../shared/refusal.ts';
-import type { Launch } from '../agent.ts';
+import type { Launch, ToolServer } from '../agent.ts';
 import { conversationLost } from '../program/failures.ts';
 import { Text } from '../reading.ts';
 import type { Connection } from './connect.ts';
@@ -32,11 +33,9 @@ export const settingOf = (offer: Offer, category: 'model' | 'thought_level'): z.
 async function reopen(
   { agent, ready }: Connection,
   dialect: Dialect,
-  sessionId: string,
-  cwd: string,
+  params: NewSessionRequest & { sessionId: string },
 ): Promise<unknown> {
   const able = (await ready).agentCapabilities;
-  const params = { sessionId, cwd, mcpServers: [] };
   try {
     if (able?.sessionCapabilities?.resume) return await agent.request('session/resume', params);
     if (able?.loadSession) return await agent.request('session/load', params);
@@ -65,12 +64,22 @@ async function choose({ agent }: Connection, sessionId: string, first: Offer, la
 }
 
 /** Starts or resumes the conversation, with the model that is asked for, and gives its id. */
-export async function openSession(connection: Connection, dialect: Dialect, launch: Launch): Promise<string> {
+export async function openSession(
+  connection: Connection,
+  dialect: Dialect,
+  launch: Launch,
+  { name, program }: ToolServer,
+): Promise<string> {
   const { cwd, resume } = launch;
+  const env = Object.entries(program.env).map(([name, value]) => ({ name, value }));
+  const params = { cwd, mcpServers: [{ name, ...program, env }] };
   await connection.ready;
   const opened = resume
-    ? { ...Object(await reopen(connection, dialect, resume.nativeId, cwd)), sessionId: resume.nativeId }
-    : await connection.agent.request('session/new', { cwd, mcpServers: [] });
+    ? {
+        ...Object(await reopen(connection, dialect, { ...params, sessionId: resume.nativeId })),
+        sessionId: resume.nativeId,
+      }
+    : await connection.agent.request('session/new', params);
   await choose(connection, opened.sessionId, Offer.parse(opened), launch);
   return opened.sessionId;
 }

@@ -47,7 +47,7 @@ export const claudeAgent = (deps: AgentDeps): Agent => ({
     (installation) => inspectClaude(deps.supervisor, installation),
   ),
   options: (cwd) => listOptions(deps, cwd),
-  start: (launch, listener) => startClaude(deps, launch, listener),
+  start: (...given) => startClaude(deps, ...given),
   openInterface: (launch) => openClaudeInterface(deps, launch),
   logs: claudeLogs(deps),
   read: readClaudeMessage,

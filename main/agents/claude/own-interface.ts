@@ -8,9 +8,11 @@ import { parseJson } from '../../lib/text.ts';
 import type { Env } from '../../processes/environment.ts';
 import type { AgentDeps, AgentEvent, AgentInterface, InterfaceLaunch } from '../agent.ts';
 import { commandFor } from '../program/installation.ts';
+import { withNotes } from '../program/telling.ts';
 import { findClaude } from './installation.ts';
 import { LogReader } from './log-reader.ts';
 import { logsFolder } from './logs.ts';
+import { permissionsFor } from './permissions.ts';
 
 const Start = z.object({ session_id: z.string(), transcript_path: z.string() });
 
@@ -37,7 +39,8 @@ function difference(usual: Env, wanted: Env): Env {
 }
 
 export async function openClaudeInterface(deps: AgentDeps, launch: InterfaceLaunch): Promise<AgentInterface> {
-  const { model, effort, instructions, resume, asksFirst, scratch } = launch;
+  const { model, effort, resume, asksFirst, tools, scratch } = launch;
+  const instructions = withNotes(launch.instructions, launch.notes);
   if (resume?.at) {
     throw new Refusal(
       'not_supported',
@@ -63,7 +66,8 @@ export async function openClaudeInterface(deps: AgentDeps, launch: InterfaceLaun
     '--effort': effort,
     '--permission-mode': asksFirst && 'default',
     '--append-system-prompt-file': instructions && instructionsFile,
-    '--settings': JSON.stringify(SETTINGS),
+    '--mcp-config': JSON.stringify({ mcpServers: { [tools.name]: tools.program } }),
+    '--settings': JSON.stringify({ ...SETTINGS, permissions: permissionsFor(tools) }),
   };
   const args = Object.entries(options).flatMap(([option, value]) => (value ? [option, value] : []));
 

@@ -1,7 +1,7 @@
 import type { CanUseTool, PermissionResult } from '@anthropic-ai/claude-agent-sdk';
 import { z } from 'zod';
 import type { Answer, Ask } from '../../../shared/api/requests.ts';
-import type { AgentListener } from '../agent.ts';
+import type { AgentListener, ToolServer } from '../agent.ts';
 import { Text } from '../reading.ts';
 import { describeTool, effectOf } from './tools.ts';
 
@@ -47,6 +47,10 @@ function toResult(ask: Ask, answer: Answer, input: Input): PermissionResult {
     updatedPermissions: [{ type: 'setMode', mode: 'default', destination: 'session' }],
   };
 }
+
+export const permissionsFor = ({ name, unasked }: ToolServer): { allow: string[] } => ({
+  allow: unasked.map((tool) => `mcp__${name}__${tool}`),
+});
 
 /** Approvals, questions and plans all arrive through this one callback. */
 export function askThrough(listener: AgentListener, cwd: string, isPlanning: () => boolean): CanUseTool {

@@ -4,17 +4,21 @@ import { isDeepStrictEqual } from 'node:util';
 import type { EffortLevel, Options, SDKMessage, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
 import { messageOf } from '../../../shared/refusal.ts';
 import { cut } from '../../lib/text.ts';
-import type { AgentDeps, AgentListener, AgentProcess, AgentPrompt, Launch } from '../agent.ts';
+import type { AgentDeps, AgentListener, AgentProcess, AgentPrompt, Launch, ToolServer } from '../agent.ts';
 import { crashOf } from '../program/failures.ts';
 import { isSameLaunch } from '../program/same-launch.ts';
+import { withNotes } from '../program/telling.ts';
 import { connect } from './connect.ts';
 import { Follower } from './follower.ts';
 import { CLAUDE, findClaude } from './installation.ts';
-import { askThrough } from './permissions.ts';
+import { askThrough, permissionsFor } from './permissions.ts';
 
 const EXIT_WITHIN_MS = 1000;
 
-function optionsFor({ cwd, env, model, effort, instructions, resume }: Launch): Options & { cwd: string } {
+function optionsFor(
+  { cwd, env, model, effort, instructions, notes, resume }: Launch,
+  tools: ToolServer,
+): Options & { cwd: string } {
   return {
     cwd,
     env: { ...env, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1', CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' },
@@ -27,7 +31,7 @@ function optionsFor({ cwd, env, model, effort, instructions, resume }: Launch): 
     systemPrompt: {
       type: 'preset',
       preset: 'claude_code',
-      append: instructions,
+      append: withNotes(instructions, notes),
       snapshot: !resume?.instructionsChanged,
     },
     settingSources: ['user', 'project', 'local'],
@@ -36,7 +40,7 @@ function optionsFor({ cwd, env, model, effort, instructions, resume }: Launch): 
     includePartialMessages: true,
     forwardSubagentText: true,
     // Newer models send their thinking as empty blocks unless a summary is asked for.
-    settings: { showThinkingSummaries: true },
+    settings: { showThinkingSummaries: true, permissions: permissionsFor(tools) },
   };
 }
 
@@ -51,11 +55,17 @@ function messageFor({ text, images, background }: AgentPrompt): SDKUserMessage {
   return { type: 'user', uuid: randomUUID(), message: { role: 'user', content }, parent_tool_use_id: null };
 }
 
-export async function startClaude(deps: AgentDeps, launch: Launch, listener: AgentListener): Promise<AgentProcess> {
+export async function startClaude(
+  deps: AgentDeps,
+  launch: Launch,
+  listener: AgentListener,
+  tools: ToolServer,
+): Promise<AgentProcess> {
   const installation = await findClaude(deps);
   const follower = new Follower(launch.resume);
   const canUseTool = askThrough(listener, launch.cwd, () => follower.planning);
-  const options = { ...optionsFor(launch), canUseTool };
+  const mcpServers = { [tools.name]: { type: 'sdk', name: tools.name, instance: await tools.inProcess() } } as const;
+  const options = { ...optionsFor(launch, tools), canUseTool, mcpServers };
   const connection = await connect(deps.supervisor, installation, options, listener.event).catch((error) =>
     Promise.reject(crashOf(CLAUDE, null, messageOf(error))),
   );

@@ -64,7 +64,7 @@ export const codexAgent = (deps: AgentDeps): Agent => ({
     (installation) => inspect(deps, installation),
   ),
   options: (cwd) => listOptions(deps, cwd),
-  start: (launch, listener) => startCodex(deps, launch, listener),
+  start: (...given) => startCodex(deps, ...given),
   logs: codexLogs(deps),
   read: readCodexMessage,
 });

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf, Refusal } from '../../../shared/refusal.ts';
-import type { AgentDeps, AgentListener, AgentProcess, AgentPrompt, Launch } from '../agent.ts';
+import type { AgentDeps, AgentListener, AgentProcess, AgentPrompt, Launch, ToolServer } from '../agent.ts';
 import { modelError } from '../program/failures.ts';
 import { findInstallation } from '../program/installation.ts';
 import { isSameLaunch } from '../program/same-launch.ts';
@@ -21,7 +21,12 @@ const inputFor = ({ text, images, background }: AgentPrompt): object[] => [
   ...textInput(text),
 ];
 
-export async function startCodex(deps: AgentDeps, launch: Launch, listener: AgentListener): Promise<AgentProcess> {
+export async function startCodex(
+  deps: AgentDeps,
+  launch: Launch,
+  listener: AgentListener,
+  tools: ToolServer,
+): Promise<AgentProcess> {
   const installation = await findInstallation(CODEX, deps);
   const follower = new Follower();
   const waiting = new Map<unknown, AbortController>();
@@ -62,7 +67,7 @@ export async function startCodex(deps: AgentDeps, launch: Launch, listener: Agen
   const { program } = connection;
   const fail = (error: unknown): Promise<void> =>
     program.end(error instanceof Refusal ? error : modelError('Codex', messageOf(error)));
-  const opened = openThread(connection, launch).then((threadId) => {
+  const opened = openThread(connection, launch, tools).then((threadId) => {
     program.greeted();
     follower.threadId = threadId;
     return threadId;

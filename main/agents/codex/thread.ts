@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../../../shared/refusal.ts';
-import type { Launch } from '../agent.ts';
+import type { Launch, ToolServer } from '../agent.ts';
 import { conversationLost } from '../program/failures.ts';
 import { Fields, Maybe } from '../reading.ts';
 import type { Connection } from './connect.ts';
@@ -8,20 +8,21 @@ import type { Connection } from './connect.ts';
 const Opened = z.object({ thread: z.object({ id: z.string() }) });
 
 /** Starts, resumes or forks the conversation, and gives its id. */
-export async function openThread(connection: Connection, launch: Launch): Promise<string> {
-  const { cwd, model, instructions, resume } = launch;
+export async function openThread(connection: Connection, launch: Launch, tools: ToolServer): Promise<string> {
+  const { cwd, model, instructions, notes, resume } = launch;
   await connection.ready;
   const config = Fields.parse((await connection.call('config/read', { cwd })).config);
   const settings = {
     cwd,
     model,
     developerInstructions:
-      [Maybe.parse(config.developer_instructions), instructions].filter(Boolean).join('\n\n') || null,
+      [Maybe.parse(config.developer_instructions), instructions, notes].filter(Boolean).join('\n\n') || null,
     // Every edit and command comes to Crystal, so that its modes and rules hold as they do for other agents.
     approvalPolicy: 'untrusted',
     approvalsReviewer: 'user',
     // Codex's default sandbox would keep an approved command from the network, and from the worktree's git folder.
     sandbox: Maybe.parse(config.sandbox_mode) ?? 'danger-full-access',
+    config: { [`mcp_servers.${tools.name}`]: tools.program },
   };
   if (!resume) return Opened.parse(await connection.call('thread/start', settings)).thread.id;
 

@@ -1,5 +1,8 @@
 // For what an agent's protocol has no field for, and so is said in a message.
 
+export const withNotes = (text: string | null, notes: string | undefined): string =>
+  [text, notes].filter(Boolean).join('\n\n');
+
 export const standingInstructions = (instructions: string): string | null =>
   instructions ? `Follow these instructions for the whole conversation:\n\n${instructions}` : null;
 

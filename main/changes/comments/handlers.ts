@@ -9,6 +9,7 @@ import type { Git } from '../../git/runner.ts';
 import { keepSnapshot } from '../../git/snapshot.ts';
 import { Serial } from '../../lib/serial.ts';
 import { cut } from '../../lib/text.ts';
+import { checkMayInstruct } from '../../sessions/agent-rights.ts';
 import { refsOf } from '../../sessions/own-work.ts';
 import { sendPrompt } from '../../sessions/send.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
@@ -82,8 +83,9 @@ export function commentHandlers(sessions: Sessions): Handlers<typeof commentsApi
         return null;
       }),
 
-    write: ({ sessionId, id, text }) =>
+    write: ({ sessionId, id, text }, caller) =>
       changes.run(async () => {
+        await checkMayInstruct(sessions.deps, caller.sessionId, sessionId);
         const sql = 'UPDATE review_comments SET text = ? WHERE session_id = ? AND id = ?';
         if ((await db.write((tx) => tx.run(sql, text, sessionId, id), { durable: true })).changes > 0) return null;
         throw new Refusal('unknown_comment', 'That comment has been sent or deleted. Copy its text into a new one.');

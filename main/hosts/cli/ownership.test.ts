@@ -95,9 +95,11 @@ describe('the background owner', () => {
   test('is all that loads the core: a command loads only its parser and its transport', async () => {
     await ctl.json(['list']);
     const env = preloading(`import { registerHooks } from 'node:module';
-      registerHooks({ resolve(name, context, next) { console.error(name); return next(name, context); } });`);
+      registerHooks({ load(url, context, next) { console.error(url); return next(url, context); } });`);
     const { stderr } = await ctl.run(['list', '--json'], { env });
-    const packages = stderr.split('\n').filter((name) => name && !/^(node:|file:|\.|\/)/.test(name));
+    const loaded = stderr.match(/^file:.*/gm).map((url) => readFileSync(new URL(url), 'utf8'));
+    // The bundler names each library's files in comments.
+    const packages = loaded.join().match(/(?<=#region .*node_modules\/)[^/]+/g);
     expect([...new Set(packages)].sort()).toEqual(['birpc', 'commander']);
   });
 });

@@ -4,6 +4,7 @@ import { locateInstallation } from '../installation.ts';
 import { addAgentCommands } from './commands/agents.ts';
 import { addAttemptCommands } from './commands/attempts.ts';
 import { addBackupCommands } from './commands/backups.ts';
+import { addComputerCommands } from './commands/computers.ts';
 import { addConfigCommands } from './commands/config.ts';
 import { addConflictsCommand } from './commands/conflicts.ts';
 import { addExportCommand } from './commands/export.ts';
@@ -13,6 +14,8 @@ import { addHistoryCommands } from './commands/history.ts';
 import { addHookCommands } from './commands/hooks.ts';
 import { addImportsCommand } from './commands/imports.ts';
 import { addLandingCommands } from './commands/landing.ts';
+import { addMcpCommand } from './commands/mcp.ts';
+import { addMemoryCommands } from './commands/memory.ts';
 import { addOutsideCommands } from './commands/outside.ts';
 import { addOverviewCommands } from './commands/overview.ts';
 import { addOwnerCommands } from './commands/owner.ts';
@@ -81,12 +84,15 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
   addLandingCommands(program, context);
   addOverviewCommands(program, context);
   addGitHubCommands(program, context);
+  addMcpCommand(program, context);
+  addMemoryCommands(program, context);
   addHookCommands(program, context);
   addOutsideCommands(program, context);
   addBackupCommands(program, context);
   addExportCommand(program, context);
   addStorageCommands(program, context);
   addImportsCommand(program, context);
+  addComputerCommands(program, context);
 
   try {
     await program.parseAsync(args, { from: 'user' });

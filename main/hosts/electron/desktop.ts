@@ -58,7 +58,7 @@ async function open({
   system = process.platform,
 }: DesktopOptions): Promise<Owner> {
   const { app } = electron;
-  const { version, migrations, watchdogScript, gitScript, hookScript, renderer, preload } = locateInstallation();
+  const { renderer, preload, ...installed } = locateInstallation();
   const isMac = system === 'darwin';
   const pageUrl = servePage(electron, renderer);
   denyPermissions(electron, pageUrl);
@@ -78,11 +78,7 @@ async function open({
     startup,
     lock: await takeOverHome(home, env, dialogs.offerToStop),
     platform: {
-      version,
-      migrations,
-      watchdogScript,
-      gitScript,
-      hookScript,
+      ...installed,
       files,
       openSettingsFile,
       pickFolder: dialogs.pickFolder,

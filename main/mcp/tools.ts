@@ -1,0 +1,8 @@
+import { agentTools } from './agent-tools.ts';
+import { memoryTools } from './memory-tools.ts';
+import { sessionTools } from './session-tools.ts';
+import type { Tool } from './tool.ts';
+
+export const SERVER_NAME = 'crystal';
+
+export const tools: Record<string, Tool> = { ...memoryTools, ...sessionTools, ...agentTools };
