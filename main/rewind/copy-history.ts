@@ -7,6 +7,7 @@ interface Copy {
 }
 
 const CHUNK_ROWS = 1000;
+const TURN_TABLES = ['session_outputs', 'conversation_messages', 'execution_diffs', 'memory_contexts'];
 
 /** Every column but the id, so that one added later is copied without a word here. */
 function copyStatement(
@@ -54,9 +55,9 @@ const PLACE_MARKERS = `UPDATE prompt_markers SET first_output_id = place.first, 
     FROM session_outputs WHERE session_id = ? GROUP BY prompt_marker_id) place
   WHERE id = place.marker`;
 
-/** Gives a new session its own copy of these turns, with their outputs, messages and diffs. */
+/** Gives a new session its own copy of these turns, with their outputs, messages, diffs and notes. */
 export async function copyHistory(db: Database, copy: Copy, turnIds: number[]): Promise<void> {
   await db.write((tx) => copyMarkers(tx, copy.to, turnIds));
-  for (const table of ['session_outputs', 'conversation_messages', 'execution_diffs']) await copyRows(db, table, copy);
+  for (const table of TURN_TABLES) await copyRows(db, table, copy);
   await db.write((tx) => tx.run(PLACE_MARKERS, copy.to));
 }

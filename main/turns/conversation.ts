@@ -23,7 +23,7 @@ export function addMessage(
 }
 
 /** The first thing that the user said in a turn, or nothing. */
-export const firstSaid = (reader: Reader, { id, sessionId }: Marker): string =>
+export const firstSaid = (reader: Reader, { id, sessionId }: Pick<Marker, 'id' | 'sessionId'>): string =>
   reader.get<{ content: string }>(
     `SELECT content FROM conversation_messages
       WHERE session_id = ? AND prompt_marker_id = ? AND message_type = 'user' ORDER BY id LIMIT 1`,

@@ -1,0 +1,89 @@
+import { createReadStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { limits } from '../../../../shared/limits.ts';
+import { exportNotes } from '../../../../shared/memory.ts';
+import { messageOf, Refusal } from '../../../../shared/refusal.ts';
+import { codeOf } from '../../../lib/error-code.ts';
+import { encodingOf } from '../../../lib/text.ts';
+import { readImport } from '../../../memory/import-file.ts';
+import { plural } from '../../plural.ts';
+import type { Context } from '../context.ts';
+import { safeText } from '../safe-text.ts';
+
+async function readNotesFile(file: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
+      size += chunk.length;
+      if (size > limits.importBytes)
+        throw new Error(`it is over ${limits.importBytes / 2 ** 20} MB: import it in parts`);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    const why = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
+    throw new Refusal('import_failed', `${file} could not be read (${why}).`);
+  }
+  const bytes = Buffer.concat(chunks);
+  const decode = (fatal: boolean): string =>
+    new TextDecoder(encodingOf(bytes), { fatal }).decode(bytes).replace(/\r+\n?/g, '\n');
+  try {
+    return decode(true);
+  } catch {
+    const line = decode(false).split('\ufffd', 1).join('').split('\n').length;
+    throw new Refusal(
+      'invalid_import',
+      `Nothing was imported, because line ${line} is not UTF-8. Save the file as UTF-8.`,
+    );
+  }
+}
+
+export function addMemoryFileCommands(
+  memory: Command,
+  context: Context,
+  memoryRef: (typed: string | undefined) => Promise<string>,
+): void {
+  const { output } = context;
+  memory
+    .command('import <file>')
+    .description('save the notes of a JSON array or JSON Lines of {project, title, narrative, type?}: all or none')
+    .option('--project <project>', 'put them all here, whichever project they name')
+    .action(async (file: string, options: { project?: string }) => {
+      const notes = readImport(await readNotesFile(file), options.project);
+      const refs = new Map<string, string>();
+      for (const note of notes) {
+        const ref = refs.get(note.project) ?? (await memoryRef(note.project));
+        refs.set(note.project, ref);
+        note.project = ref;
+      }
+      const result = await context.call('memory.import', { notes });
+      const skipped = result.skipped > 0 ? ` Skipped ${result.skipped}, already there or wholly private.` : '';
+      output.result(result, () => `Imported ${plural(result.imported, 'note')}.${skipped}`);
+    });
+
+  memory
+    .command('export [file]')
+    .description('write every note as JSON Lines that "memory import" reads, to a file or to stdout')
+    .option('--project <project>', 'default: the one around the working folder')
+    .option('--force', 'replace the file if it is there')
+    .action(async (file: string | undefined, options: { project?: string; force?: boolean }) => {
+      const ref = await memoryRef(options.project);
+      const text = await exportNotes((method, input) => context.call(method, input), ref);
+      if (!file) {
+        const lines = text.split('\n').filter(Boolean);
+        return output.result(
+          lines.map((line) => JSON.parse(line)),
+          () => (process.stdout.isTTY ? safeText(text) : text).trimEnd(),
+        );
+      }
+      const path = resolve(file);
+      await writeFile(path, text, { flag: options.force ? 'w' : 'wx' }).catch((error: unknown) => {
+        if (codeOf(error) === 'EEXIST')
+          throw new Refusal('file_exists', `${path} is there already. Add --force to replace it.`);
+        throw new Refusal('export_failed', `${path} could not be written (${messageOf(error)}). Choose another place.`);
+      });
+      output.result({ path }, () => safeText(`Exported the notes to ${path}.`));
+    });
+}

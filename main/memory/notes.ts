@@ -1,0 +1,131 @@
+import { createHash, randomUUID } from 'node:crypto';
+import type { Note } from '../../shared/api/memory.ts';
+import { noteTypes } from '../../shared/memory.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Transaction, Value } from '../db/database.ts';
+import { headline } from '../lib/text.ts';
+import { noteById, REWOUND } from './read.ts';
+import { oneLine, scrub } from './scrub.ts';
+import { wordsOf } from './words.ts';
+
+const TABLE = 'memory_observations';
+const MADE_TITLE_CHARS = 80;
+
+export interface Content {
+  title: string;
+  narrative: string;
+  digest: string;
+  words: string;
+}
+
+export interface Placing {
+  project: string;
+  type?: string;
+  pinned?: boolean;
+  at?: number;
+  origin?: { sessionId: string; markerId: number | null; byAgent: boolean };
+}
+
+function derived(title: string, narrative: string): Pick<Content, 'digest' | 'words'> {
+  const text = `${oneLine(title)}\n${oneLine(narrative)}`.normalize();
+  return { digest: createHash('sha256').update(text).digest('base64').slice(0, 22), words: wordsOf(title, narrative) };
+}
+
+/** A note as it may be stored. Null when all of it is private. */
+export function contentOf(given: { title: string; narrative: string }): Content | null {
+  const narrative = scrub(given.narrative);
+  const title = oneLine(scrub(given.title)) || headline(narrative, MADE_TITLE_CHARS);
+  return title ? { title, narrative, ...derived(title, narrative) } : null;
+}
+
+export const allPrivate = (): Refusal =>
+  new Refusal('all_private', 'All of that note is marked <private>, so there is nothing to save.');
+
+export const unknownNote = (id: number): Refusal =>
+  new Refusal('unknown_note', `There is no note ${id}. \`crystalctl memory list\` shows them.`);
+
+function manualSession(tx: Transaction, project: string): string {
+  const known = tx.get<{ id: string }>(
+    'SELECT memory_session_id AS id FROM memory_manual_sessions WHERE project = ?',
+    project,
+  );
+  if (known) return known.id;
+  const id = randomUUID();
+  tx.insert('memory_manual_sessions', { memory_session_id: id, project, created_at_epoch: Date.now() });
+  return id;
+}
+
+const twinOf = (tx: Transaction, project: Value, digest: Value): { id: number; rewound: number } | undefined =>
+  tx.get(
+    `SELECT o.id, ${REWOUND} AS rewound FROM ${TABLE} o LEFT JOIN prompt_markers m ON m.id = o.prompt_marker_id
+      WHERE o.digest = ? AND +o.project = ?`,
+    digest,
+    project,
+  );
+
+export function addNote(tx: Transaction, content: Content, placing: Placing): { id: number; created: boolean } {
+  const { project, type = noteTypes[0], pinned = false, at = Date.now(), origin } = placing;
+  const twin = twinOf(tx, project, content.digest);
+  if (twin && !twin.rewound) return { id: twin.id, created: false };
+  const source = {
+    memory_session_id: origin?.sessionId ?? manualSession(tx, project),
+    prompt_marker_id: origin?.markerId ?? null,
+    by_agent: Number(origin?.byAgent ?? false),
+  };
+  // What was learned again after a rewind stands once more.
+  if (twin) tx.update(TABLE, twin.id, source);
+  const row = { ...content, ...source, project, type, pinned: Number(pinned), created_at_epoch: at };
+  return { id: twin?.id ?? tx.insert(TABLE, row), created: true };
+}
+
+export function editNote(
+  tx: Transaction,
+  { id, type, pinned, ...text }: { id: number } & Partial<Pick<Note, 'title' | 'narrative' | 'type' | 'pinned'>>,
+): Note {
+  const old = tx.get<Content & { project: string }>(`SELECT project, title, narrative FROM ${TABLE} WHERE id = ?`, id);
+  if (!old) throw unknownNote(id);
+  if (text.title !== undefined || text.narrative !== undefined) {
+    const content = contentOf({ title: text.title ?? old.title, narrative: text.narrative ?? old.narrative });
+    if (!content) throw allPrivate();
+    const { title, narrative, digest, words } = content;
+    const twin = twinOf(tx, old.project, digest);
+    if (twin && twin.id !== id) {
+      throw new Refusal('duplicate_note', `Note ${twin.id} says just that already. Delete this one instead.`);
+    }
+    // In two steps, because changing the text empties the other two.
+    tx.update(TABLE, id, { title, narrative });
+    tx.update(TABLE, id, { digest, words });
+  }
+  tx.update(TABLE, id, { type, pinned: pinned === undefined ? undefined : Number(pinned) });
+  return noteById(tx, id) as Note;
+}
+
+export type StoredNote = Record<string, Value>;
+
+export function removeNote(tx: Transaction, id: number): StoredNote {
+  const row = tx.get<StoredNote>(`DELETE FROM ${TABLE} WHERE id = ? RETURNING *`, id);
+  if (!row) throw unknownNote(id);
+  return row;
+}
+
+/** With its old id, unless the same thing has been saved again meanwhile. */
+export function restoreNote(tx: Transaction, row: StoredNote): Note {
+  const marker = tx.get<{ id: number }>('SELECT id FROM prompt_markers WHERE id = ?', row.prompt_marker_id ?? null);
+  const twin = twinOf(tx, row.project ?? null, row.digest ?? null);
+  return noteById(tx, twin?.id ?? tx.insert(TABLE, { ...row, prompt_marker_id: marker?.id ?? null })) as Note;
+}
+
+export const UNREAD = `SELECT id, title, narrative FROM ${TABLE} WHERE words IS NULL LIMIT 200`;
+
+/** Indexes some of the rows that another program wrote. */
+export function readUnread(tx: Transaction): void {
+  for (const { id, title, narrative } of tx.all<Content & { id: number }>(UNREAD)) {
+    tx.update(TABLE, id, derived(title, narrative));
+  }
+}
+
+/** Where the index has been dropped, its triggers would refuse every change to a note. */
+export function releaseLostIndex(tx: Transaction): void {
+  if (tx.get("SELECT 1 FROM sqlite_master WHERE name = 'memory_index'")) return;
+  for (const change of ['insert', 'delete', 'update']) tx.run(`DROP TRIGGER IF EXISTS memory_index_${change}`);
+}

@@ -1,0 +1,145 @@
+import { z } from 'zod';
+import { limits } from '../limits.ts';
+import { Done, Line, Nothing, ProjectId, SessionId, Time } from './common.ts';
+
+/** A project's id, name or absolute path. Anything else names a memory of its own, as `memory:NAME` always does. */
+const Ref = Line.trim().min(1, 'must not be empty');
+/** From inside a session it may be left out, and can only be that session's. */
+const InProject = z.object({ project: Ref.optional() });
+
+const atMost = (chars: number): string => `must be at most ${chars.toLocaleString('en')} characters`;
+const Title = z.string().trim().min(1, 'must not be empty').max(limits.noteTitleChars, atMost(limits.noteTitleChars));
+const Narrative = z.string().max(limits.noteChars, atMost(limits.noteChars));
+/** One of `noteTypes`, or a word of the user's own. */
+const Type = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]{0,29}$/u, 'must be a short word, such as decision, gotcha or fix');
+const Ids = z.array(z.int()).min(1).max(limits.pageRows);
+const Limit = z.int().min(1).max(limits.pageRows);
+
+export const Note = z.object({
+  id: z.int(),
+  type: z.string(),
+  title: z.string(),
+  narrative: z.string(),
+  pinned: z.boolean(),
+  createdAt: Time,
+  /** Null for a note that was saved outside any session, or whose session has been deleted. */
+  sessionId: SessionId.nullable(),
+  sessionName: z.string().nullable(),
+  turn: z.int().nullable(),
+  /** An agent saved it in a turn that was then rewound. It is listed, but neither found nor given. */
+  rewound: z.boolean(),
+});
+export type Note = z.infer<typeof Note>;
+
+export const ImportedNote = z.object({
+  project: Ref,
+  title: Title,
+  narrative: Narrative.default(''),
+  type: Type.optional(),
+  pinned: z.boolean().optional(),
+  createdAt: z.iso.datetime({ offset: true, error: 'must be a time in ISO 8601, with its zone' }).optional(),
+});
+export type ImportedNote = z.infer<typeof ImportedNote>;
+
+export const Summary = z.object({
+  sessionId: SessionId,
+  sessionName: z.string(),
+  request: z.string(),
+  completed: z.string(),
+  files: z.array(z.string()),
+  nextSteps: z.string(),
+  updatedAt: Time,
+  /** No new session is told of it. */
+  hidden: z.boolean(),
+});
+export type Summary = z.infer<typeof Summary>;
+
+export const Memory = z.object({
+  /** What to give as `project`. */
+  ref: z.string(),
+  name: z.string(),
+  /** Null for a memory of its own, and for that of a project that was removed. */
+  projectId: ProjectId.nullable(),
+  notes: z.int(),
+  givesContext: z.boolean(),
+});
+export type Memory = z.infer<typeof Memory>;
+
+export const Given = z.object({ text: z.string(), turn: z.int().nullable(), at: Time });
+export type Given = z.infer<typeof Given>;
+
+export const memoryApi = {
+  save: {
+    input: InProject.extend({
+      title: Title,
+      narrative: Narrative.default(''),
+      type: Type.optional(),
+      /** Where the user found it. It then goes in that session's project. */
+      from: z.object({ sessionId: SessionId, turn: z.int().nullable() }).optional(),
+    }),
+    /** `created` is false when the memory held it already. */
+    output: z.object({ id: z.int(), created: z.boolean() }),
+  },
+  /** All or nothing. `skipped` counts those that were there already, or were wholly private. */
+  import: {
+    input: z.object({ notes: z.array(ImportedNote).max(limits.importedNotes) }),
+    output: z.object({ imported: z.int(), skipped: z.int() }),
+  },
+  /** Best first. */
+  search: {
+    input: InProject.extend({
+      query: z.string().max(limits.promptChars),
+      type: Type.optional(),
+      limit: Limit.default(10),
+    }),
+    output: z.array(Note),
+  },
+  /** In the order asked for. Ids that are not in this memory are left out. */
+  read: { input: InProject.extend({ ids: Ids }), output: z.array(Note) },
+  /** Pinned notes first, then the newest. With `oldestFirst`, in the order that they were saved in. */
+  list: {
+    input: InProject.extend({
+      type: Type.optional(),
+      oldestFirst: z.boolean().default(false),
+      offset: z.int().min(0).default(0),
+      limit: Limit.default(50),
+    }),
+    output: z.array(Note),
+  },
+  edit: {
+    input: z.object({
+      id: z.int(),
+      title: Title.optional(),
+      narrative: Narrative.optional(),
+      type: Type.optional(),
+      pinned: z.boolean().optional(),
+    }),
+    output: Note,
+    userOnly: true,
+  },
+  delete: { input: z.object({ id: z.int() }), output: Done, userOnly: true },
+  /** Takes back a delete, until Crystal quits. */
+  restore: { input: z.object({ id: z.int() }), output: Note, userOnly: true },
+  /** Newest first. */
+  summaries: {
+    input: InProject.extend({ offset: z.int().min(0).default(0), limit: Limit.default(50) }),
+    output: z.array(Summary),
+  },
+  hideSummary: { input: z.object({ sessionId: SessionId, hidden: z.boolean() }), output: Done, userOnly: true },
+  /** What a new session with this prompt would be told. */
+  context: {
+    input: InProject.extend({ prompt: z.string().max(limits.promptChars).default('') }),
+    output: z.object({ text: z.string() }),
+  },
+  setContext: { input: z.object({ project: Ref, enabled: z.boolean() }), output: Done, userOnly: true },
+  /** What a session was told, oldest first: once, and again each time that its context was cleared. */
+  given: { input: z.object({ sessionId: SessionId }), output: z.array(Given) },
+  memories: { input: Nothing, output: z.array(Memory), userOnly: true },
+} as const;
+
+/** An event says only that some memory has changed. */
+export const memoryTopic = { params: Nothing, state: Done, event: Done } as const;
