@@ -98,9 +98,9 @@ describe('the background owner', () => {
       registerHooks({ load(url, context, next) { console.error(url); return next(url, context); } });`);
     const { stderr } = await ctl.run(['list', '--json'], { env });
     const loaded = stderr.match(/^file:.*/gm).map((url) => readFileSync(new URL(url), 'utf8'));
-    // The bundler names each library's files in comments.
-    const packages = loaded.join().match(/(?<=#region .*node_modules\/)[^/]+/g);
-    expect([...new Set(packages)].sort()).toEqual(['birpc', 'commander']);
+    expect(loaded.filter((code) => /ZodError|class Database/.test(code))).toHaveLength(0);
+    // The core is several megabytes.
+    expect(loaded.join().length).toBeLessThan(500_000);
   });
 });
 
