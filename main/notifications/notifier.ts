@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { NotificationEvent } from '../../shared/api/notifications.ts';
+import type { Notification, NotificationEvent } from '../../shared/api/notifications.ts';
 import type { Session, SessionEvent } from '../../shared/api/sessions.ts';
 import type { Settings } from '../../shared/api/settings.ts';
 import { Emitter } from '../lib/emitter.ts';
@@ -33,7 +33,10 @@ export class Notifier {
   readonly #toldIn = new Map<string, string>();
   readonly #stops: (() => void)[];
   #burst: { timer: NodeJS.Timeout; endsBy: number } | null = null;
+  /** The badges of other computers. */
+  readonly #others = new Map<string, number>();
   #badge = 0;
+  #elsewhere = 0;
 
   constructor(deps: NotifierDeps, sessions: Session[]) {
     this.#deps = deps;
@@ -47,6 +50,22 @@ export class Notifier {
 
   get badge(): number {
     return this.#badge;
+  }
+
+  get elsewhere(): number | undefined {
+    return this.#elsewhere || undefined;
+  }
+
+  /** Tells what the notifier of another computer has to tell. */
+  hearFrom(computer: string, event: NotificationEvent): void {
+    const { enabled, sound } = this.#deps.settings.get().notifications;
+    if (event.type === 'withdraw') this.#withdraw(event.id);
+    if (event.type === 'show' && enabled) {
+      this.#show({ ...event.notification, computer, sound: sound && event.notification.sound });
+    }
+    if (event.type !== 'badge') return;
+    this.#others.set(computer, event.badge);
+    this.#updateBadge();
   }
 
   /** Nothing is told of the session until the function that this returns is called. */
@@ -87,7 +106,7 @@ export class Notifier {
   }
 
   #send(): void {
-    const { settings, system } = this.#deps;
+    const { settings } = this.#deps;
     const news = [...this.#unsent.values()].filter(({ kind }) => this.#allows(kind));
     this.#unsent.clear();
     this.#burst = null;
@@ -96,8 +115,14 @@ export class Notifier {
     const sound = settings.get().notifications.sound && news.some(({ kind }) => kind !== 'statusChanges');
     const notification = { id: randomUUID(), sound, ...summarise(news) };
     for (const { sessionId } of news) this.#toldIn.set(sessionId, notification.id);
+    this.#show(notification);
+  }
+
+  #show(notification: Notification): void {
+    const { system } = this.#deps;
+    const { sessionId, computer } = notification;
     const showInPages = (): void => this.forPages.emit({ type: 'show', notification });
-    const clicked = (): void => this.forPages.emit({ type: 'clicked', sessionId: notification.sessionId });
+    const clicked = (): void => this.forPages.emit({ type: 'clicked', sessionId, computer });
     if (system) system.show(notification, { clicked, failed: showInPages });
     else showInPages();
   }
@@ -106,7 +131,10 @@ export class Notifier {
     const id = this.#toldIn.get(sessionId);
     this.#unsent.delete(sessionId);
     this.#toldIn.delete(sessionId);
-    if (id === undefined || [...this.#toldIn.values()].includes(id)) return;
+    if (id !== undefined && ![...this.#toldIn.values()].includes(id)) this.#withdraw(id);
+  }
+
+  #withdraw(id: string): void {
     this.#deps.system?.withdraw(id);
     this.forPages.emit({ type: 'withdraw', id });
   }
@@ -117,10 +145,13 @@ export class Notifier {
   }
 
   #updateBadge(): void {
-    const badge = [...this.#needs.values()].filter((kind) => this.#allows(kind)).length;
-    if (badge === this.#badge) return;
+    const { enabled } = this.#deps.settings.get().notifications;
+    const elsewhere = enabled ? [...this.#others.values()].reduce((sum, each) => sum + each, 0) : 0;
+    const badge = [...this.#needs.values()].filter((kind) => this.#allows(kind)).length + elsewhere;
+    if (badge === this.#badge && elsewhere === this.#elsewhere) return;
+    this.#elsewhere = elsewhere;
     this.#badge = badge;
     this.#deps.system?.setBadge(badge);
-    this.forPages.emit({ type: 'badge', badge });
+    this.forPages.emit({ type: 'badge', badge, elsewhere: this.elsewhere });
   }
 }

@@ -1,13 +1,13 @@
-import type { notificationsTopic, watchingTopic } from '../../shared/api/notifications.ts';
+import type { Clicked, notificationsTopic, watchingTopic } from '../../shared/api/notifications.ts';
 import type { TopicHandler } from '../api/handlers.ts';
 import type { Notifier } from './notifier.ts';
 
 export function notificationsTopicHandler(notifier: Notifier): TopicHandler<typeof notificationsTopic> {
   let pages = 0;
   /** On macOS a click may have to make the window first. */
-  let unheard: { sessionId: string | null } | null = null;
+  let unheard: Clicked | null = null;
   notifier.forPages.on((event) => {
-    if (event.type === 'clicked' && pages === 0) unheard = { sessionId: event.sessionId };
+    if (event.type === 'clicked' && pages === 0) unheard = { sessionId: event.sessionId, computer: event.computer };
   });
 
   return {
@@ -22,7 +22,7 @@ export function notificationsTopicHandler(notifier: Notifier): TopicHandler<type
     async state() {
       const clicked = unheard;
       unheard = null;
-      return { badge: notifier.badge, clicked };
+      return { badge: notifier.badge, elsewhere: notifier.elsewhere, clicked };
     },
   };
 }
