@@ -29,11 +29,15 @@ export interface Platform {
   watchdogScript: string;
   gitScript: string;
   hookScript: string;
+  /** The built `crystalctl`, which agents run as their MCP server. */
+  cliScript: string;
   openSettingsFile(options: SettingsFileOptions): SettingsFile;
   /** Null where there is no system dialog. */
   pickFolder: (() => Promise<string | null>) | null;
   /** Without one, the page shows notifications. */
   notifier?: SystemNotifier;
+  /** The user is at this computer, so the system's speech reaches them. Otherwise the page speaks. */
+  speaksAloud?: true;
   /** Keeps the computer from sleeping until the function that it gives is called. Without it, a program of the system's does. */
   holdAwake?(): Promise<() => void>;
   /** For users' files. Electron's own `fs` shows an `.asar` file as a folder, so that host gives `original-fs`. */

@@ -13,10 +13,13 @@ const defaults: Settings = {
   opencodeExecutablePath: '',
   anthropicApiKey: '',
   openaiApiKey: '',
+  telegramBotToken: '',
   agentProfiles: [],
   turns: { atOnce: 0, keepAwake: true, fallbackOrder: [] },
   terminal: { shell: '', tmux: false, fontFamily: '', fontSize: 12, gpu: true, screenReader: false },
   notifications: { enabled: true, sound: true, statusChanges: true, waiting: true, completion: true, errors: true },
+  telegram: { enabled: true, apiUrl: '' },
+  voice: { enabled: false, muted: false, output: 'auto' },
 };
 
 /** These are kept in the home's `config.json`; the rest are in the user's settings file. */

@@ -43,7 +43,7 @@ export class Secrets {
     return `${CIPHER}:${inKeyring ? 'keyring' : 'file'}:${sealed.toString('base64')}`;
   }
 
-  async decrypt(stored: string): Promise<string> {
+  async decrypt(stored: string, name = 'API key'): Promise<string> {
     const inKeyring = kindOf(stored) === 'keyring';
     try {
       const place = inKeyring ? this.#keyring : keyFile(this.#path);
@@ -58,7 +58,7 @@ export class Secrets {
       const advice = inKeyring ? 'Unlock the keyring, or enter' : 'Enter';
       throw new Refusal(
         'secret_unreadable',
-        `The saved API key cannot be decrypted with the key in ${place}. ${advice} the API key again in Settings.`,
+        `The saved ${name} cannot be decrypted with the key in ${place}. ${advice} the ${name} again in Settings.`,
         { detail: messageOf(error), remedy: 'agent-settings' },
       );
     }

@@ -15,8 +15,18 @@ import { masked, sealed, unsealed } from './profile-secrets.ts';
 import { type KeyPlace, systemKeyring } from './secret-keys.ts';
 import { isEncrypted, type SecretStorage, Secrets } from './secrets.ts';
 
-const SECRET_KEYS = ['anthropicApiKey', 'openaiApiKey'] as const;
-export type SecretKey = (typeof SECRET_KEYS)[number];
+const API_KEY = { name: 'API key', shape: /^[!-~]+$/, advice: 'That is not an API key. Copy the key again' };
+const SECRETS = {
+  anthropicApiKey: API_KEY,
+  openaiApiKey: API_KEY,
+  telegramBotToken: {
+    name: 'bot token',
+    shape: /^\d+:[\w-]+$/,
+    advice: 'That is not a bot token, which is a number, a colon and letters. Copy it from @BotFather again',
+  },
+};
+export type SecretKey = keyof typeof SECRETS;
+const SECRET_KEYS = Object.keys(SECRETS) as SecretKey[];
 
 export interface SettingsStore {
   /** As last read, with secrets masked. */
@@ -83,24 +93,26 @@ export async function openSettings({ home, env, platform, keyring }: SettingsOpt
   // One at a time, or two secrets could each make a key, and an earlier value could land after a later one.
   const steps = new Serial();
 
-  async function writeSecret(key: string, secret: string): Promise<void> {
-    if (secret.length > MAX_SECRET_CHARS || /[^!-~]/.test(secret)) {
-      throw new Refusal('invalid_input', 'That is not an API key. Copy the key again, with nothing around it.');
-    }
+  async function writeSecret(key: SecretKey, secret: string): Promise<void> {
     // A form that sends back what it was shown means no change.
-    if (secret !== MASK) write(key, secret && (await secrets.encrypt(secret)));
+    if (secret === MASK) return;
+    const { shape, advice } = SECRETS[key];
+    if (secret.length > MAX_SECRET_CHARS || (secret !== '' && !shape.test(secret))) {
+      throw new Refusal('invalid_input', `${advice}, with nothing around it.`);
+    }
+    write(key, secret && (await secrets.encrypt(secret)));
   }
 
   return {
     get,
     changes,
     reload: async () => reload(),
-    secretStorage: () => secrets.storage(stored.anthropicApiKey || stored.openaiApiKey),
+    secretStorage: () => secrets.storage(SECRET_KEYS.map((key) => stored[key]).find(Boolean) ?? ''),
 
     set: (key, input) =>
       steps.run(async () => {
         const value = checkedValue(key, input);
-        if (SECRET_KEYS.includes(key as SecretKey)) await writeSecret(key, String(value).trim());
+        if (SECRET_KEYS.includes(key as SecretKey)) await writeSecret(key as SecretKey, String(value).trim());
         else if (key === 'agentProfiles') write(key, await sealed(value as Profile[], stored.agentProfiles, secrets));
         else write(key, value);
         return reload();
@@ -116,7 +128,7 @@ export async function openSettings({ home, env, platform, keyring }: SettingsOpt
     secret: (key) =>
       steps.run(async () => {
         const value = stored[key].trim();
-        if (isEncrypted(value)) return secrets.decrypt(value);
+        if (isEncrypted(value)) return secrets.decrypt(value, SECRETS[key].name);
         return value || null;
       }),
   };

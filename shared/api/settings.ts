@@ -3,6 +3,9 @@ import { limits } from '../limits.ts';
 import { Line, LongText, Nothing } from './common.ts';
 import { Profile } from './profiles.ts';
 
+const isServerAddress = (text: string): boolean =>
+  text === '' || (/^https?:\/\/[^\s@?#]+$/.test(text) && URL.canParse(text));
+
 export const Settings = z.object({
   theme: z.enum(['system', 'light', 'dark']),
   verboseLogging: z.boolean(),
@@ -15,6 +18,7 @@ export const Settings = z.object({
   /** Secrets: each reads as `(set)` or as empty. Setting one to empty removes it. */
   anthropicApiKey: Line,
   openaiApiKey: Line,
+  telegramBotToken: Line,
   agentProfiles: z.array(Profile).max(limits.profiles),
   turns: z.object({
     /** How many may run at once. Zero is no cap. */
@@ -42,6 +46,18 @@ export const Settings = z.object({
     waiting: z.boolean(),
     completion: z.boolean(),
     errors: z.boolean(),
+  }),
+  telegram: z.object({
+    /** It also needs `telegramBotToken`. */
+    enabled: z.boolean(),
+    /** Empty means Telegram's own Bot API server. */
+    apiUrl: Line.trim().refine(isServerAddress, 'must be like https://host:port, with no login or query, or be empty'),
+  }),
+  voice: z.object({
+    enabled: z.boolean(),
+    muted: z.boolean(),
+    /** `auto` is the system's speech in the desktop app, and the browser's otherwise. */
+    output: z.enum(['auto', 'system', 'browser']),
   }),
 });
 export type Settings = z.infer<typeof Settings>;
