@@ -17,7 +17,7 @@ export interface App {
   connect(channel: Channel, sessionId: string | null): void;
   /** Sessions with a turn, its set-up or a merge under way. */
   runningTurns(): number;
-  /** Sessions that will start a turn by themselves: at a time, or when their agent is available. */
+  /** Sessions that will start a turn by themselves: at a time, or when their agent is available. A paired chat counts as one. */
   waitingSessions(): number;
   /** How many terminals quitting would end, and how many of those run more than a prompt. */
   terminals(): { running: number; busy: number };
@@ -82,13 +82,14 @@ export async function startApp(options: AppOptions, startup: Startup = {}): Prom
     log,
     connect,
     runningTurns: () => sessions.busyCount + landing.queue.busyCount,
-    waitingSessions: () => sessions.waitingCount,
+    waitingSessions: () => sessions.waitingCount + Number(features.telegram.listens()),
     terminals: () => terminals.terminals.mortal,
     onWork(listener) {
       const stops = [
         sessions.busyChanged.on(listener),
         landing.queue.changed.on(listener),
         terminals.terminals.changed.on(listener),
+        features.telegram.changed.on(listener),
       ];
       return () => {
         for (const stop of stops) stop();

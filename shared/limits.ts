@@ -26,6 +26,9 @@ export const limits = {
   /** The same for prose: prompts, replies and thinking. */
   prosePreviewChars: 100_000,
   rawChars: 4_000_000,
+  /** A project gets a spare worktree from this many files, while the disk has this much free. */
+  spareFromFiles: 2000,
+  spareFreeBytes: 5 * 1024 ** 3,
   changedFiles: 10_000,
   patchBytes: 16 * 1024 * 1024,
   /** The copy in `execution_diffs`. Crystal itself reads diffs from the snapshots. */
@@ -104,4 +107,11 @@ export const limits = {
   forwardedPorts: 200,
   tunnels: 500,
   tunnelChunkBytes: 512 * 1024,
+  /** What Telegram is sent of a reply, a plan or a command, and how many sessions it lists. */
+  telegramChars: 12_000,
+  telegramListed: 20,
+  /** How long a pairing code lasts, and how many wrong guesses it takes from one sender and from all. */
+  pairingMs: 10 * 60_000,
+  pairingGuessesEach: 5,
+  pairingGuesses: 1000,
 } as const;

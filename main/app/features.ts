@@ -17,7 +17,9 @@ import type { SessionDeps } from '../sessions/deps.ts';
 import { recover } from '../sessions/recover.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { HealthWatch } from '../storage/health.ts';
+import { startTelegram, type TelegramFeature } from '../telegram/feature.ts';
 import { startTerminals, type TerminalFeature } from '../terminals/feature.ts';
+import { startVoice, type VoiceFeature } from '../voice/feature.ts';
 import type { AppOptions } from './parts.ts';
 
 /** The features that keep something in memory. */
@@ -37,6 +39,8 @@ export interface Features {
   health: HealthWatch;
   headless: HeadlessFeature;
   hooks: HookFeature;
+  telegram: TelegramFeature;
+  voice: VoiceFeature;
   computers: ComputersFeature;
 }
 
@@ -74,6 +78,8 @@ export async function startFeatures({ env, platform }: AppOptions, parts: Sessio
     memory,
     notifier,
     visits: new Visits(parts),
+    telegram: startTelegram(sessions),
+    voice: startVoice(sessions, platform),
   };
 }
 
@@ -82,14 +88,20 @@ export async function closeFeatures(features: Features): Promise<void> {
   sessions.deps.availability.close();
   notifier.close();
   visits.close();
-  // These two give the sessions work, so they end first.
-  await Promise.all([jobs.cancelAll(), features.hooks.close().then(features.headless.close)]);
+  // These give the sessions work, or would speak of their stopping, so they end first.
+  await Promise.all([
+    jobs.cancelAll(),
+    features.hooks.close().then(features.headless.close),
+    features.telegram.close(),
+    features.voice.close(),
+  ]);
   await Promise.all([
     backups.close(),
     features.computers.close(),
     health.close(),
     landing.close(),
     sessions.close(),
+    sessions.deps.spares.close(),
     radar.close(),
     features.search.close(),
     features.memory.close(),

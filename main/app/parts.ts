@@ -22,6 +22,7 @@ import { SessionStore } from '../sessions/store.ts';
 import { openSettings } from '../settings/store.ts';
 import { TranscriptWriter } from '../transcript/writer.ts';
 import { Turns } from '../turns/store.ts';
+import { Spares } from '../worktrees/spares.ts';
 import { buildAgents } from './agents.ts';
 
 export interface AppOptions {
@@ -43,7 +44,7 @@ export async function buildParts({ home, env, platform }: AppOptions, log: Log, 
   const settings = await openSettings({ home, env, platform });
   const agents = buildAgents(settings, { supervisor, environment });
 
-  return {
+  const parts = {
     home,
     userHome: env.HOME || homedir(),
     log,
@@ -62,8 +63,7 @@ export async function buildParts({ home, env, platform }: AppOptions, log: Log, 
     turns: new Turns(db),
     transcript: new TranscriptWriter({ db, agents, log }),
     store: new SessionStore(db),
-    events: new Emitter(),
-    briefers: [],
     tools: new SessionTools(home, platform),
   };
+  return { ...parts, spares: new Spares(parts), events: new Emitter(), briefers: [] };
 }

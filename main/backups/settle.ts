@@ -9,6 +9,12 @@ const STATEMENTS = [
   'UPDATE sessions SET waits_for = NULL, waits_until = NULL WHERE waits_for IS NOT NULL',
   // Its worktree may have been made and worked in since, and making one begins by clearing its place.
   "UPDATE sessions SET setup_step = 'files' WHERE setup_step = 'worktree'",
+  // The chat has been told all this since, and holds messages that the backup does not know.
+  'UPDATE telegram_chat SET last_marker_id = NULL, last_message_id = NULL, doubt_after = NULL',
+  'DELETE FROM telegram_turns',
+  'DELETE FROM telegram_outbox',
+  'UPDATE telegram_messages SET menu = NULL, prompt_id = NULL',
+  'DELETE FROM telegram_messages WHERE live AND session_id IS NULL',
   'DELETE FROM merge_attempts',
   "DELETE FROM merge_queue WHERE archive OR state NOT IN ('landed', 'failed')",
   // Refs are named after these ids, and those of the history being replaced must not be written over.

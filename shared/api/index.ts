@@ -31,10 +31,12 @@ import { sessionsApi, sessionTopic } from './sessions.ts';
 import { settingsApi, settingsTopic } from './settings.ts';
 import { healthTopic, storageApi } from './storage.ts';
 import { systemApi } from './system.ts';
+import { telegramApi, telegramTopic } from './telegram.ts';
 import { terminalScreenTopic, terminalsApi, terminalTabsTopic } from './terminals.ts';
 import { transcriptApi } from './transcript.ts';
 import { turnsApi } from './turns.ts';
 import { preferencesApi, uiStateApi } from './ui-state.ts';
+import { speechTopic, voiceApi } from './voice.ts';
 import { jobsApi, workspaceTopic } from './workspace.ts';
 
 /** Everything a client can ask of the core, over any transport. Values are JSON. */
@@ -71,11 +73,13 @@ export const calls = {
   settings: settingsApi,
   storage: storageApi,
   system: systemApi,
+  telegram: telegramApi,
   terminals: terminalsApi,
   transcript: transcriptApi,
   tunnels: tunnelsApi,
   turns: turnsApi,
   uiState: uiStateApi,
+  voice: voiceApi,
 } satisfies Record<string, Record<string, CallSchema>>;
 
 export const topics = {
@@ -92,6 +96,8 @@ export const topics = {
   runs: runsTopic,
   session: sessionTopic,
   settings: settingsTopic,
+  speech: speechTopic,
+  telegram: telegramTopic,
   terminalScreen: terminalScreenTopic,
   terminalTabs: terminalTabsTopic,
   visit: visitTopic,

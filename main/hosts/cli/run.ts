@@ -28,6 +28,8 @@ import { addRunCommands } from './commands/runs.ts';
 import { addSearchCommand } from './commands/search.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { addStorageCommands } from './commands/storage.ts';
+import { addTelegramCommands } from './commands/telegram.ts';
+import { addVoiceCommands } from './commands/voice.ts';
 import { Context } from './context.ts';
 import { Output } from './output.ts';
 
@@ -88,6 +90,8 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
   addMemoryCommands(program, context);
   addHookCommands(program, context);
   addOutsideCommands(program, context);
+  addTelegramCommands(program, context);
+  addVoiceCommands(program, context);
   addBackupCommands(program, context);
   addExportCommand(program, context);
   addStorageCommands(program, context);

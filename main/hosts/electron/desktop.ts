@@ -82,6 +82,7 @@ async function open({
       files,
       openSettingsFile,
       pickFolder: dialogs.pickFolder,
+      speaksAloud: true,
       async holdAwake() {
         const id = electron.powerSaveBlocker.start('prevent-app-suspension');
         return () => void electron.powerSaveBlocker.stop(id);
