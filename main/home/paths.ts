@@ -13,6 +13,8 @@ export interface Home {
   sockets: string;
   backups: string;
   worktrees: string;
+  /** The files of each large project's next worktree. */
+  spares: string;
   /** What restores have set aside. */
   replaced: string;
   /** Emptied at each start. */
@@ -30,6 +32,7 @@ export function locateHome(env: NodeJS.ProcessEnv): Home {
     sockets: join(root, 'sockets'),
     backups: join(root, 'backups'),
     worktrees: join(root, 'worktrees'),
+    spares: join(root, 'spares'),
     replaced: join(root, 'replaced'),
     scratch: join(root, 'tmp'),
   };

@@ -17,6 +17,7 @@ import type { Ports } from '../runs/ports.ts';
 import type { SettingsStore } from '../settings/store.ts';
 import type { TranscriptWriter } from '../transcript/writer.ts';
 import type { Marker, Turns } from '../turns/store.ts';
+import type { Spares } from '../worktrees/spares.ts';
 import type { SessionStore } from './store.ts';
 
 /** Everything that happens to sessions, for clients and for features that merely react. */
@@ -54,4 +55,5 @@ export interface SessionDeps {
   /** Features add to it. Each gives notes for the agent, which stay the same for a whole conversation. */
   briefers: ((briefing: Briefing) => Promise<string>)[];
   tools: SessionTools;
+  spares: Spares;
 }

@@ -22,14 +22,7 @@ export async function discardAttempt(report: Report, repository: Git, row: Sessi
   if (row.owns_branch) await deleteBranch(repository, row.worktree_name, await startOf(repository, row));
 }
 
-async function add(
-  report: Report,
-  repository: Git,
-  path: string,
-  at: Parameters<typeof addWorktree>[2],
-  watch: Watch,
-): Promise<void> {
-  const { hookError } = await addWorktree(repository, path, at, watch);
+function warnOfHook(report: Report, { hookError }: { hookError: unknown }): void {
   if (!hookError) return;
   const { reason, detail } = explain(hookError);
   const what = isCancelled(hookError) ? 'was cancelled' : `failed: ${reason}`;
@@ -49,7 +42,10 @@ export async function makeWorktree(report: Report, repository: Git, row: Session
     await discardAttempt(report, repository, row);
     if (await exists(row.worktree_path)) throw new Error(`something else is at ${row.worktree_path}`);
     if (row.owns_branch) await createBranch(repository, row.worktree_name, await startOf(repository, row));
-    await add(report, repository, row.worktree_path, { branch: row.worktree_name }, watch);
+    const { worktree_path: path, worktree_name: branch, project_id: projectId } = row;
+    const fromSpare = await report.deps.spares.take(projectId, repository, { path, branch }, watch);
+    warnOfHook(report, fromSpare ?? (await addWorktree(repository, path, { branch }, watch)));
+    report.deps.spares.renew(projectId);
     if (row.last_snapshot) await layOutSnapshot(repository.at(row.worktree_path), row.last_snapshot);
   } catch (error) {
     await discardAttempt(report, repository, row).catch(() => {});
@@ -83,7 +79,7 @@ export async function remakeWorktree(report: Report, repository: Git, row: Sessi
     const tip = branch && (await resolveCommit(repository, `refs/heads/${branch}`));
     const commit = tip || lastHead || row.base_commit;
     if (branch && !tip) await createBranch(repository, branch, commit);
-    await add(report, repository, path, branch ? { branch } : { commit }, watch);
+    warnOfHook(report, await addWorktree(repository, path, branch ? { branch } : { commit }, watch));
     // Once the branch has moved on, it holds that work or something newer.
     if (snapshot && commit === lastHead) await layOutSnapshot(repository.at(path), snapshot);
   } catch (error) {

@@ -84,6 +84,7 @@ export function storageHandlers(all: Sessions, places: Places): Handlers<typeof 
         worktrees: filesOf(false),
         archived: filesOf(true),
         strays: sum(strays.map(({ bytes }) => bytes)),
+        spares: await measure(places.spares),
         database,
         artifacts: await measure(places.artifacts),
         backups: sum(backups.map(({ bytes }) => bytes)),

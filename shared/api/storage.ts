@@ -26,7 +26,16 @@ export const SessionUse = z.object({
 });
 export type SessionUse = z.infer<typeof SessionUse>;
 
-export const StoragePart = z.enum(['worktrees', 'archived', 'strays', 'database', 'artifacts', 'backups', 'logs']);
+export const StoragePart = z.enum([
+  'worktrees',
+  'archived',
+  'strays',
+  'spares',
+  'database',
+  'artifacts',
+  'backups',
+  'logs',
+]);
 export type StoragePart = z.infer<typeof StoragePart>;
 
 export const StorageUse = z.object({
