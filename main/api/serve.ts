@@ -7,16 +7,10 @@ import type { Channel, ClientFunctions, CoreFunctions, Reply } from '../../share
 import type { Log } from '../home/log.ts';
 import { diskFull, isDiskFull } from '../lib/disk-full.ts';
 import { codeOf } from '../lib/error-code.ts';
+import { byMethod } from './by-method.ts';
 import type { Api, Caller, TopicHandler } from './handlers.ts';
 
 type Handler = (input: unknown, caller: Caller) => Promise<unknown>;
-
-const byMethod = <Value>(features: Record<string, Record<string, unknown>>): Map<string, Value> =>
-  new Map(
-    Object.entries(features).flatMap(([feature, members]) =>
-      Object.entries(members).map(([name, member]) => [`${feature}.${name}`, member as Value]),
-    ),
-  );
 
 const callSchemas = byMethod<CallSchema>(calls);
 const topicSchemas = new Map<string, TopicSchema>(Object.entries(topics));
@@ -54,6 +48,11 @@ export function serve(api: Api, channel: Channel, { sessionId, log }: { sessionI
     }
   }
 
+  function refuseSessions(schema: CallSchema | TopicSchema): void {
+    if (!('userOnly' in schema) || sessionId === null) return;
+    throw new Refusal('user_only', 'Only the user can do that, not a program inside a session. Ask them to.');
+  }
+
   function unsubscribe(subscription: number): void {
     subscriptions.get(subscription)?.();
     subscriptions.delete(subscription);
@@ -65,9 +64,7 @@ export function serve(api: Api, channel: Channel, { sessionId, log }: { sessionI
         const schema = callSchemas.get(method);
         const handler = handlers.get(method);
         if (!schema || !handler) throw unknownCall(method);
-        if (schema.userOnly && sessionId !== null) {
-          throw new Refusal('user_only', 'Only the user can do that, not a program inside a session. Ask them to.');
-        }
+        refuseSessions(schema);
         return handler(parse(schema.input, input), { sessionId, signal: gone.signal });
       }),
 
@@ -76,6 +73,7 @@ export function serve(api: Api, channel: Channel, { sessionId, log }: { sessionI
         const schema = topicSchemas.get(topic);
         const handler = topicHandlers.get(topic);
         if (!schema || !handler) throw unknownCall(topic);
+        refuseSessions(schema);
         const params = parse(schema.params, input);
         gone.signal.throwIfAborted();
         unsubscribe(subscription);

@@ -1,26 +1,32 @@
 import { Refusal } from '../../shared/refusal.ts';
-import type { Client } from '../../shared/rpc/client.ts';
+import { type Client, createClient } from '../../shared/rpc/client.ts';
 import { protocol } from '../api/handshake.ts';
 import type { Startup } from '../app/startup.ts';
 import { locateHome } from '../home/paths.ts';
-import { findOwner, unresponsive } from './owner/find-owner.ts';
+import { type Greeted, greetOwner, unresponsive } from './owner/find-owner.ts';
 
 /** An owner may be taken over between starting and being connected to. */
 const maxStarts = 3;
 
 /** Connects to the owner of the home that `env` names. If it has none, starts a background one with that environment. */
-export async function connectToOwner(env: NodeJS.ProcessEnv, startup: Startup = {}): Promise<Client> {
+export async function reachOwner(env: NodeJS.ProcessEnv, startup: Startup = {}): Promise<Greeted> {
   const home = locateHome(env);
-  let owner = await findOwner(home, env);
+  let owner = await greetOwner(home, env);
   for (let starts = 0; !owner; starts++) {
     if (starts === maxStarts) throw unresponsive(home);
     const { startBackground } = await import('./background/start-background.ts');
     await startBackground(home, env, startup);
-    owner = await findOwner(home, env);
+    owner = await greetOwner(home, env);
   }
-  if (owner.protocol === protocol) return owner.client;
+  return owner;
+}
 
-  owner.client.close();
+/** A client of that owner, if the two can work together. */
+export async function connectToOwner(env: NodeJS.ProcessEnv, startup: Startup = {}): Promise<Client> {
+  const { welcome: owner, channel } = await reachOwner(env, startup);
+  if (owner.protocol === protocol) return createClient(channel);
+
+  channel.close();
   const advice = owner.protocol > protocol ? 'Use its own crystalctl' : 'End it with "crystalctl quit" and try again';
   throw new Refusal(
     'version_mismatch',

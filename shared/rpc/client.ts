@@ -1,5 +1,6 @@
 import { createBirpc } from 'birpc';
 import type { Input, Method, Output, Topic, TopicEvent, TopicParams, TopicState } from '../api/index.ts';
+import { limits } from '../limits.ts';
 import { Refusal } from '../refusal.ts';
 import type { Channel, ClientFunctions, CoreFunctions, Reply } from './wire.ts';
 
@@ -66,13 +67,18 @@ export function createClient(channel: Channel): Client {
 
     // Events can overtake the state they follow.
     const early: [number, unknown][] = [];
-    listeners.set(id, (sequence, event) => early.push([sequence, event]));
+    let earlyChars = 0;
+    listeners.set(id, (sequence, event) => {
+      earlyChars += JSON.stringify([sequence, event]).length;
+      if (earlyChars > limits.messageBytes) channel.close();
+      else early.push([sequence, event]);
+    });
     unwrap(() => core.subscribe(id, topic, params)).then(
       (state) => {
         if (!listeners.has(id)) return;
         listeners.set(id, deliver);
         subscriber.state(state as TopicState<T>);
-        for (const [sequence, event] of early) deliver(sequence, event);
+        for (const [sequence, event] of early.splice(0)) deliver(sequence, event);
       },
       (refusal: Refusal) => {
         if (listeners.delete(id)) subscriber.refused?.(refusal);

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { isAbsolute, posix, resolve, win32 } from 'node:path';
+import type { OtherComputer } from '../../../shared/api/computers.ts';
 import type { Input, Method, Output as Result } from '../../../shared/api/index.ts';
 import type { Project } from '../../../shared/api/projects.ts';
 import type { Session, SessionState } from '../../../shared/api/sessions.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { Client } from '../../../shared/rpc/client.ts';
+import { relayTo } from '../../../shared/rpc/relay.ts';
 import { connectToOwner } from '../connect.ts';
 import type { Output } from './output.ts';
 import { tellingStartup } from './startup.ts';
@@ -18,6 +20,10 @@ function refuseEmpty(what: string, ref: string): void {
 export class Context {
   readonly env: NodeJS.ProcessEnv;
   readonly output: Output;
+  /** The other computer that the command is for. */
+  computer: string | null = null;
+  /** Known once it is connected. */
+  other: OtherComputer | null = null;
   #connecting: Promise<Client> | undefined;
   #client: Client | undefined;
 
@@ -26,10 +32,17 @@ export class Context {
     this.output = output;
   }
 
-  async client(): Promise<Client> {
-    this.#connecting ??= connectToOwner(this.env, tellingStartup(this.output));
-    this.#client = await this.#connecting;
-    return this.#client;
+  client(): Promise<Client> {
+    this.#connecting ??= this.#connect();
+    return this.#connecting;
+  }
+
+  async #connect(): Promise<Client> {
+    const here = await connectToOwner(this.env, tellingStartup(this.output));
+    this.#client = here;
+    if (this.computer === null) return here;
+    this.other = await here.call('computers.connect', { name: this.computer });
+    return { ...relayTo(this.other.name, here), close: here.close };
   }
 
   async call<M extends Method>(method: M, input: Input<M>): Promise<Result<M>> {
@@ -37,17 +50,36 @@ export class Context {
       return await (await this.client()).call(method, input);
     } catch (error) {
       if (!(error instanceof Refusal && error.code === 'disconnected')) throw error;
-      throw new Refusal(error.code, 'Crystal ended during this command. "crystalctl list" shows where things stand.');
+      const cause = this.other
+        ? `The connection to ${this.other.name} was lost during this command. Its turns go on, and "list"`
+        : 'Crystal ended during this command. "crystalctl list"';
+      throw new Refusal(error.code, `${cause} shows where things stand.`);
     }
   }
 
+  /** A whole path. On another computer, a relative one starts at the user's home there, as with scp. */
+  async path(typed: string): Promise<string> {
+    if (this.computer === null) return resolve(typed);
+    const { platform, userHome } = await this.call('system.info', {});
+    return (platform === 'win32' ? win32 : posix).resolve(userHome, typed.replace(/^~(?=$|[\\/])/, '.'));
+  }
+
+  /** Another computer has no working folder to go by. */
+  async #onlyProject(): Promise<Project> {
+    const [only, ...more] = await this.call('projects.list', {});
+    if (only && more.length === 0) return only;
+    const step = only ? 'Name one with --project' : 'Add one with "project add PATH"';
+    throw new Refusal('unknown_project', `${this.computer} has ${only ? 'several' : 'no'} projects. ${step}.`);
+  }
+
   /** A bare word is an id or a name before it is a folder. */
-  async project(ref = '.'): Promise<Project> {
+  async project(ref?: string): Promise<Project> {
+    if (ref === undefined) return this.computer === null ? this.project('.') : this.#onlyProject();
     refuseEmpty('project', ref);
-    const byPath = (): Promise<Project> => this.call('projects.find', { ref: resolve(ref) });
+    const byPath = async (): Promise<Project> => this.call('projects.find', { ref: await this.path(ref) });
     if (isAbsolute(ref) || /^\.\.?($|[\\/])/.test(ref)) return byPath();
     return this.call('projects.find', { ref }).catch((error: unknown) => {
-      if (isUnknownProject(error) && existsSync(ref)) return byPath();
+      if (isUnknownProject(error) && (this.computer === null ? existsSync(ref) : /[\\/]/.test(ref))) return byPath();
       throw error;
     });
   }

@@ -3,7 +3,7 @@ import { type Client, createClient } from '../../../shared/rpc/client.ts';
 import { type Hello, handshakeMs, parseWelcome, protocol, type Welcome } from '../../api/handshake.ts';
 import type { Home } from '../../home/paths.ts';
 import { dialLocally } from './local-socket.ts';
-import { socketChannel } from './socket-channel.ts';
+import { type SocketChannel, socketChannel } from './socket-channel.ts';
 
 export interface FoundOwner extends Welcome {
   client: Client;
@@ -17,8 +17,13 @@ export const unresponsive = ({ root }: Home): Refusal =>
     `Another Crystal holds ${root} but does not answer. If it is suspended, resume it; otherwise end that process.`,
   );
 
+export interface Greeted {
+  welcome: Welcome;
+  channel: SocketChannel;
+}
+
 /** Connects to the home's owner, of whatever version, and starts none. */
-export async function findOwner(home: Home, env: NodeJS.ProcessEnv): Promise<FoundOwner | null> {
+export async function greetOwner(home: Home, env: NodeJS.ProcessEnv): Promise<Greeted | null> {
   const socket = await dialLocally(home);
   if (!socket) return null;
   const channel = socketChannel(socket);
@@ -32,8 +37,14 @@ export async function findOwner(home: Home, env: NodeJS.ProcessEnv): Promise<Fou
   const welcome = parseWelcome(await channel.greeting);
   clearTimeout(timer);
 
-  if (welcome) return { ...welcome, client: createClient(channel), closed: channel.closed };
+  if (welcome) return { welcome, channel };
   channel.close();
   if (silent) throw unresponsive(home);
   return null;
+}
+
+/** The same, with a client on the channel. */
+export async function findOwner(home: Home, env: NodeJS.ProcessEnv): Promise<FoundOwner | null> {
+  const owner = await greetOwner(home, env);
+  return owner && { ...owner.welcome, client: createClient(owner.channel), closed: owner.channel.closed };
 }

@@ -8,15 +8,11 @@ type Options = Omit<OwnerOptions<WebFront>, 'platform' | 'createFront'>;
 
 /** An owner outside Electron: `serve`, or the background one. It shows the app in a browser. */
 export function startNodeOwner(options: Options): Promise<Owner<WebFront>> {
-  const { version, migrations, watchdogScript, gitScript, hookScript, renderer } = locateInstallation();
+  const { renderer, ...installed } = locateInstallation();
   return startOwner({
     ...options,
     platform: {
-      version,
-      migrations,
-      watchdogScript,
-      gitScript,
-      hookScript,
+      ...installed,
       openSettingsFile: (settings) => new Conf<Record<string, unknown>>(settings),
       pickFolder: null,
       files,

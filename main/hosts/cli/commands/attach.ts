@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Command } from 'commander';
 import { Refusal } from '../../../../shared/refusal.ts';
+import { sshArguments } from '../../../computers/ssh.ts';
 import { describeExit, exitOf } from '../../../lib/child.ts';
 import type { Context } from '../context.ts';
 
@@ -10,13 +11,19 @@ async function attach(context: Context, ref: string): Promise<void> {
     throw new Refusal('usage', `This is a terminal of "${name}" already. Attach from one outside it.`);
   }
   if (!process.stdin.isTTY) throw new Refusal('usage', 'Attaching needs a terminal. Run it in one.');
-  const { command, args, cwd } = await context.call('terminals.attach', { sessionId: id });
+  const { command, args, cwd } = context.other
+    ? { command: 'ssh', args: sshArguments(context.other, ['attach', '--', id], { terminal: true }), cwd: undefined }
+    : await context.call('terminals.attach', { sessionId: id });
   // tmux needs no owner, so a background one may leave meanwhile.
   context.close();
   // With this set, tmux refuses to run inside another tmux, although that is another server.
   const { TMUX: _outer, ...env } = context.env;
   const exit = await exitOf(spawn(command, args, { cwd, env, stdio: 'inherit' }));
-  if (exit.code !== 0) throw new Refusal('tmux_failed', `tmux ${describeExit(exit)}. Its own message is above.`);
+  if (exit.code !== 0)
+    throw new Refusal(
+      'tmux_failed',
+      `${context.other ? 'ssh' : 'tmux'} ${describeExit(exit)}. Its own message is above.`,
+    );
 }
 
 export function addAttachCommand(program: Command, context: Context): void {

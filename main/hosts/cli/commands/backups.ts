@@ -1,4 +1,3 @@
-import { resolve, sep } from 'node:path';
 import type { Command } from 'commander';
 import type { Backup, Restored } from '../../../../shared/api/backups.ts';
 import { backupKinds, RESTORE_LOSS } from '../../../../shared/backups.ts';
@@ -13,13 +12,20 @@ import { confirmLoss } from '../questions.ts';
 import { safeLine, safeText } from '../safe-text.ts';
 
 /** As when a script's variable is not set. A last slash, which says that it is a folder, stays. */
-function fullPath(file: string): string {
+async function fullPath(context: Context, file: string): Promise<string> {
   if (file.trim() === '') throw new Refusal('usage', "The backup's path is empty. Give a file's name.");
-  return resolve(file) + (/[\\/]$/.test(file) ? sep : '');
+  return (await context.path(file)) + (/[\\/]$/.exec(file)?.[0] ?? '');
 }
 
-/** Starts no owner, since that may be what a damaged database prevents. */
+/** Like `restore`, it starts no owner here, since that may be what a damaged database prevents. */
+async function list(context: Context): Promise<Backup[]> {
+  if (context.computer !== null) return context.call('backups.list', {});
+  const { listBackups } = await import('../../../backups/catalogue.ts');
+  return listBackups(placesOf(locateHome(context.env), context.env));
+}
+
 async function restore(context: Context, path: string): Promise<Restored> {
+  if (context.computer !== null) return context.call('backups.restore', { path });
   const { env } = context;
   if (env.CRYSTAL_SESSION_ID) {
     throw new Refusal('user_only', 'Only the user can do that, not a program inside a session. Ask them to.');
@@ -49,7 +55,7 @@ const row = ({ at, kind, bytes: size, path }: Backup): string[] => [
 ];
 
 export function addBackupCommands(program: Command, context: Context): void {
-  const { env, output } = context;
+  const { output } = context;
   program.commandsGroup('Data:');
   const group = program
     .command('backup [file]')
@@ -57,15 +63,16 @@ export function addBackupCommands(program: Command, context: Context): void {
     .description("Back up the database, settings and images: to a file, into a folder, or else into Crystal's own.")
     .action(async (file: string | undefined) => {
       output.progress('Backing up');
-      const backup = await context.call('backups.make', { path: file === undefined ? file : fullPath(file) });
+      const backup = await context.call('backups.make', {
+        path: file === undefined ? file : await fullPath(context, file),
+      });
       output.result(backup, () => safeText(`Backed up to ${backup.path} (${bytes(backup.bytes)}).`));
     });
   group
     .command('list')
     .description('list the backups, newest first')
     .action(async () => {
-      const { listBackups } = await import('../../../backups/catalogue.ts');
-      const backups = await listBackups(placesOf(locateHome(env), env));
+      const backups = await list(context);
       output.result(backups, () =>
         backups.length > 0
           ? table(['MADE', 'KIND', 'SIZE', 'PATH'], backups.map(row))
@@ -77,7 +84,7 @@ export function addBackupCommands(program: Command, context: Context): void {
     .description('check a backup and put it in place; what it replaces is kept')
     .option('--yes', 'do not ask')
     .action(async (file: string, { yes }: { yes?: boolean }) => {
-      const path = fullPath(file);
+      const path = await fullPath(context, file);
       if (!yes) await confirmLoss(`This restores ${path}. ${RESTORE_LOSS}`);
       output.progress('Checking and restoring');
       const restored = await restore(context, path);
@@ -89,7 +96,7 @@ export function addBackupCommands(program: Command, context: Context): void {
     .description('delete a backup, or what a restore replaced')
     .option('--yes', 'do not ask')
     .action(async (file: string, { yes }: { yes?: boolean }) => {
-      const path = resolve(fullPath(file));
+      const path = await context.path(await fullPath(context, file));
       if (!yes) await confirmLoss(`This deletes ${path} for good.`);
       await context.call('backups.remove', { path });
       output.result({ path }, () => safeText(`Deleted ${path}.`));

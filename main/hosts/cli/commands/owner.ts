@@ -14,11 +14,15 @@ import type { ServeOptions } from '../serve.ts';
 const kinds = { desktop: 'as the desktop app', server: 'as a server', background: 'in the background' };
 const notRunning = { running: false, pid: null };
 
-async function status({ env, output }: Context): Promise<void> {
-  const owner = await findOwner(locateHome(env), env);
+async function status(context: Context): Promise<void> {
+  const { env, output } = context;
+  const owner =
+    context.computer === null
+      ? await findOwner(locateHome(env), env)
+      : { client: await context.client(), version: context.other?.version };
   if (!owner) return output.result(notRunning, () => 'Crystal is not running.');
-  const { pid, kind, version, client } = owner;
-  const { runningTurns, busyTerminals } = await client.call('owner.status', {}).finally(client.close);
+  const { version, client } = owner;
+  const { pid, kind, runningTurns, busyTerminals } = await client.call('owner.status', {}).finally(client.close);
   output.result({ running: true, pid, kind, version, runningTurns, busyTerminals }, () =>
     safeLine(
       `Crystal ${version} is running ${kinds[kind]} (pid ${pid}). Turns under way: ${runningTurns}. Busy terminals: ${busyTerminals}.`,

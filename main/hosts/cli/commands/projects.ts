@@ -19,12 +19,10 @@ function showAdded({ output }: Context, { project, warnings }: Output<'projects.
   output.result(project, () => safeText(`${project.name} (${project.path}) is project ${project.id}.`));
 }
 
-async function clone(context: Context, url: string, parent: string): Promise<void> {
-  const source = existsSync(url) ? resolve(url) : url;
-  showAdded(
-    context,
-    await asJob(context, (jobId) => context.call('projects.clone', { url: source, parent: resolve(parent), jobId })),
-  );
+async function clone(context: Context, url: string, into: string): Promise<void> {
+  const source = context.computer === null && existsSync(url) ? resolve(url) : url;
+  const parent = await context.path(into);
+  showAdded(context, await asJob(context, (jobId) => context.call('projects.clone', { url: source, parent, jobId })));
 }
 
 async function removalLoss(context: Context, { id, name }: Project): Promise<string> {
@@ -44,7 +42,7 @@ export function addProjectCommands(program: Command, context: Context): void {
     .description('add a git repository')
     .option('--init', 'run git init and make a first commit, where needed')
     .action(async (path: string, { init }: { init?: boolean }) =>
-      showAdded(context, await context.call('projects.add', { path: resolve(path), initialise: init })),
+      showAdded(context, await context.call('projects.add', { path: await context.path(path), initialise: init })),
     );
   group
     .command('clone <url>')
@@ -78,7 +76,7 @@ export function addProjectCommands(program: Command, context: Context): void {
     .action(async (ref: string, path: string) => {
       const project = await context.call('projects.relocate', {
         id: (await context.project(ref)).id,
-        path: resolve(path),
+        path: await context.path(path),
       });
       output.result(project, () => safeText(`${project.name} is now at ${project.path}.`));
     });

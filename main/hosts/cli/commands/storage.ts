@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { StorageUse } from '../../../../shared/api/storage.ts';
 import { bytes } from '../../../../shared/bytes.ts';
@@ -85,5 +84,7 @@ export function addStorageCommands(program: Command, context: Context): void {
     .command('remove <path>')
     .description('delete a stray worktree; its branch stays')
     .option('--yes', 'do not ask, even if it holds work that is nowhere else')
-    .action((path: string, { yes = false }: { yes?: boolean }) => removeStray(context, resolve(path), yes));
+    .action(async (path: string, { yes = false }: { yes?: boolean }) =>
+      removeStray(context, await context.path(path), yes),
+    );
 }

@@ -1,0 +1,7 @@
+/** Each feature's schemas or handlers, under the names that calls have: `sessions.create`. */
+export const byMethod = <Value>(features: Record<string, Record<string, unknown>>): Map<string, Value> =>
+  new Map(
+    Object.entries(features).flatMap(([feature, members]) =>
+      Object.entries(members).map(([name, member]) => [`${feature}.${name}`, member as Value]),
+    ),
+  );

@@ -1,0 +1,78 @@
+import type { Command } from 'commander';
+import type { OtherComputer } from '../../../../shared/api/computers.ts';
+import { Refusal } from '../../../../shared/refusal.ts';
+import { wholeNumber } from '../arguments.ts';
+import type { Context } from '../context.ts';
+import { paint, table } from '../layout.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+
+/** These work on this computer's own files, processes or screen. */
+const ONLY_HERE = /^(serve|open|quit|relay|hook|mcp|computer \w+)$/;
+
+function listText(computers: OtherComputer[]): string {
+  if (computers.length === 0) return 'No other computers. Add one with "crystalctl computer add NAME SSH_TARGET".';
+  const rows = computers.map(({ name, target, online, version, problem }) => [
+    safeLine(name),
+    safeLine(target),
+    online ? paint('green', 'online') : paint('yellow', problem ? 'offline' : 'connecting'),
+    safeLine(version ?? ''),
+  ]);
+  const problems = computers.flatMap(({ problem }) => (problem ? safeText(problem.message) : []));
+  return [table(['NAME', 'TARGET', 'STATE', 'VERSION'], rows), ...problems].join('\n\n');
+}
+
+function addComputerOption(program: Command, context: Context): void {
+  program.option('--computer <name>', 'work on another computer, with its paths').hook('preAction', (_, command) => {
+    const { computer = null } = program.opts<{ computer?: string }>();
+    const words = command.parent === program ? command.name() : `${command.parent?.name()} ${command.name()}`;
+    if (computer !== null && ONLY_HERE.test(words)) {
+      throw new Refusal('usage', `"crystalctl ${words}" does not take --computer. Run it on that computer.`);
+    }
+    context.computer = computer;
+  });
+}
+
+export function addComputerCommands(program: Command, context: Context): void {
+  const { output } = context;
+  addComputerOption(program, context);
+  program.commandsGroup('Other computers:');
+  const group = program.command('computer').description('add, list and remove computers that are reached over SSH');
+  group
+    .command('add <name> <ssh-target>')
+    .description('add a computer, once the Crystal there has answered')
+    .option('--command <command>', 'what stands in for crystalctl there')
+    .action(async (name: string, target: string, { command }: { command?: string }) => {
+      output.progress(`Connecting to ${target}`);
+      const added = await context.call('computers.add', { name, target, command });
+      output.result(added, () => safeText(`${added.name} is online, with Crystal ${added.version}.`));
+    });
+  group
+    .command('list')
+    .description('list the computers, and why any is not online')
+    .action(async () => {
+      const computers = await context.call('computers.list', { check: true });
+      output.result(computers, () => listText(computers));
+    });
+  group
+    .command('remove <name>')
+    .description('forget a computer; its projects and sessions stay there')
+    .action(async (name: string) => {
+      const removed = await context.call('computers.remove', { name });
+      output.result(removed, () => safeText(`Removed ${removed.name}. Its sessions go on there.`));
+    });
+  group
+    .command('forward')
+    .argument('<name>')
+    .argument('<port>', 'where a server listens there', wholeNumber(1, 65535))
+    .description('give an address here that leads to a server there, while Crystal runs')
+    .action(async (name: string, there: number) => {
+      await context.call('computers.connect', { name });
+      const { port } = await context.call('computers.forward', { name, port: there });
+      const url = `http://localhost:${port}/`;
+      output.result({ port, url }, () => url);
+    });
+  program
+    .command('relay')
+    .description('speak the API on stdin and stdout; another computer runs this through ssh')
+    .action(async () => (await import('../relay.ts')).relay(context.env));
+}
