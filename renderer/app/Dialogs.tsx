@@ -5,11 +5,10 @@ import { ShortcutsDialog } from '../features/palette/ShortcutsDialog.tsx';
 import { AddProjectDialog } from '../features/projects/AddProjectDialog.tsx';
 import { ProjectSettingsDialog } from '../features/projects/ProjectSettingsDialog.tsx';
 import { SettingsDialog } from '../features/settings/SettingsDialog.tsx';
-import { useComputer } from './client/computer.ts';
+import { ComputerContext, useComputer } from './client/computer.ts';
 import { showDialog, usePassing } from './navigation.ts';
 
-/** The one dialog that is open over the whole window. */
-export function Dialogs(): ReactNode {
+function Chosen(): ReactNode {
   const computer = useComputer();
   const dialog = usePassing((passing) => passing.dialog);
   const close = (): void => showDialog(computer, null);
@@ -21,7 +20,11 @@ export function Dialogs(): ReactNode {
     case 'project-settings':
       return <ProjectSettingsDialog id={dialog.id} onClose={close} />;
     case 'palette':
-      return <Palette onClose={close} />;
+      return (
+        <ComputerContext value={computer.local}>
+          <Palette current={computer} onClose={close} />
+        </ComputerContext>
+      );
     case 'history':
       return <PromptHistory firstQuery={dialog.query} onClose={close} />;
     case 'shortcuts':
@@ -29,4 +32,16 @@ export function Dialogs(): ReactNode {
     default:
       return null;
   }
+}
+
+/** The one dialog that is open over the whole window. It is about the computer that it was opened for. */
+export function Dialogs(): ReactNode {
+  const computer = usePassing(({ dialog }) => dialog?.computer);
+  return (
+    computer && (
+      <ComputerContext key={computer.key} value={computer}>
+        <Chosen />
+      </ComputerContext>
+    )
+  );
 }

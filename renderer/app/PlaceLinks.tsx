@@ -1,6 +1,6 @@
-import { History, LayoutGrid, Search } from 'lucide-react';
+import { BookMarked, History, LayoutGrid, Search } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { needsUser, useSessionCount } from '../features/sessions/status.tsx';
+import { needsUser, useCountEverywhere } from '../features/sessions/status.tsx';
 import { count } from '../ui/format.ts';
 import { SidebarLink } from '../ui/SidebarLink.tsx';
 import { useComputer } from './client/computer.ts';
@@ -11,7 +11,7 @@ import { shortcutLabel } from './shortcuts.ts';
 export function PlaceLinks(): ReactNode {
   const computer = useComputer();
   const { kind } = useView();
-  const waiting = useSessionCount(needsUser);
+  const waiting = useCountEverywhere(needsUser);
   return (
     <>
       <SidebarLink
@@ -31,6 +31,12 @@ export function PlaceLinks(): ReactNode {
           <span className="flex-none text-small text-warn">{count(waiting, 'needs you', 'need you')}</span>
         )}
       </SidebarLink>
+      <SidebarLink
+        icon={BookMarked}
+        label="Memory"
+        current={kind === 'memory'}
+        onClick={() => show(computer, { kind: 'memory' })}
+      />
       <SidebarLink
         icon={History}
         label="Prompt history"

@@ -1,7 +1,10 @@
 import { lazy, type ReactNode, Suspense, useLayoutEffect } from 'react';
 import { useStore } from 'zustand';
+import { AbsentComputer } from '../features/computers/Trouble.tsx';
+import { useComputerCommands } from '../features/computers/useComputerCommands.ts';
 import { Outside } from '../features/headless/Outside.tsx';
 import { Merging } from '../features/landing/Merging.tsx';
+import { MemoryPage } from '../features/memory/MemoryPage.tsx';
 import { useNotifications } from '../features/notifications/useNotifications.ts';
 import { useVisit } from '../features/overview/absence.ts';
 import { SearchView } from '../features/search/SearchView.tsx';
@@ -11,10 +14,13 @@ import { Organising } from '../features/sessions/sidebar/Organising.tsx';
 import { Sidebar } from '../features/sessions/sidebar/Sidebar.tsx';
 import { StoreTrouble } from '../features/storage/StoreHealth.tsx';
 import { Welcome } from '../features/system/Welcome.tsx';
+import { useVoice } from '../features/voice/useVoice.ts';
 import { Boundary } from '../ui/Boundary.tsx';
-import { useComputer, useWorkspace } from './client/computer.ts';
+import { ComputerContext, useComputer, useWorkspace } from './client/computer.ts';
+import { useOthers, useOthersOnceKnown } from './client/others.ts';
 import { Dialogs } from './Dialogs.tsx';
-import { useView } from './navigation.ts';
+import { EachComputer } from './EachComputer.tsx';
+import { useNameInView, useView } from './navigation.ts';
 import { WithPane } from './panes.tsx';
 import { DisconnectedBar, StatusBar } from './StatusBar.tsx';
 import { useWindowCommands } from './useWindowCommands.ts';
@@ -31,8 +37,10 @@ const SessionView = lazy(async () => ({ default: (await sessionModule).SessionVi
 function MainView(): ReactNode {
   const view = useView();
   const project = useWorkspace(({ projects }) => projects.find(({ active }) => active) ?? projects[0]);
-  if (!project) return <Welcome />;
+  const hasOthers = useOthers().length > 0;
+  if (!project && !hasOthers) return <Welcome />;
   if (view.kind === 'archived') return <ArchivedView />;
+  if (view.kind === 'memory') return <MemoryPage />;
   if (view.kind === 'overview') {
     return (
       <Boundary what="The overview">
@@ -58,7 +66,7 @@ function MainView(): ReactNode {
       </Boundary>
     );
   }
-  if (view.kind !== 'session') return <NewSessionView key={project.id} project={project} />;
+  if (view.kind !== 'session') return project ? <NewSessionView key={project.id} project={project} /> : <Welcome />;
   return (
     <Boundary key={view.id} what="This session">
       <Suspense>
@@ -72,32 +80,62 @@ function MainView(): ReactNode {
 function Background(): null {
   useWindowCommands();
   useNotifications();
+  useComputerCommands();
+  return null;
+}
+
+function Voice(): null {
+  useVoice();
+  return null;
+}
+
+function Visit(): null {
   useVisit();
   return null;
 }
 
 export function Shell(): ReactNode {
-  const computer = useComputer();
-  const theme = useStore(computer.settings, (settings) => settings.theme);
+  const local = useComputer();
+  const others = useOthersOnceKnown();
+  const name = useNameInView();
+  const other = others?.find((each) => each.name === name);
+  const computer = other?.computer ?? local;
+  const theme = useStore(local.settings, (settings) => settings.theme);
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
   }, [theme]);
 
   return (
-    <div className="flex h-full flex-col">
-      <Background />
-      <DisconnectedBar />
-      <StoreTrouble />
-      <div className="min-h-0 flex-1">
-        <WithPane pane="sidebar" content={<Sidebar />}>
-          <MainView />
-        </WithPane>
+    <ComputerContext value={computer}>
+      <div className="flex h-full flex-col">
+        <Background />
+        <ComputerContext value={local}>
+          <Voice />
+        </ComputerContext>
+        <DisconnectedBar />
+        <StoreTrouble key={computer.key} />
+        <div className="min-h-0 flex-1">
+          <WithPane pane="sidebar" content={<Sidebar />}>
+            {other && !other.computer ? (
+              <AbsentComputer other={other} />
+            ) : (
+              (others || !name) && (
+                <Boundary key={computer.key} what="This view">
+                  <MainView />
+                </Boundary>
+              )
+            )}
+          </WithPane>
+        </div>
+        <StatusBar />
+        <EachComputer>
+          <Visit />
+          <Organising />
+          <Merging />
+          <Outside />
+        </EachComputer>
+        <Dialogs />
       </div>
-      <StatusBar />
-      <Organising />
-      <Merging />
-      <Outside />
-      <Dialogs />
-    </div>
+    </ComputerContext>
   );
 }

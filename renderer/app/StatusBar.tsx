@@ -1,18 +1,31 @@
 import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
 import type { ListedSession } from '../../shared/api/workspace.ts';
 import { AgentLimits } from '../features/availability/AgentLimits.tsx';
+import { Trouble } from '../features/computers/Trouble.tsx';
 import { QueueStatus } from '../features/landing/QueueStatus.tsx';
 import { AllowNotifications } from '../features/notifications/NotificationSettings.tsx';
-import { isRunning, useSessionCount } from '../features/sessions/status.tsx';
+import { isRunning, useCountEverywhere } from '../features/sessions/status.tsx';
 import { StoreHealth } from '../features/storage/StoreHealth.tsx';
 import { Button } from '../ui/Button.tsx';
 import { dollars } from '../ui/format.ts';
-import { useComputer, useConnected, useWorkspace } from './client/computer.ts';
+import { useComputer, useWorkspace } from './client/computer.ts';
+import { useOthers, useTotal } from './client/others.ts';
+import type { Workspace } from './client/workspace.ts';
 
 export function DisconnectedBar(): ReactNode {
-  const { retry } = useComputer();
-  if (useConnected()) return null;
+  const { name, local } = useComputer();
+  const other = useOthers().find((each) => each.name === name);
+  if (useStore(local.status) === 'connected') {
+    return (
+      other?.problem && (
+        <div className="flex-none border-b *:rounded-none *:px-4">
+          <Trouble other={other} meanwhile="Its turns go on, and this view catches up once it is back." />
+        </div>
+      )
+    );
+  }
   return (
     <div role="alert" className="row flex-none justify-center border-b bg-warn/10 px-4 py-1.5">
       <Unplug className="text-warn" />
@@ -20,7 +33,7 @@ export function DisconnectedBar(): ReactNode {
         <b className="font-semibold">Disconnected from Crystal.</b> This page reconnects once it is running again, and
         keeps what you type.
       </span>
-      <Button look="small" onClick={retry}>
+      <Button look="small" onClick={local.retry}>
         Try now
       </Button>
     </div>
@@ -29,15 +42,17 @@ export function DisconnectedBar(): ReactNode {
 
 const isHeld = ({ waitsFor }: ListedSession): boolean => waitsFor === 'agent' || waitsFor === 'slot';
 const isScheduled = ({ waitsFor }: ListedSession): boolean => waitsFor === 'time';
+const costToday = ({ costTodayUsd }: Workspace): number => costTodayUsd;
 
 export function StatusBar(): ReactNode {
-  const { banner } = useComputer().info;
-  const connected = useConnected();
-  const running = useSessionCount(isRunning);
-  const held = useSessionCount(isHeld);
-  const scheduled = useSessionCount(isScheduled);
+  const { local, key } = useComputer();
+  const { banner } = local.info;
+  const connected = useStore(local.status) === 'connected';
+  const running = useCountEverywhere(isRunning);
+  const held = useCountEverywhere(isHeld);
+  const scheduled = useCountEverywhere(isScheduled);
   const jobs = useWorkspace((workspace) => workspace.jobs);
-  const cost = useWorkspace((workspace) => workspace.costTodayUsd);
+  const cost = useTotal(costToday);
 
   return (
     <footer className="row h-6.5 flex-none gap-4.5 whitespace-nowrap border-t bg-side px-4 text-dim text-small">
@@ -45,7 +60,7 @@ export function StatusBar(): ReactNode {
       {held > 0 && <span>{held} waiting</span>}
       {scheduled > 0 && <span>{scheduled} scheduled</span>}
       <QueueStatus />
-      <StoreHealth />
+      <StoreHealth key={key} />
       {jobs.map((job) => (
         <span key={job.id} className="truncate">
           {job.title}

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useId, useLayoutEffect } from 'react';
+import { createContext, use, useEffect, useEffectEvent, useId, useLayoutEffect } from 'react';
 import { bridge } from './client/channels.ts';
 import { type Command, isShortcut, type Shortcut, shortcutLabel, shortcuts } from './shortcuts.ts';
 
@@ -12,6 +12,9 @@ export interface Action {
 
 export type OfferedAction = Action & { group: string };
 
+/** Within it, nothing is offered and no shortcut is heard. */
+export const CommandsOff = createContext(false);
+
 const offers = new Map<string, OfferedAction[]>();
 
 /** All that can be done now, since a component offers its actions only while it is mounted. */
@@ -20,10 +23,11 @@ export const offeredActions = (): OfferedAction[] => [...offers.values()].flat()
 /** Puts actions in the palette. Those that are false or null are left out. */
 export function useActions(group: string, actions: (Action | false | null | undefined)[]): void {
   const id = useId();
+  const off = use(CommandsOff);
   useLayoutEffect(() => {
     offers.set(
       id,
-      actions.flatMap((action) => (action ? [{ ...action, group }] : [])),
+      actions.flatMap((action) => (action && !off ? [{ ...action, group }] : [])),
     );
   });
   useLayoutEffect(() => () => void offers.delete(id), [id]);
@@ -39,8 +43,9 @@ export function useCommand(command: Command, action: (() => void) | null): void 
   const { title, group, notInText }: Shortcut = shortcuts[command];
   useActions(group, [action && command !== 'palette' && { title, run: action, shortcut: shortcutLabel(command) }]);
 
+  const off = use(CommandsOff);
   const run = useEffectEvent((event: Event): void => {
-    if (!action || document.querySelector('[data-modal]') || (notInText && isInText(event))) return;
+    if (!action || off || document.querySelector('[data-modal]') || (notInText && isInText(event))) return;
     event.preventDefault();
     // A held key must not approve one request after another.
     if (!(event instanceof KeyboardEvent && event.repeat)) action();

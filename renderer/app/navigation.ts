@@ -1,18 +1,22 @@
 import { useMediaQuery } from '@base-ui/react/unstable-use-media-query';
 import { flushSync } from 'react-dom';
-import { createStore, useStore } from 'zustand';
+import { createStore, type StoreApi, useStore } from 'zustand';
 import type { Scope } from '../../shared/api/changes.ts';
 import type { Hit, Place } from '../../shared/api/search.ts';
 import type { SettingsPage } from '../features/settings/pages.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { type Computer, perComputer, useComputer, useUiState } from './client/computer.ts';
+import { allComputers } from './client/others.ts';
 
 export type View =
   | { kind: 'new-session'; folderId?: string }
   | { kind: 'session' | 'attempts'; id: string }
   | { kind: 'archived' }
   | { kind: 'search' }
+  | { kind: 'memory' }
   | { kind: 'overview' };
+/** The window has one view, which is of one computer: with no `computer`, of this one. */
+type Shown = View & { computer?: string };
 type OpenDialog =
   | { kind: 'add-project' | 'palette' | 'shortcuts' }
   | { kind: 'settings'; page?: SettingsPage }
@@ -28,7 +32,7 @@ export interface Finding {
 }
 
 interface Passing {
-  dialog: OpenDialog | null;
+  dialog: (OpenDialog & { computer: Computer }) | null;
   /** In a narrow window, the one side pane that is laid over the rest. */
   overlay: Pane | null;
   /** The changes have the whole window. */
@@ -42,7 +46,7 @@ interface Passing {
   finding: Finding | null;
 }
 
-const passingOf = perComputer(() =>
+const passingIn = perComputer(() =>
   createStore<Passing>(() => ({
     dialog: null,
     overlay: null,
@@ -53,9 +57,29 @@ const passingOf = perComputer(() =>
     finding: null,
   })),
 );
-const firstView: View = { kind: 'new-session' };
+const passingOf = ({ local }: Computer): StoreApi<Passing> => passingIn(local);
+const firstView: Shown = { kind: 'new-session' };
+const elsewhere = { kind: 'elsewhere' } as const;
 
-export const useView = (): View => useUiState<View>('view', firstView)[0];
+const shownIn = ({ local }: Computer): Shown => local.uiState.get('view', firstView);
+
+/** What the window shows of that computer. It is a new object each time that the user goes somewhere. */
+export function viewOf(computer: Computer): View | typeof elsewhere {
+  const shown = shownIn(computer);
+  return (shown.computer ?? null) === computer.name ? shown : elsewhere;
+}
+
+export function useView(): View | typeof elsewhere {
+  const computer = useComputer();
+  return useStore(computer.local.uiState.store, () => viewOf(computer));
+}
+
+/** The name of the other computer that the view is of. */
+export function useNameInView(): string | undefined {
+  const computer = useComputer();
+  return useStore(computer.local.uiState.store, () => shownIn(computer).computer);
+}
+
 export const usePassing = <Value>(select: (passing: Passing) => Value): Value =>
   useStore(passingOf(useComputer()), select);
 
@@ -64,7 +88,8 @@ export function focusComposer(computer: Computer): void {
 }
 
 export function show(computer: Computer, view: View): void {
-  computer.uiState.set('view', view);
+  const spansAll = view.kind === 'overview' || view.kind === 'search';
+  computer.local.uiState.set('view', computer.name === null || spansAll ? view : { ...view, computer: computer.name });
   passingOf(computer).setState({ overlay: null, widened: false, wantedTurn: null, wantedScope: null, finding: null });
   focusComposer(computer);
 }
@@ -103,17 +128,19 @@ export const forgetWantedTurn = (computer: Computer): void => passingOf(computer
 
 export function showNewSession(computer: Computer, projectId?: number, folderId?: string): void {
   activate(computer, projectId);
-  show(computer, { kind: 'new-session', folderId });
+  const hasProjects = ({ workspace }: Computer): boolean => workspace.getState().projects.length > 0;
+  const where = projectId === undefined && !hasProjects(computer) && allComputers(computer).find(hasProjects);
+  show(where || computer, { kind: 'new-session', folderId });
 }
 
 /** For a session that is going away: moves on only if it is the one in view. */
 export function leaveSession(computer: Computer, id: string): void {
-  const view = computer.uiState.get<View>('view', firstView);
+  const view = viewOf(computer);
   if (view.kind === 'session' && view.id === id) showNewSession(computer);
 }
 
 export function showDialog(computer: Computer, dialog: OpenDialog | null): void {
-  passingOf(computer).setState({ dialog });
+  passingOf(computer).setState({ dialog: dialog && { ...dialog, computer } });
 }
 
 /** A dialog gives the focus back as it closes, so what comes next waits for that. */

@@ -28,7 +28,7 @@ interface SplitProps {
 
 /** Puts a pane beside or below its children, at a size that is remembered. */
 export function Split({ name, side, label, least, usual, rest, content, children }: SplitProps): ReactNode {
-  const { uiState } = useComputer();
+  const { uiState } = useComputer().local;
   const panel = usePanelRef();
   const below = side === 'bottom';
   const key = `pane.${name}.${below ? 'height' : 'width'}`;

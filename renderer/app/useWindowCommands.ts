@@ -9,24 +9,28 @@ import { show, showDialog, showNewSession, usePane } from './navigation.ts';
 /** What can be done from anywhere in the window. */
 export function useWindowCommands(): void {
   const computer = useComputer();
+  const { local } = computer;
   const sidebar = usePane('sidebar');
-  const { theme, notifications } = useStore(computer.settings);
-  const set = (key: string, value: string | boolean): void => attempt(computer.call('settings.set', { key, value }));
+  const { theme, notifications } = useStore(local.settings);
+  const set = (key: string, value: string | boolean): void => attempt(local.call('settings.set', { key, value }));
 
   useCommand('palette', () => showDialog(computer, { kind: 'palette' }));
   useCommand('new-session', () => showNewSession(computer));
   useCommand('add-project', () => showDialog(computer, { kind: 'add-project' }));
   useCommand('toggle-sidebar', () => sidebar.setOpen(!sidebar.open));
-  useCommand('settings', () => showDialog(computer, { kind: 'settings' }));
+  useCommand('settings', () => showDialog(local, { kind: 'settings' }));
   useCommand('shortcuts', () => showDialog(computer, { kind: 'shortcuts' }));
   useCommand('overview', () => show(computer, { kind: 'overview' }));
   useCommand('search', () => show(computer, { kind: 'search' }));
   useCommand('history', () => showDialog(computer, { kind: 'history', query: '' }));
-  useActions('Go to', [{ title: 'Archived sessions', run: () => show(computer, { kind: 'archived' }) }]);
+  useActions('Go to', [
+    { title: 'Memory', run: () => show(computer, { kind: 'memory' }) },
+    { title: 'Archived sessions', run: () => show(computer, { kind: 'archived' }) },
+  ]);
   useActions('Settings', [
     ...(Object.keys(settingsPages) as SettingsPage[]).map((page) => ({
       title: `${settingsPages[page]} settings`,
-      run: () => showDialog(computer, { kind: 'settings', page }),
+      run: () => showDialog(local, { kind: 'settings', page }),
     })),
     ...themes.map(
       ({ value, label }) => value !== theme && { title: `Theme: ${label}`, run: () => set('theme', value) },

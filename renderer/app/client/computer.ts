@@ -10,6 +10,12 @@ import { applyWorkspaceEvent, toWorkspace, type Workspace } from './workspace.ts
 
 /** One computer's Crystal. Ids mean something only within it, so every store hangs from it. */
 export interface Computer extends Connection {
+  /** Null for the one that the window is on. */
+  name: string | null;
+  /** The one that the window is on, which keeps what is the window's own: its view, panes and theme. */
+  local: Computer;
+  /** Tells it from the others, also in the browser's storage. */
+  key: string;
   info: SystemInfo;
   workspace: StoreApi<Workspace>;
   settings: StoreApi<Settings>;
@@ -38,8 +44,14 @@ function mirror<T extends 'workspace' | 'settings', State>(
   });
 }
 
-export async function loadComputer(connection: Connection): Promise<Computer> {
+export async function loadComputer(
+  connection: Connection,
+  other?: { name: string; local: Computer },
+): Promise<Computer> {
   const info = await connection.call('system.info', {});
+  const key = other ? `${other.name}:${other.local.key}` : info.home;
+  // Its dialog would open on its own screen.
+  if (other) info.canPickFolder = false;
   const [workspace, settings, uiState, preferences] = await Promise.all([
     mirror(connection, 'workspace', toWorkspace, applyWorkspaceEvent),
     mirror(
@@ -48,11 +60,28 @@ export async function loadComputer(connection: Connection): Promise<Computer> {
       (state) => state,
       (_, changed) => changed,
     ),
-    loadRemembered(connection, 'uiState', info.home),
-    loadRemembered(connection, 'preferences', info.home),
+    loadRemembered(connection, 'uiState', key),
+    loadRemembered(connection, 'preferences', key),
   ]);
-  return { ...connection, info, workspace, settings, uiState, preferences };
+  const stores = { workspace, settings, uiState, preferences };
+  const computer: Computer = {
+    ...connection,
+    ...stores,
+    name: other?.name ?? null,
+    key,
+    info,
+    get local() {
+      return other?.local ?? computer;
+    },
+  };
+  return computer;
 }
+
+/** For a line of facts. */
+export const onComputer = ({ name }: Computer): string | null => name && `on ${name}`;
+
+/** "Add a project", or "Add a project on buildbox". */
+export const saidOf = ({ name }: Computer, words: string): string => (name ? `${words} on ${name}` : words);
 
 export const ComputerContext = createContext<Computer | null>(null);
 
@@ -80,8 +109,12 @@ export const useProject = (id: number): Project | undefined =>
 
 export const useConnected = (): boolean => useStore(useComputer().status) === 'connected';
 
-/** Like `useState`, but it outlives a restart. A `fallback` that is an object must be a constant. */
+/**
+ * Like `useState`, but it outlives a restart. A `fallback` that is an object must be a constant.
+ * Panes are the window's, so they stay as they are whichever computer is in view.
+ */
 export function useUiState<Value>(key: string, fallback: Value): [Value, (value: Value) => void] {
-  const { uiState } = useComputer();
+  const computer = useComputer();
+  const { uiState } = key.startsWith('pane.') ? computer.local : computer;
   return [useStore(uiState.store, () => uiState.get(key, fallback)), (value) => uiState.set(key, value)];
 }

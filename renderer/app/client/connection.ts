@@ -1,12 +1,14 @@
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import { Refusal } from '../../../shared/refusal.ts';
-import { type Client, createClient } from '../../../shared/rpc/client.ts';
+import { createClient } from '../../../shared/rpc/client.ts';
+import type { Calling } from '../../../shared/rpc/relay.ts';
 import type { Dial } from './channels.ts';
+import { renewing } from './renewing.ts';
 
 type Status = 'connecting' | 'connected' | 'disconnected' | 'refused';
 
 /** A client that outlives its channels: after a break it connects again, and renews every subscription. */
-export interface Connection extends Pick<Client, 'call' | 'subscribe'> {
+export interface Connection extends Calling {
   status: StoreApi<Status>;
   /** Tries now, rather than after the current wait. */
   retry(): void;
@@ -17,8 +19,9 @@ const longestWait = 4000;
 
 export function createConnection(dial: Dial): Connection {
   const status = createStore<Status>(() => 'connecting');
-  const subscriptions = new Set<{ start(client: Client): void }>();
-  let client: Client | null = null;
+  const { use, ...calling } = renewing(
+    () => new Refusal('disconnected', 'Crystal is not connected. Try again once it is back.'),
+  );
   let wait = firstWait;
   let timer: ReturnType<typeof setTimeout> | null = null;
 
@@ -30,7 +33,7 @@ export function createConnection(dial: Dial): Connection {
   }
 
   function lost(): void {
-    client = null;
+    use(null);
     if (status.getState() === 'refused') return;
     status.setState('disconnected');
     timer = setTimeout(retry, wait);
@@ -48,36 +51,11 @@ export function createConnection(dial: Dial): Connection {
     } catch {
       return channel.close();
     }
-    client = candidate;
     wait = firstWait;
-    for (const subscription of [...subscriptions]) subscription.start(candidate);
+    use(candidate);
     status.setState('connected');
   }
   void connect();
 
-  return {
-    status,
-    retry,
-    async call(method, input) {
-      if (!client) throw new Refusal('disconnected', 'Crystal is not connected. Try again once it is back.');
-      return client.call(method, input);
-    },
-    subscribe(topic, params, subscriber) {
-      let end = (): void => {};
-      const subscription = {
-        start(current: Client): void {
-          end = current.subscribe(topic, params, {
-            ...subscriber,
-            refused: (refusal) => refusal.code !== 'disconnected' && subscriber.refused?.(refusal),
-          });
-        },
-      };
-      subscriptions.add(subscription);
-      if (client) subscription.start(client);
-      return () => {
-        subscriptions.delete(subscription);
-        end();
-      };
-    },
-  };
+  return { ...calling, status, retry };
 }

@@ -27,10 +27,10 @@ function parseEntries(text: string | null): Entries {
 export async function loadRemembered(
   connection: Connection,
   feature: 'uiState' | 'preferences',
-  home: string,
+  computerKey: string,
 ): Promise<Remembered> {
   // What the core had not confirmed when the page last went away, such as a draft typed while disconnected.
-  const rescueKey = `crystal.unsaved.${feature}.${home}`;
+  const rescueKey = `crystal.unsaved.${feature}.${computerKey}`;
   const kept = await connection.call(`${feature}.all`, {});
   const rescued = parseEntries(localStorage.getItem(rescueKey));
   localStorage.removeItem(rescueKey);

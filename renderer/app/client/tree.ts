@@ -5,7 +5,6 @@ import { byPlace, type FoldersById } from '../../../shared/folder-tree.ts';
 export interface TreeNode {
   kind: 'project' | 'folder' | 'session' | 'favourites';
   id: string;
-  /** Also the row's id in the page. */
   key: string;
   projectId: number;
   parent: TreeNode | null;

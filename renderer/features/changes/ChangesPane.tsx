@@ -10,6 +10,7 @@ import { EditorTab } from '../editor/EditorTab.tsx';
 import { PullRequest } from '../github/PullRequest.tsx';
 import { LandingNotice } from '../landing/LandingNotice.tsx';
 import { MergeButton } from '../landing/MergeButton.tsx';
+import { MemoryTab } from '../memory/MemoryTab.tsx';
 import { Conflicts } from '../radar/Conflicts.tsx';
 import { useSessionState } from '../sessions/open-session.ts';
 import { ChangesTab } from './ChangesTab.tsx';
@@ -49,6 +50,9 @@ export function ChangesPane(): ReactNode {
           <Tabs.Tab value="commits" className={tabLook}>
             Commits
           </Tabs.Tab>
+          <Tabs.Tab value="memory" className={tabLook}>
+            Memory
+          </Tabs.Tab>
           {edited && (
             <Tabs.Tab value="editor" className={tabLook}>
               Editor
@@ -82,7 +86,7 @@ export function ChangesPane(): ReactNode {
         </div>
       </div>
       <div
-        hidden={tab === 'editor'}
+        hidden={tab === 'editor' || tab === 'memory'}
         className="flex max-h-[45%] flex-none flex-col gap-2 overflow-y-auto px-3 pt-3 *:flex-none empty:hidden"
       >
         <LandingNotice />
@@ -99,6 +103,9 @@ export function ChangesPane(): ReactNode {
       </Tabs.Panel>
       <Tabs.Panel value="commits" tabIndex={-1} className={panelLook}>
         <CommitsTab />
+      </Tabs.Panel>
+      <Tabs.Panel value="memory" tabIndex={-1} className={panelLook}>
+        <MemoryTab />
       </Tabs.Panel>
       <Tabs.Panel keepMounted value="editor" tabIndex={-1} className={panelLook}>
         {edited && <EditorTab key={edited} path={edited} />}

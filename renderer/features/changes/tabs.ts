@@ -3,7 +3,7 @@ import { usePane } from '../../app/navigation.ts';
 import { chooseScope } from './actions.ts';
 import { useReview } from './state.ts';
 
-export type Tab = 'changes' | 'commits' | 'editor';
+export type Tab = 'changes' | 'commits' | 'memory' | 'editor';
 
 export const useTab = (): [Tab, (tab: Tab) => void] =>
   useUiState<Tab>(`session.${useReview().sessionId}.review.tab`, 'changes');

@@ -1,13 +1,17 @@
 import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef } from 'react';
 import type { Finished } from '../../../shared/api/overview.ts';
 import type { ListedSession } from '../../../shared/api/workspace.ts';
-import { useWorkspace } from '../../app/client/computer.ts';
+import { onComputer, useComputer, useWorkspace } from '../../app/client/computer.ts';
+import { useAllComputers, useWorkspaces } from '../../app/client/others.ts';
 import { useCall } from '../../app/client/useCall.ts';
+import type { Workspace } from '../../app/client/workspace.ts';
+import { EachComputer, OnComputer } from '../../app/EachComputer.tsx';
 import { usePassing } from '../../app/navigation.ts';
 import { ViewHeader } from '../../app/panes.tsx';
 import { Ago } from '../../ui/Elapsed.tsx';
 import { count, facts, localTime } from '../../ui/format.ts';
 import { LineCounts } from '../../ui/LineCounts.tsx';
+import { Troubles } from '../computers/Trouble.tsx';
 import { ShortFact } from '../sessions/status.tsx';
 import { useAbsence } from './absence.ts';
 import { ProjectCard } from './ProjectCard.tsx';
@@ -23,10 +27,14 @@ function doingNow({ status, lastActivity, runStartedAt }: ListedSession, preview
 
 const waits = { agent: 'When its agent is available', slot: 'When a running turn ends', time: 'Scheduled' };
 
-function WhileAway({ sessions }: { sessions: ReadonlyMap<string, ListedSession> }): ReactNode {
+const sessionsOf = ({ sessions }: Workspace): Workspace['sessions'] => sessions;
+
+function WhileAway(): ReactNode {
+  const computer = useComputer();
+  const sessions = useDeferredValue(useWorkspace(sessionsOf));
   const absence = useAbsence();
   const finished = useCall('overview.finished', absence).data?.filter(({ sessionId }) => sessions.has(sessionId));
-  if (!absence) return null;
+  if (!absence || (computer.name !== null && !finished?.length)) return null;
   const line = ({ sessionId, turns, outcome, at }: Finished): ReactNode => {
     const session = sessions.get(sessionId) as ListedSession;
     const detail = (preview: string | null): string =>
@@ -39,7 +47,7 @@ function WhileAway({ sessions }: { sessions: ReadonlyMap<string, ListedSession> 
   };
   return (
     <List
-      title="Finished while you were away"
+      title={facts('Finished while you were away', onComputer(computer))}
       note={`Since ${localTime(absence.from)}`}
       items={finished ?? []}
       empty="Nothing finished while Crystal’s window was closed."
@@ -49,11 +57,35 @@ function WhileAway({ sessions }: { sessions: ReadonlyMap<string, ListedSession> 
   );
 }
 
-export function OverviewView(): ReactNode {
+function ProjectCards(): ReactNode {
   const projects = useWorkspace((workspace) => workspace.projects);
-  const sessions = useDeferredValue(useWorkspace((workspace) => workspace.sessions));
-  const { waiting, running, later, review } = useMemo(() => sortOut(sessions.values()), [sessions]);
+  const sessions = useDeferredValue(useWorkspace(sessionsOf));
   const byProject = useMemo(() => Map.groupBy(sessions.values(), ({ projectId }) => projectId), [sessions]);
+  return projects.map((project) => (
+    <ProjectCard key={project.id} project={project} sessions={byProject.get(project.id) ?? []} />
+  ));
+}
+
+export function OverviewView(): ReactNode {
+  const [known, latest] = [useAllComputers(), useWorkspaces(sessionsOf)];
+  const [computers, sessions] = useDeferredValue(useMemo(() => [known, latest] as const, [known, latest]));
+  const { waiting, running, later, review } = useMemo(
+    () => sortOut(sessions.flatMap((each) => [...each.values()])),
+    [sessions],
+  );
+  /** The lists mix every computer's sessions, and each line is drawn on its own. */
+  const onItsOwn =
+    (line: (session: ListedSession) => ReactNode) =>
+    (session: ListedSession): ReactNode => {
+      const computer = computers[sessions.findIndex((each) => each.get(session.id) === session)];
+      return (
+        computer && (
+          <OnComputer key={`${computer.key} ${session.id}`} computer={computer}>
+            {line(session)}
+          </OnComputer>
+        )
+      );
+    };
 
   // There is no composer here. The focus comes to the page instead, also from a card that has been answered.
   const page = useRef<HTMLDivElement>(null);
@@ -69,45 +101,46 @@ export function OverviewView(): ReactNode {
       </ViewHeader>
       <div ref={page} tabIndex={-1} className="min-h-0 flex-1 overflow-y-auto outline-none">
         <div className="column flex max-w-[1000px]! flex-col gap-6 py-5">
+          <Troubles meanwhile="Its sessions may have moved on." />
           <List title="Needs you" items={waiting} empty="Nothing is waiting for you.">
-            {(session) => <Waiting key={session.id} session={session} />}
+            {onItsOwn((session) => (
+              <Waiting session={session} />
+            ))}
           </List>
           <List title="Running" items={running} empty="Nothing is running.">
-            {(session) => (
-              <SessionLine key={session.id} session={session} detail={(preview) => doingNow(session, preview)}>
+            {onItsOwn((session) => (
+              <SessionLine session={session} detail={(preview) => doingNow(session, preview)}>
                 <ShortFact session={session} />
               </SessionLine>
-            )}
+            ))}
           </List>
           {later.length > 0 && (
             <List title="Going on by themselves" items={later} empty="">
-              {(session) => (
-                <SessionLine
-                  key={session.id}
-                  session={session}
-                  detail={() => session.waitsFor && waits[session.waitsFor]}
-                >
+              {onItsOwn((session) => (
+                <SessionLine session={session} detail={() => session.waitsFor && waits[session.waitsFor]}>
                   <ShortFact session={session} />
                 </SessionLine>
-              )}
+              ))}
             </List>
           )}
           <List title="Ready to review" items={review} empty="Sessions with changes or unread replies come here.">
-            {(session) => (
-              <SessionLine key={session.id} session={session} detail={(preview) => preview}>
+            {onItsOwn((session) => (
+              <SessionLine session={session} detail={(preview) => preview}>
                 <LineCounts additions={session.additions} deletions={session.deletions} />{' '}
                 <span className="min-w-14 text-right">
                   <Ago time={session.lastActivity ?? session.createdAt} />
                 </span>
               </SessionLine>
-            )}
+            ))}
           </List>
-          <WhileAway sessions={sessions} />
+          <EachComputer>
+            <WhileAway />
+          </EachComputer>
           <div className="flex flex-col gap-3">
             <h2 className="-mb-1 px-2 font-semibold">Projects</h2>
-            {projects.map((project) => (
-              <ProjectCard key={project.id} project={project} sessions={byProject.get(project.id) ?? []} />
-            ))}
+            <EachComputer>
+              <ProjectCards />
+            </EachComputer>
           </div>
         </div>
       </div>

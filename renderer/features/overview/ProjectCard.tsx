@@ -3,7 +3,7 @@ import type { Standing } from '../../../shared/api/overview.ts';
 import type { Project } from '../../../shared/api/projects.ts';
 import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { bytes } from '../../../shared/bytes.ts';
-import { useComputer } from '../../app/client/computer.ts';
+import { onComputer, useComputer } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { showNewSession, showSession } from '../../app/navigation.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -95,7 +95,9 @@ export function ProjectCard({ project, sessions }: { project: Project; sessions:
       <div className="flex flex-wrap items-end gap-x-6 gap-y-2">
         <div className="min-w-40 flex-1">
           <h3 className="mb-1 truncate font-semibold">{project.name}</h3>
-          <p className="h-4 truncate text-dim text-small">{facts(count(sessions.length, 'session'), used)}</p>
+          <p className="h-4 truncate text-dim text-small">
+            {facts(onComputer(computer), count(sessions.length, 'session'), used)}
+          </p>
         </div>
         <DayChart days={days.data ?? []} measure="costUsd" />
         <DayChart days={days.data ?? []} measure="turns" />

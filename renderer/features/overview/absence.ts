@@ -18,7 +18,7 @@ function recall(key: string): Absence | null | undefined {
 export function useVisit(): void {
   const computer = useComputer();
   useEffect(() => {
-    const key = `crystal.absence.${computer.info.home}`;
+    const key = `crystal.absence.${computer.key}`;
     let kept = recall(key);
     function state(latest: Absence | null): void {
       const absence = kept === undefined ? latest : kept;

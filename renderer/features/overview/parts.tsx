@@ -1,10 +1,11 @@
 import { clsx } from 'clsx';
 import { type ReactNode, useId, useState } from 'react';
 import type { ListedSession } from '../../../shared/api/workspace.ts';
-import { useComputer, useProject } from '../../app/client/computer.ts';
+import { onComputer, useComputer, useProject } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { showSession } from '../../app/navigation.ts';
 import { Button } from '../../ui/Button.tsx';
+import { facts } from '../../ui/format.ts';
 import { StatusIcon } from '../sessions/status.tsx';
 
 const MORE = 25;
@@ -72,7 +73,9 @@ export function SessionLine({ session, detail, children }: SessionLineProps): Re
       <span className={clsx('max-w-1/2 flex-none truncate', session.attention === 'unread' && 'font-semibold')}>
         {session.name}
       </span>{' '}
-      <span className="max-w-1/5 flex-none truncate text-dim text-small">{project?.name}</span>{' '}
+      <span className="max-w-1/5 flex-none truncate text-dim text-small">
+        {facts(project?.name, onComputer(computer))}
+      </span>{' '}
       <span className="ml-2 flex-1 truncate text-dim text-tool">{detail?.(preview)}</span>{' '}
       <span className="row flex-none gap-3 text-dim text-small">{children}</span>
     </button>

@@ -1,14 +1,17 @@
-import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { Archived } from '../../../shared/api/archive.ts';
-import { useComputer } from '../../app/client/computer.ts';
+import { type Computer, ComputerContext, useComputer } from '../../app/client/computer.ts';
+import { allComputers } from '../../app/client/others.ts';
 import { useCall } from '../../app/client/useCall.ts';
+import { useCallOnOthers } from '../../app/client/useCallOnOthers.ts';
 import { offeredActions } from '../../app/commands.ts';
-import { closeDialogThen, showDialog, useView } from '../../app/navigation.ts';
+import { closeDialogThen, showDialog } from '../../app/navigation.ts';
 import { isShortcut, shortcutLabel } from '../../app/shortcuts.ts';
 import { Keys } from '../../ui/Button.tsx';
 import { type ResultGroup, SearchDialog } from '../../ui/SearchDialog.tsx';
 import { HitRow } from '../search/HitRow.tsx';
 import { showSearch } from '../search/wanted.ts';
+import { sessionInView } from '../sessions/in-view.ts';
 import { needsUser, StatusIcon } from '../sessions/status.tsx';
 import { archivedEntries, type Entry, hitEntries, projectEntries, sessionEntries } from './entries.ts';
 import { rank } from './rank.ts';
@@ -21,7 +24,12 @@ const FIRST_GROUPS = ['Session', 'Go to', 'General'];
 const placeOf = (group: string): string => (FIRST_GROUPS.includes(group) ? String(FIRST_GROUPS.indexOf(group)) : group);
 
 function EntryRow({ title, hint, shortcut, session, hit }: Omit<Entry, 'key'>): ReactNode {
-  if (hit) return <HitRow hit={hit} brief />;
+  if (hit)
+    return (
+      <ComputerContext value={hit.computer}>
+        <HitRow hit={hit} brief />
+      </ComputerContext>
+    );
   return (
     <>
       {session && <StatusIcon session={session} />}
@@ -32,28 +40,36 @@ function EntryRow({ title, hint, shortcut, session, hit }: Omit<Entry, 'key'>): 
   );
 }
 
-export function Palette({ onClose }: { onClose(): void }): ReactNode {
+interface PaletteProps {
+  /** The computer in view. The palette itself is drawn on this one, and lists what is on all. */
+  current: Computer;
+  onClose(): void;
+}
+
+export function Palette({ current, onClose }: PaletteProps): ReactNode {
   const computer = useComputer();
-  const view = useView();
   const [query, setQuery] = useState('');
   // As they were on opening, so that nothing moves under the user's finger.
-  const [workspace] = useState(() => computer.workspace.getState());
+  const [computers] = useState(() => allComputers(computer));
+  const [sessions] = useState(() => sessionEntries(computers));
+  const [projects] = useState(() => computers.flatMap(projectEntries));
   const [actions] = useState(() => offeredActions().map((action, index) => ({ ...action, key: `action ${index}` })));
-  const [inArchive, setInArchive] = useState<Archived[]>([]);
-  useEffect(() => computer.subscribe('archive', {}, { state: setInArchive, event: () => {} }), [computer]);
-  const { latest: messages } = useCall('search.find', { query, limit: MESSAGES });
-
-  const { sessions, archived, projects } = useMemo(() => {
-    const byId = new Map(workspace.projects.map((project) => [project.id, project]));
-    return {
-      sessions: sessionEntries(computer, [...workspace.sessions.values()], byId),
-      archived: archivedEntries(computer, inArchive, byId),
-      projects: projectEntries(computer, workspace.projects),
+  const [archives, setArchives] = useState<Entry[][]>([]);
+  useEffect(() => {
+    const ends = computers.map((each, at) => {
+      const state = (list: Archived[]): void =>
+        setArchives((known) => Object.assign([...known], { [at]: archivedEntries(each, list) }));
+      return each.subscribe('archive', {}, { state, event: () => {} });
+    });
+    return () => {
+      for (const end of ends) end();
     };
-  }, [computer, workspace, inArchive]);
+  }, [computers]);
+  const { latest: messages } = useCall('search.find', { query, limit: MESSAGES });
+  const elsewhere = useCallOnOthers('search.find', query.trim() ? { query, limit: MESSAGES } : null);
 
   function suggest(): ResultGroup<Entry>[] {
-    const inView = view.kind === 'session' ? view.id : null;
+    const inView = sessionInView(current);
     const others = sessions.filter(({ session }) => session?.id !== inView);
     const { waiting = [], rest = [] } = Object.groupBy(others, ({ session }) =>
       session && needsUser(session) ? 'waiting' : 'rest',
@@ -73,9 +89,9 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
       { label: 'Actions', items: actions },
       { label: 'Projects', items: projects },
       { label: 'Sessions', items: sessions },
-      { label: 'Archived', items: archived },
+      { label: 'Archived', items: archives.flatMap((entries) => entries ?? []) },
     ];
-    const run = (): void => showDialog(computer, { kind: 'history', query: words });
+    const run = (): void => showDialog(current, { kind: 'history', query: words });
     const inPrompts = { key: 'prompts', title: `Search prompts for “${words}”`, run };
     const inMessages = {
       key: 'messages',
@@ -87,7 +103,12 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
     return [
       ...rank(words, groups, FOUND),
       { label: 'Search', items: [inMessages, inPrompts] },
-      { label: 'Messages', items: hitEntries(computer, messages?.hits ?? [], words) },
+      {
+        label: 'Messages',
+        items: [{ computer, data: messages }, ...elsewhere].flatMap((each) =>
+          hitEntries(each.computer, each.data?.hits ?? [], words),
+        ),
+      },
     ];
   }
 

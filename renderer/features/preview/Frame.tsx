@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
+import { useComputer } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/Empty.tsx';
-import { openInBrowser } from './address.ts';
+import { openServer, useReachable } from '../computers/forward.ts';
 import { useKeepTyping } from './useKeepTyping.ts';
 
 /**
@@ -14,6 +15,8 @@ const SANDBOX = 'allow-scripts allow-forms allow-same-origin';
 /** One load of a previewed page, or why it cannot be shown. */
 export function Frame({ url, onRetry }: { url: string; onRetry(): void }): ReactNode {
   const obstacle = useCall('runs.previewObstacle', { url }).data;
+  const computer = useComputer();
+  const source = useReachable(url);
   useKeepTyping();
   const { host } = new URL(url);
   if (obstacle === 'no-server') {
@@ -30,16 +33,17 @@ export function Frame({ url, onRetry }: { url: string; onRetry(): void }): React
     return (
       <Empty title={`${host} will not be shown in a frame`}>
         <p>To preview it here, turn off its X-Frame-Options or frame-ancestors header in development.</p>
-        <Button className="mt-2 text-text" onClick={() => openInBrowser(url)}>
+        <Button className="mt-2 text-text" onClick={() => openServer(computer, url)}>
           Open it in the browser
         </Button>
       </Empty>
     );
   }
+  if (source === null) return null;
   return (
     <iframe
       title="Previewed page"
-      src={url}
+      src={source}
       sandbox={SANDBOX}
       referrerPolicy="no-referrer"
       // As in a browser's tab, a page that sets no colours is black on white. It must not swallow the drag of a divider.

@@ -5,8 +5,9 @@ import { focusComposer } from '../../app/navigation.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/Empty.tsx';
 import { isPlainEnter } from '../../ui/keys.ts';
+import { openServer } from '../computers/forward.ts';
 import { useRuns } from '../runs/useRuns.ts';
-import { openInBrowser, previewAddress } from './address.ts';
+import { previewAddress } from './address.ts';
 import { Frame } from './Frame.tsx';
 import { usePreview } from './usePreview.ts';
 
@@ -69,7 +70,7 @@ export function PreviewPane(): ReactNode {
           icon={ExternalLink}
           label="Open in the browser"
           disabled={!url}
-          onClick={() => url && openInBrowser(url)}
+          onClick={() => url && openServer(computer, url)}
         />
         <IconButton icon={X} label="Close the preview" onClick={close} />
       </div>

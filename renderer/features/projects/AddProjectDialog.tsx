@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useEffectEvent, useId, useState } from 'react';
 import type { Output } from '../../../shared/api/index.ts';
-import { useComputer } from '../../app/client/computer.ts';
+import { saidOf, useComputer } from '../../app/client/computer.ts';
 import { useJob } from '../../app/client/useJob.ts';
 import { showNewSession } from '../../app/navigation.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -59,7 +59,7 @@ function AddFolder({ dropped, onAdded, onClose, onSwitch }: FormProps): ReactNod
     </>
   );
   return (
-    <Dialog title="Add a project" onClose={onClose} actions={actions} wide>
+    <Dialog title={saidOf(computer, 'Add a project')} onClose={onClose} actions={actions} wide>
       {dropped?.guessed && (
         <Notice tone="info">
           A browser does not tell where a dropped folder is.{' '}
@@ -122,7 +122,12 @@ function Clone({ onAdded, onClose, onSwitch }: FormProps): ReactNode {
     </>
   );
   return (
-    <Dialog title="Clone a repository" onClose={job.busy ? job.cancel : onClose} actions={actions} wide>
+    <Dialog
+      title={saidOf(computer, 'Clone a repository')}
+      onClose={job.busy ? job.cancel : onClose}
+      actions={actions}
+      wide
+    >
       <form
         id={form}
         className="flex flex-col gap-4"

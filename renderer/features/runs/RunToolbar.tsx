@@ -6,7 +6,7 @@ import { type Computer, useComputer } from '../../app/client/computer.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { attempt, toastFailure } from '../../ui/toasts.tsx';
 import { useAgentLabel } from '../agents/store.ts';
-import { openInBrowser } from '../preview/address.ts';
+import { openServer } from '../computers/forward.ts';
 import { usePreview } from '../preview/usePreview.ts';
 import { useSession } from '../sessions/open-session.ts';
 import { useStart } from './useStart.tsx';
@@ -55,7 +55,11 @@ export function RunToolbar({ run }: { run: Run }): ReactNode {
           <Button look="small" onClick={() => preview.show(url)}>
             Preview
           </Button>
-          <IconButton icon={ExternalLink} label={`Open ${name} in the browser`} onClick={() => openInBrowser(url)} />
+          <IconButton
+            icon={ExternalLink}
+            label={`Open ${name} in the browser`}
+            onClick={() => openServer(computer, url)}
+          />
         </>
       )}
       <IconButton

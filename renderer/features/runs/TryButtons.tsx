@@ -28,7 +28,9 @@ function Buttons(): ReactNode {
       .call('sessions.openInEditor', { id })
       .catch((error) => toastFailure(error, toFailure(error).remedy === 'project-settings' ? settings : undefined));
   }
-  useCommand('open-in-editor', openInEditor);
+  // It would open on that computer's own screen.
+  const hasEditor = computer.name === null;
+  useCommand('open-in-editor', hasEditor ? openInEditor : null);
   useCommand('toggle-preview', togglePreview);
 
   const editorKeys = shortcutLabel('open-in-editor');
@@ -36,18 +38,23 @@ function Buttons(): ReactNode {
     <>
       <RunButton>
         <MenuItem onClick={togglePreview}>{preview.open ? 'Hide' : 'Show'} the preview</MenuItem>
-        <MenuItem onClick={openInEditor}>Open in editor</MenuItem>
+        {hasEditor && <MenuItem onClick={openInEditor}>Open in editor</MenuItem>}
       </RunButton>
-      <Button title={`Open in editor (${editorKeys})`} className="@max-3xl:hidden" onClick={openInEditor}>
-        Open in editor
-      </Button>
-      <IconButton
-        icon={SquareCode}
-        label="Open in editor"
-        shortcut={editorKeys}
-        className="@3xl:hidden @max-xl:hidden"
-        onClick={openInEditor}
-      />
+      {hasEditor && (
+        <>
+          {' '}
+          <Button title={`Open in editor (${editorKeys})`} className="@max-3xl:hidden" onClick={openInEditor}>
+            Open in editor
+          </Button>
+          <IconButton
+            icon={SquareCode}
+            label="Open in editor"
+            shortcut={editorKeys}
+            className="@3xl:hidden @max-xl:hidden"
+            onClick={openInEditor}
+          />
+        </>
+      )}
       <IconButton
         icon={AppWindow}
         label="Preview pane"

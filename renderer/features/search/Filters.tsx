@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { HitKind } from '../../../shared/api/search.ts';
-import { useComputer, useWorkspace } from '../../app/client/computer.ts';
+import { useComputer } from '../../app/client/computer.ts';
 import { type Choice, Picker } from '../../ui/Menu.tsx';
 import { useAgents } from '../agents/store.ts';
+import { projectKey, useProjectChoices } from '../computers/useProjectChoices.ts';
 import { hitKinds } from './HitRow.tsx';
 import { wantedOf } from './wanted.ts';
 
@@ -27,10 +28,11 @@ export function Filters(): ReactNode {
   const store = wantedOf(useComputer());
   const wanted = useStore(store);
   const set = store.setState;
-  const projects = orAny(
-    'All projects',
-    useWorkspace((workspace) => workspace.projects).map(({ id, name }) => ({ value: id, label: name })),
-  );
+  const projects = useProjectChoices();
+  function chooseProject(key: string | null): void {
+    const picked = projects.find(({ value }) => value === key);
+    set({ projectId: picked?.id ?? null, projectOn: picked?.computer.name ?? null });
+  }
   // Those that are no longer installed have a history too.
   const agents = orAny(
     'All agents',
@@ -40,9 +42,12 @@ export function Filters(): ReactNode {
     <>
       <Picker
         label="Project"
-        value={wanted.projectId}
-        choices={projects}
-        onChange={(projectId) => set({ projectId })}
+        value={wanted.projectId === null ? null : projectKey(wanted.projectOn, wanted.projectId)}
+        choices={orAny(
+          'All projects',
+          projects.map(({ value, label }) => ({ value, label })),
+        )}
+        onChange={chooseProject}
       />
       <Picker label="Kind" value={wanted.kind} choices={kinds} onChange={(kind) => set({ kind })} />
       <Picker label="Agent" value={wanted.agent} choices={agents} onChange={(agent) => set({ agent })} />

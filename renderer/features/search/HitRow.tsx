@@ -3,7 +3,7 @@ import { FilePen, type LucideIcon, MessageSquare, SquareTerminal, User } from 'l
 import type { ReactNode } from 'react';
 import type { Hit, HitKind } from '../../../shared/api/search.ts';
 import { runsOf } from '../../../shared/search/marks.ts';
-import { useProject } from '../../app/client/computer.ts';
+import { onComputer, useComputer, useProject } from '../../app/client/computer.ts';
 import { facts, localTime, timeAgo } from '../../ui/format.ts';
 import './search.css';
 
@@ -16,6 +16,7 @@ export const hitKinds: Record<HitKind, { one: string; many: string; icon: Lucide
 
 /** A `brief` one keeps its snippet to one line. */
 export function HitRow({ hit, brief = false }: { hit: Hit; brief?: boolean }): ReactNode {
+  const computer = useComputer();
   const project = useProject(hit.projectId);
   const { one, icon: Icon } = hitKinds[hit.kind];
   const isCode = hit.kind === 'command' || hit.kind === 'path';
@@ -32,7 +33,13 @@ export function HitRow({ hit, brief = false }: { hit: Hit; brief?: boolean }): R
         </span>{' '}
         <span className="row text-dim text-small">
           <span className="flex-1 truncate">
-            {facts(project?.name, hit.sessionName, hit.turn !== null && `turn ${hit.turn}`, hit.archived && 'archived')}
+            {facts(
+              project?.name,
+              onComputer(computer),
+              hit.sessionName,
+              hit.turn !== null && `turn ${hit.turn}`,
+              hit.archived && 'archived',
+            )}
           </span>{' '}
           <time dateTime={hit.at} title={localTime(hit.at)}>
             {timeAgo(hit.at)}

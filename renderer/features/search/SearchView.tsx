@@ -3,7 +3,9 @@ import { useStore } from 'zustand';
 import type { Indexing } from '../../../shared/api/search.ts';
 import { limits } from '../../../shared/limits.ts';
 import { useComputer } from '../../app/client/computer.ts';
+import { useOthers } from '../../app/client/others.ts';
 import { useCall } from '../../app/client/useCall.ts';
+import { useCallOnOthers } from '../../app/client/useCallOnOthers.ts';
 import { showHit, usePassing } from '../../app/navigation.ts';
 import { ViewHeader } from '../../app/panes.tsx';
 import { Button } from '../../ui/Button.tsx';
@@ -11,12 +13,16 @@ import { Empty } from '../../ui/Empty.tsx';
 import { count } from '../../ui/format.ts';
 import { isComposing, isPlainEnter } from '../../ui/keys.ts';
 import { FailureNotice } from '../../ui/Notice.tsx';
+import { Troubles } from '../computers/Trouble.tsx';
 import { Filters } from './Filters.tsx';
+import { OtherResults } from './OtherResults.tsx';
 import { Results } from './Results.tsx';
 import { useWhileIndexing } from './useWhileIndexing.ts';
 import { NO_FILTERS, wantedOf } from './wanted.ts';
 
 const DAY_MS = 86_400_000;
+/** With several computers, each lists fewer at first, so that none is out of sight. */
+const SHARED_PAGE = 10;
 
 function indexingText({ waiting, problem }: Indexing): string | null {
   if (problem) return `Some messages are not searched yet. ${problem}`;
@@ -36,11 +42,14 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
 export function SearchView(): ReactNode {
   const computer = useComputer();
   const store = wantedOf(computer);
-  const { query, projectId, kind, agent, days } = useStore(store);
+  const { query, projectId, projectOn, kind, agent, days } = useStore(store);
   const since = useMemo(() => (days ? new Date(Date.now() - days * DAY_MS).toISOString() : undefined), [days]);
   const filters = { projectId: projectId ?? undefined, kind: kind ?? undefined, agent: agent ?? undefined, since };
-  const search = { query, ...filters };
-  const { data, latest, failure, reload } = useCall('search.find', search);
+  const isShared = useOthers().length > 0 && projectId === null;
+  const search = { query, ...filters, limit: isShared ? SHARED_PAGE : undefined };
+  const { data, latest, failure, reload } = useCall('search.find', projectOn ? null : search);
+  const asksOthers = query.trim() !== '' && (isShared || projectOn !== null);
+  const elsewhere = useCallOnOthers('search.find', asksOthers ? search : null, projectOn ?? undefined);
   useWhileIndexing(data?.indexing, reload);
 
   const field = useRef<HTMLInputElement>(null);
@@ -54,8 +63,12 @@ export function SearchView(): ReactNode {
     });
   }, [focusRequests]);
 
-  const page = query.trim() ? latest : undefined;
-  const found = page && (page.hasMore ? 'Newest first' : count(page.hits.length, 'message'));
+  const page = query.trim() && !projectOn ? latest : undefined;
+  const pages = [page, ...elsewhere.map((answer) => answer.data)].flatMap((each) => each ?? []);
+  const total = pages.length > 0 ? pages.reduce((sum, { hits }) => sum + hits.length, 0) : null;
+  const found = total !== null && (pages.some(({ hasMore }) => hasMore) ? 'Newest first' : count(total, 'message'));
+  const isEmpty = total === 0 && elsewhere.every((answer) => answer.data);
+  const first = [{ computer, data }, ...elsewhere].find((answer) => answer.data?.hits[0]);
   const isFiltered = Object.values(filters).some((value) => value !== undefined);
 
   return (
@@ -77,9 +90,9 @@ export function SearchView(): ReactNode {
             value={query}
             onChange={({ target }) => store.setState({ query: target.value })}
             onKeyDown={(event) => {
-              if (!isPlainEnter(event) || !data?.hits[0]) return;
+              if (!isPlainEnter(event) || !first?.data?.hits[0]) return;
               event.preventDefault();
-              showHit(computer, data.hits[0], query);
+              showHit(first.computer, first.data.hits[0], query);
             }}
           />
           <div className="row mt-1.5 min-h-10 flex-wrap gap-1 border-b px-0.5">
@@ -88,7 +101,10 @@ export function SearchView(): ReactNode {
               {(latest && indexingText(latest.indexing)) ?? found}
             </span>
           </div>
-          <FailureNotice failure={failure} />
+          <div className="flex flex-col gap-2 pt-2 empty:hidden">
+            <FailureNotice failure={failure} />
+            <Troubles meanwhile="It is not searched meanwhile." />
+          </div>
         </div>
       </div>
       {!query.trim() && (
@@ -96,7 +112,7 @@ export function SearchView(): ReactNode {
           Every session is searched, archived and imported ones too. Put "quotes" around words that belong together.
         </Empty>
       )}
-      {page?.hits.length === 0 && (
+      {isEmpty && (
         <Empty title="Nothing matches">
           No message has all of those words.
           {isFiltered && (
@@ -106,14 +122,19 @@ export function SearchView(): ReactNode {
           )}
         </Empty>
       )}
-      {page && page.hits.length > 0 && (
+      {query.trim() && !isEmpty && (
         <div
           key={JSON.stringify(search)}
           className="min-h-0 flex-1 overflow-y-auto [scrollbar-gutter:stable_both-edges]"
         >
-          <ul aria-label="Results" className="column py-1.5">
-            <Results search={search} page={page} />
-          </ul>
+          {page && page.hits.length > 0 && (
+            <ul aria-label="Results" className="column py-1.5">
+              <Results search={search} page={page} />
+            </ul>
+          )}
+          {elsewhere.map((answer) => (
+            <OtherResults key={answer.computer.key} search={search} {...answer} />
+          ))}
         </div>
       )}
     </main>

@@ -6,19 +6,21 @@ import { show } from '../../app/navigation.ts';
 export interface Wanted {
   query: string;
   projectId: number | null;
+  /** The other computer that the project is on. */
+  projectOn: string | null;
   kind: HitKind | null;
   agent: string | null;
   days: number | null;
 }
 
-export const NO_FILTERS = { projectId: null, kind: null, agent: null, days: null };
+export const NO_FILTERS = { projectId: null, projectOn: null, kind: null, agent: null, days: null };
 
 /** Kept outside the page, so that it is the same on coming back from a hit. */
 export const wantedOf = perComputer(() => createStore<Wanted>(() => ({ query: '', ...NO_FILTERS })));
 
 /** A new query drops the filters, which were for the last one. */
 export function showSearch(computer: Computer, query: string): void {
-  const wanted = wantedOf(computer);
+  const wanted = wantedOf(computer.local);
   if (wanted.getState().query !== query) wanted.setState({ query, ...NO_FILTERS });
   show(computer, { kind: 'search' });
 }

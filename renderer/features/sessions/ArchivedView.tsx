@@ -4,6 +4,7 @@ import type { Archived } from '../../../shared/api/archive.ts';
 import { pathTo } from '../../../shared/folder-tree.ts';
 import { useComputer, useWorkspace } from '../../app/client/computer.ts';
 import { useActions } from '../../app/commands.ts';
+import { show } from '../../app/navigation.ts';
 import { ViewHeader } from '../../app/panes.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/Empty.tsx';
@@ -12,6 +13,7 @@ import { FailureNotice } from '../../ui/Notice.tsx';
 import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/useAction.ts';
 import { wordSearch } from '../../ui/word-search.ts';
+import { ComputerPicker } from '../computers/ComputerPicker.tsx';
 import { showImport } from '../headless/state.ts';
 import { restoreSessions } from './archive.ts';
 import { ArchivedRow } from './archived/ArchivedRow.tsx';
@@ -152,6 +154,7 @@ export function ArchivedView(): ReactNode {
     <main className="@container flex h-full flex-col">
       <ViewHeader>
         <h1 className="flex-1 font-semibold">Archived sessions</h1>
+        <ComputerPicker onChange={(next) => show(next, { kind: 'archived' })} />
         <Button onClick={() => showImport(computer)}>Import conversations…</Button>
       </ViewHeader>
       <FailureNotice failure={failure} />

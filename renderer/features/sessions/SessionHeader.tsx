@@ -1,7 +1,7 @@
 import { Columns3, FileDiff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Session } from '../../../shared/api/sessions.ts';
-import { useComputer } from '../../app/client/computer.ts';
+import { onComputer, useComputer } from '../../app/client/computer.ts';
 import { useActions } from '../../app/commands.ts';
 import { usePane } from '../../app/navigation.ts';
 import { ViewHeader } from '../../app/panes.tsx';
@@ -26,7 +26,7 @@ export function SessionHeader({ children, ...props }: SessionMenuProps & { child
   const compare = session.attemptGroup !== null && ((): void => showAttempts(computer, session.id));
   useActions('Session', [compare && { title: 'Compare the attempts', run: compare }]);
   const changes = usePane('changes');
-  const place = describePlace(session);
+  const place = facts(onComputer(computer), describePlace(session));
   return (
     <ViewHeader>
       <div className="row flex-1 items-baseline">

@@ -1,7 +1,8 @@
 import { Check, CircleAlert, Clock, Square, Terminal, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useCallback } from 'react';
 import type { ListedSession } from '../../../shared/api/workspace.ts';
 import { useWorkspace } from '../../app/client/computer.ts';
+import { useTotal } from '../../app/client/others.ts';
 import { Elapsed } from '../../ui/Elapsed.tsx';
 import { atTime } from '../../ui/format.ts';
 import { LineCounts } from '../../ui/LineCounts.tsx';
@@ -22,6 +23,10 @@ export const isRunning = (session: ListedSession): boolean =>
 /** Give the same function each time, and only the sessions that change are counted again. */
 export const useSessionCount = (counts: (session: ListedSession) => boolean): number =>
   useWorkspace(({ sessions }) => sessions.keysWhere(counts).length);
+
+/** The same, over every computer. */
+export const useCountEverywhere = (counts: (session: ListedSession) => boolean): number =>
+  useTotal(useCallback(({ sessions }) => sessions.keysWhere(counts).length, [counts]));
 
 const unreadDot = (
   <svg aria-hidden="true" viewBox="0 0 24 24" className="lucide fill-accent">

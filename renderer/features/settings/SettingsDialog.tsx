@@ -1,15 +1,18 @@
 import { Tabs } from '@base-ui/react/tabs';
 import { type ComponentType, type ReactNode, useState } from 'react';
-import { useComputer } from '../../app/client/computer.ts';
+import { saidOf, useComputer } from '../../app/client/computer.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { AgentSettings } from '../agents/AgentSettings.tsx';
 import { TurnSettings } from '../availability/TurnSettings.tsx';
+import { ComputerSettings } from '../computers/ComputerSettings.tsx';
 import { HookSettings } from '../hooks/HookSettings.tsx';
 import { NotificationSettings } from '../notifications/NotificationSettings.tsx';
 import { PermissionSettings } from '../permissions/PermissionSettings.tsx';
 import { StorageSettings } from '../storage/StorageSettings.tsx';
+import { TelegramSettings } from '../telegram/TelegramSettings.tsx';
 import { TerminalSettings } from '../terminals/TerminalSettings.tsx';
+import { VoiceSettings } from '../voice/VoiceSettings.tsx';
 import { GeneralSettings } from './GeneralSettings.tsx';
 import { type SettingsPage, settingsPages } from './pages.ts';
 
@@ -20,22 +23,26 @@ const contents: Record<SettingsPage, ComponentType> = {
   turns: TurnSettings,
   hooks: HookSettings,
   notifications: NotificationSettings,
+  voice: VoiceSettings,
+  telegram: TelegramSettings,
   terminal: TerminalSettings,
+  computers: ComputerSettings,
   storage: StorageSettings,
 };
 
 export function SettingsDialog({ page = 'general', onClose }: { page?: SettingsPage; onClose(): void }): ReactNode {
+  const computer = useComputer();
   const [shown, setShown] = useState(page);
-  const hasForms = ['agents', 'permissions', 'storage'].includes(shown);
+  const hasForms = ['agents', 'permissions', 'computers', 'storage'].includes(shown);
   const actions = (
     <>
-      <span className="mr-auto text-dim text-small">Crystal {useComputer().info.version}</span>
+      <span className="mr-auto text-dim text-small">Crystal {computer.info.version}</span>
       {!hasForms && <span className="text-dim text-small">Saved as you go</span>}
       <Button onClick={onClose}>Done</Button>
     </>
   );
   return (
-    <Dialog title="Settings" onClose={onClose} actions={actions} wide="widest">
+    <Dialog title={saidOf(computer, 'Settings')} onClose={onClose} actions={actions} wide="widest">
       <Tabs.Root
         value={shown}
         onValueChange={setShown}

@@ -5,7 +5,10 @@ export const settingsPages = {
   turns: 'Turns',
   hooks: 'Outside agents',
   notifications: 'Notifications',
+  voice: 'Voice',
+  telegram: 'Telegram',
   terminal: 'Terminal',
+  computers: 'Computers',
   storage: 'Storage',
 };
 

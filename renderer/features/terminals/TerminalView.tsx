@@ -138,7 +138,9 @@ export function TerminalView({
 
   function onDrop(event: DragEvent): void {
     event.preventDefault();
-    const paths = [...event.dataTransfer.files].flatMap((file) => bridge?.pathForFile(file) || []);
+    // On another computer their paths would mean nothing.
+    const files = computer.name === null ? [...event.dataTransfer.files] : [];
+    const paths = files.flatMap((file) => bridge?.pathForFile(file) || []);
     const words = paths.map((path) => `${quotePath(path, computer.info.platform)} `).join('');
     if (emulator) paste(emulator, words || event.dataTransfer.getData('text/plain'));
     emulator?.xterm.focus();

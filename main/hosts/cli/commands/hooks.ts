@@ -71,9 +71,9 @@ export function addHookCommands(program: Command, context: Context): void {
   program
     .command('hook <agent>')
     .description('take one event from stdin; it starts nothing, and never fails')
-    .action((agent: string) => {
-      receiveFromStdin(locateHome(context.env).root, agent);
-      // An agent reads what its hook prints, so for people there is nothing.
-      output.result({}, () => '');
+    .action(async (agent: string) => {
+      const reply = await receiveFromStdin(locateHome(context.env).root, agent);
+      // An agent reads what its hook prints, so there is nothing else for people.
+      output.result(reply ?? {}, () => (reply ? JSON.stringify(reply) : ''));
     });
 }

@@ -40,7 +40,7 @@ export function useDraft(key: string, deliver: Deliver): DraftControl {
   const edit = (changes: Partial<Draft>): void => store(edited(latest(), changes));
 
   async function attachOne(file: File): Promise<void> {
-    const path = imageTypes.includes(file.type) ? '' : bridge?.pathForFile(file);
+    const path = imageTypes.includes(file.type) || computer.name !== null ? '' : bridge?.pathForFile(file);
     if (path) return edit({ text: `${latest().text.replace(/\S$/, '$& ')}${mention(path)} ` });
     if (latest().attachments.length >= limits.imagesPerPrompt) {
       throw new Refusal(

@@ -5,7 +5,7 @@ import type { Project } from '../../../../shared/api/projects.ts';
 import type { Place, SessionSettings } from '../../../../shared/api/sessions.ts';
 import { limits } from '../../../../shared/limits.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
-import { useComputer, useUiState, useWorkspace } from '../../../app/client/computer.ts';
+import { saidOf, useComputer, useUiState } from '../../../app/client/computer.ts';
 import { useCall } from '../../../app/client/useCall.ts';
 import { useActions } from '../../../app/commands.ts';
 import { showDialog, showNewSession, showSession } from '../../../app/navigation.ts';
@@ -21,6 +21,7 @@ import { AgentProblem } from '../../agents/AgentState.tsx';
 import { defaultAgent } from '../../agents/store.ts';
 import { type Entrant, Entrants } from '../../attempts/Entrants.tsx';
 import { startAttempts } from '../../attempts/start.ts';
+import { projectKey, useProjectChoices } from '../../computers/useProjectChoices.ts';
 import { useOrigin } from '../../github/useOrigin.tsx';
 import { Composer } from '../composer/Composer.tsx';
 import { draftKeyOf } from '../composer/draft-actions.ts';
@@ -44,7 +45,7 @@ function toPlace(kind: Place['kind'], branch: string | null): Place {
 
 export function NewSessionView({ project }: { project: Project }): ReactNode {
   const computer = useComputer();
-  const projects = useWorkspace((workspace) => workspace.projects);
+  const projects = useProjectChoices();
   const folderId = useStartingFolder(project.id);
   const branches = useCall('projects.branches', { id: project.id });
   useWindowFocus(branches.reload);
@@ -76,6 +77,10 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
     const { model: _model, effort: _effort, ...others } = chosen;
     setChosen(others);
     setLastAgent(next);
+  }
+  function chooseProject(key: string): void {
+    const picked = projects.find(({ value }) => value === key);
+    if (picked) showNewSession(picked.computer, picked.id);
   }
   const isNew = kind === 'new-branch' && !origin.hasBranch;
   const inCheckout = kind === 'main-checkout' && !origin.hasBranch;
@@ -110,7 +115,9 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
       </ViewHeader>
       <div className="flex-1 overflow-y-auto">
         <div className={clsx('column flex max-w-[760px]! flex-col gap-2 pb-6', origin.chosen ? 'pt-6' : 'pt-[18dvh]')}>
-          <h2 className="mb-2 truncate px-3.5 font-semibold text-display">What should happen in {project.name}?</h2>
+          <h2 className="mb-2 truncate px-3.5 font-semibold text-display">
+            What should happen in {saidOf(computer, project.name)}?
+          </h2>
           {origin.panel}
           <Composer
             draftKey={draftKeyOf(null)}
@@ -134,9 +141,9 @@ export function NewSessionView({ project }: { project: Project }): ReactNode {
           <div className="mb-1 flex flex-wrap items-center gap-0.5 px-2">
             <Picker
               label="Project"
-              value={project.id}
-              choices={projects.map(({ id, name: label, path }) => ({ value: id, label, description: path }))}
-              onChange={(id) => showNewSession(computer, id)}
+              value={projectKey(computer.name, project.id)}
+              choices={projects}
+              onChange={chooseProject}
             />
             <StartingFolderPicker projectId={project.id} />
             {!origin.hasBranch && (

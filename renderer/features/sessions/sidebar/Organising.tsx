@@ -95,14 +95,15 @@ function Commands(): null {
 
 /** The part of the sidebar that works while it is hidden too: its commands and dialogs, and dropping a directory. */
 export function Organising(): ReactNode {
-  const sidebar = sidebarOf(useComputer());
+  const computer = useComputer();
+  const sidebar = sidebarOf(computer);
   const dialog = useSidebar((state) => state.dialog);
   const close = (): void => sidebar.setState({ dialog: null });
   return (
     <>
       <Commands />
       <RowActions />
-      <DroppedProjects />
+      {computer.name === null && <DroppedProjects />}
       {dialog?.kind === 'move' && <MoveDialog nodes={dialog.nodes} onClose={close} />}
       {dialog?.kind === 'delete' && <DeleteSessionsDialog sessions={dialog.sessions} onClose={close} />}
     </>

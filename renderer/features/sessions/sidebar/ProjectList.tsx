@@ -1,22 +1,37 @@
+import { clsx } from 'clsx';
 import { ListFilter, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useComputer } from '../../../app/client/computer.ts';
+import { saidOf, useComputer, useConnected } from '../../../app/client/computer.ts';
+import { useOthers } from '../../../app/client/others.ts';
 import { showDialog } from '../../../app/navigation.ts';
 import { shortcutLabel } from '../../../app/shortcuts.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';
 import { FilterBar } from './FilterBar.tsx';
 import { EMPTY_FILTER } from './filter.ts';
+import { heightOf } from './row-size.ts';
 import { SelectionBar } from './SelectionBar.tsx';
 import { SessionTree } from './SessionTree.tsx';
 import { setFilter, sidebarOf, useSidebar } from './state.ts';
 import { useRows } from './useRows.ts';
 
-/** The tree, with its heading, its filter and its selection. */
-export function ProjectList(): ReactNode {
+/** Where several lists do not fit, each keeps this much and they scroll together. */
+const LEAST_HEIGHT = 120;
+
+export const ListHeading = ({ children }: { children: ReactNode }): ReactNode => (
+  <div className="row mt-3 mb-0.5 flex-none gap-0.5 pr-2.5 pl-4">{children}</div>
+);
+
+/** One computer's tree, with its heading, its filter and its selection. */
+export function ProjectList({ heading }: { heading: ReactNode }): ReactNode {
   const computer = useComputer();
+  const away = !useConnected() && computer.name !== null;
+  const sharesRoom = useOthers().length > 0;
   const filter = useSidebar((state) => state.filter);
   const listing = useRows();
   const { rows, found } = listing;
+
+  const height = heightOf(rows);
+  const room = sharesRoom && height > 0 ? { maxHeight: height, minHeight: Math.min(height, LEAST_HEIGHT) } : undefined;
 
   function toggleFilter(): void {
     setFilter(computer, filter ? null : EMPTY_FILTER);
@@ -25,11 +40,11 @@ export function ProjectList(): ReactNode {
 
   return (
     <>
-      <div className="row mt-3 mb-0.5 flex-none gap-0.5 pr-2.5 pl-4">
-        <h2 className="flex-1 font-medium text-dim text-small">Projects</h2>
+      <ListHeading>
+        {heading}
         <IconButton
           icon={ListFilter}
-          label="Filter"
+          label={saidOf(computer, 'Filter')}
           shortcut={shortcutLabel('filter-sessions')}
           aria-expanded={filter !== null}
           className="aria-expanded:text-accent!"
@@ -37,15 +52,16 @@ export function ProjectList(): ReactNode {
         />
         <IconButton
           icon={Plus}
-          label="Add project"
+          label={saidOf(computer, 'Add project')}
+          disabled={away}
           shortcut={shortcutLabel('add-project')}
           onClick={() => showDialog(computer, { kind: 'add-project' })}
         />
-      </div>
+      </ListHeading>
       {filter && <FilterBar filter={filter} listing={listing} />}
-      <div className="mb-2 min-h-0 flex-1">
+      <div className={clsx('mb-2 min-h-0', rows.length > 0 && 'flex-1', away && 'grayscale')} style={room}>
         {rows.length > 0 ? (
-          <SessionTree rows={rows} filtered={found !== null} />
+          <SessionTree label={saidOf(computer, 'Projects and sessions')} rows={rows} filtered={found !== null} />
         ) : (
           <p className="px-4 py-1 text-dim text-small">
             {found === null ? 'Repositories you add go here.' : 'No session matches. '}

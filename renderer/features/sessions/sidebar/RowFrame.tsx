@@ -10,7 +10,7 @@ import { isComposing } from '../../../ui/keys.ts';
 import { dragOf } from './drag.ts';
 import { rename } from './organise.ts';
 import { indentOf } from './row-size.ts';
-import type { Row } from './rows.ts';
+import { type Row, rowId } from './rows.ts';
 import { sidebarOf, useSidebar } from './state.ts';
 
 export interface RowProps {
@@ -108,6 +108,7 @@ export function RowFrame({
   buttons,
   children,
 }: FrameProps): ReactNode {
+  const computer = useComputer();
   const { node, depth, expanded, position, siblings } = row;
   const renaming = useSidebar((state) => state.renaming === node.key);
   const picked = useSidebar((state) => state.picked.has(node.key));
@@ -115,7 +116,8 @@ export function RowFrame({
     <div className={clsx('px-2', depth === 0 && position > 1 && 'pt-2')}>
       {/* biome-ignore lint/a11y/useFocusableInteractive: the tree holds focus, and names this row as its active one */}
       <div
-        id={node.key}
+        id={rowId(computer, node.key)}
+        data-key={node.key}
         role="treeitem"
         aria-level={depth + 1}
         aria-posinset={position}

@@ -20,7 +20,7 @@ import { ActionItems } from './ActionItems.tsx';
 import { DragLabel } from './DragLabel.tsx';
 import { dragOf, watchForDrag } from './drag.ts';
 import { ROW_HEIGHT } from './row-size.ts';
-import { indexOfKey, type Row } from './rows.ts';
+import { indexOfKey, type Row, rowId } from './rows.ts';
 import { moveCursor, nodesOf, pickRange, selectionOr, targetsOf, togglePicked, usePicked } from './selection.ts';
 import { setExpanded, sidebarOf, useSidebar } from './state.ts';
 import { TreeRow } from './TreeRows.tsx';
@@ -41,8 +41,14 @@ function useActiveIndex(rows: Row[]): number {
   return active;
 }
 
+interface SessionTreeProps {
+  label: string;
+  rows: Row[];
+  filtered: boolean;
+}
+
 /** Focus stays on the tree, which names its active row: rows come and go as it scrolls. */
-export function SessionTree({ rows, filtered }: { rows: Row[]; filtered: boolean }): ReactNode {
+export function SessionTree({ label, rows, filtered }: SessionTreeProps): ReactNode {
   const computer = useComputer();
   const sidebar = sidebarOf(computer);
   const inView = useSessionInView();
@@ -77,7 +83,7 @@ export function SessionTree({ rows, filtered }: { rows: Row[]; filtered: boolean
 
   const onKeyDown = useTreeKeys(rows, active, () => {
     const key = rows[active]?.node.key ?? '';
-    const box = document.getElementById(key)?.getBoundingClientRect();
+    const box = document.getElementById(rowId(computer, key))?.getBoundingClientRect();
     const nodes = selectionOr(computer, key);
     if (box && nodes.length > 0) setMenu({ nodes, x: box.left + 24, y: box.bottom });
   });
@@ -85,7 +91,7 @@ export function SessionTree({ rows, filtered }: { rows: Row[]; filtered: boolean
   /** The row that a mouse event is on, unless it is in the field of a name. */
   function rowOf({ target }: MouseEvent): { row: Row; index: number; button: Element | null } | null {
     if (!(target instanceof Element) || target.matches('input')) return null;
-    const index = indexOfKey(rows, target.closest('[role=treeitem]')?.id);
+    const index = indexOfKey(rows, target.closest('[role=treeitem]')?.getAttribute('data-key'));
     const row = rows[index];
     return row ? { row, index, button: target.closest('button') } : null;
   }
@@ -133,9 +139,9 @@ export function SessionTree({ rows, filtered }: { rows: Row[]; filtered: boolean
       <VList
         ref={list}
         role="tree"
-        aria-label="Projects and sessions"
+        aria-label={label}
         aria-multiselectable
-        aria-activedescendant={rows[active]?.node.key}
+        aria-activedescendant={rowId(computer, rows[active]?.node.key ?? '')}
         tabIndex={0}
         data-menu={menu ? '' : undefined}
         className={clsx(

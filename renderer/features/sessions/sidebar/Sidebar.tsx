@@ -1,10 +1,12 @@
 import { Archive, Plus, Settings } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useComputer } from '../../../app/client/computer.ts';
+import { OnComputer } from '../../../app/EachComputer.tsx';
 import { show, showDialog, showNewSession, useView } from '../../../app/navigation.ts';
 import { PlaceLinks } from '../../../app/PlaceLinks.tsx';
 import { shortcutLabel } from '../../../app/shortcuts.ts';
 import { SidebarLink } from '../../../ui/SidebarLink.tsx';
+import { OtherProjects } from '../../computers/OtherProjects.tsx';
 import { Offers } from '../../headless/Offers.tsx';
 import { ProjectList } from './ProjectList.tsx';
 
@@ -21,8 +23,15 @@ export function Sidebar(): ReactNode {
         onClick={() => showNewSession(computer)}
       />
       <PlaceLinks />
-      <ProjectList />
-      <Offers />
+      <div className="flex min-h-0 flex-1 flex-col overflow-y-auto">
+        <OnComputer computer={computer.local}>
+          <ProjectList heading={<h2 className="flex-1 font-medium text-dim text-small">Projects</h2>} />
+        </OnComputer>
+        <OtherProjects />
+      </div>
+      <OnComputer computer={computer.local}>
+        <Offers />
+      </OnComputer>
       <SidebarLink
         icon={Archive}
         label="Archived"
@@ -33,7 +42,7 @@ export function Sidebar(): ReactNode {
         icon={Settings}
         label="Settings"
         shortcut={shortcutLabel('settings')}
-        onClick={() => showDialog(computer, { kind: 'settings' })}
+        onClick={() => showDialog(computer.local, { kind: 'settings' })}
       />
     </nav>
   );

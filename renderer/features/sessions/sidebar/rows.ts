@@ -1,3 +1,4 @@
+import type { Computer } from '../../../app/client/computer.ts';
 import { makeNode, nodeKey, sessionsIn, type Tree, type TreeNode } from '../../../app/client/tree.ts';
 
 export interface Row {
@@ -38,6 +39,10 @@ export function flatten(
   add(roots, 0);
   return rows;
 }
+
+/** A row's id in the page, where two computers may each have a project 1. */
+export const rowId = ({ name }: Computer, key: string): string =>
+  name === null ? key : `${encodeURIComponent(name)}/${key}`;
 
 export const indexOfKey = (rows: Row[], key: string | null | undefined): number =>
   rows.findIndex(({ node }) => node.key === key);

@@ -1,5 +1,6 @@
 import type { ListedSession } from '../../../../shared/api/workspace.ts';
 import type { Computer } from '../../../app/client/computer.ts';
+import { allComputers } from '../../../app/client/others.ts';
 import { ancestorsOf } from '../../../app/client/tree.ts';
 import { sessionsInOrder } from '../../../app/client/workspace.ts';
 import { showSession } from '../../../app/navigation.ts';
@@ -9,35 +10,38 @@ import { needsUser } from '../status.tsx';
 import { compileFilter } from './filter.ts';
 import { isFiltering, sidebarOf } from './state.ts';
 
-/** The next wanted session in the sidebar's order, going round at the ends. */
-function nextSession(
-  computer: Computer,
-  direction: 1 | -1,
-  wanted: (session: ListedSession) => boolean,
-): ListedSession | undefined {
-  const all = sessionsInOrder(computer.workspace.getState());
+type Test = (session: ListedSession) => boolean;
+
+/** Opens the next wanted session in the sidebar's order, going round at the ends. Gives false if there is none. */
+function goToNext(from: Computer, direction: 1 | -1, wantedOn: (computer: Computer) => Test): boolean {
+  const all = allComputers(from).flatMap((computer) => {
+    const wanted = wantedOn(computer);
+    return sessionsInOrder(computer.workspace.getState()).map((session) => ({ computer, session, wanted }));
+  });
   if (direction < 0) all.reverse();
-  const from = sessionInView(computer);
-  const after = all.findIndex(({ id }) => id === from) + 1;
-  return [...all.slice(after), ...all.slice(0, after)].find(wanted);
+  const inView = sessionInView(from);
+  const after = all.findIndex(({ computer, session }) => computer === from && session.id === inView) + 1;
+  const next = [...all.slice(after), ...all.slice(0, after)].find(({ session, wanted }) => wanted(session));
+  if (next) showSession(next.computer, next.session.id);
+  return next !== undefined;
 }
 
-/** Goes to the next row of a session that can be seen. */
-export function stepToSession(computer: Computer, direction: 1 | -1): void {
+function seenOn(computer: Computer): Test {
   const workspace = computer.workspace.getState();
   const { filter, collapsed, collapsedInFilter } = sidebarOf(computer).getState();
   const tests = isFiltering(filter) ? compileFilter(filter, workspace) : null;
   const closed = tests ? collapsedInFilter : collapsed;
-  const next = nextSession(computer, direction, (session) => {
+  return (session) => {
     const node = workspace.tree.sessions.get(session.id);
     return Boolean(node && (!tests || tests.session(session)) && !ancestorsOf(node).some(({ key }) => closed.has(key)));
-  });
-  if (next) showSession(computer, next.id);
+  };
 }
+
+/** Goes to the next row of a session that can be seen. */
+export const stepToSession = (computer: Computer, direction: 1 | -1): void =>
+  void goToNext(computer, direction, seenOn);
 
 /** No closed row or filter hides a session that waits. */
 export function goToWaiting(computer: Computer): void {
-  const next = nextSession(computer, 1, needsUser);
-  if (next) showSession(computer, next.id);
-  else toast('No session needs you.', undefined, { id: 'none-waiting' });
+  if (!goToNext(computer, 1, () => needsUser)) toast('No session needs you.', undefined, { id: 'none-waiting' });
 }

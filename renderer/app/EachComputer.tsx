@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react';
+import { type Computer, ComputerContext, useComputer } from './client/computer.ts';
+import { useAllComputers } from './client/others.ts';
+import { CommandsOff } from './commands.ts';
+
+/** Its children are about that computer. Shortcuts and the palette's actions stay with the one in view. */
+export function OnComputer({ computer, children }: { computer: Computer; children: ReactNode }): ReactNode {
+  const inView = useComputer();
+  return (
+    <CommandsOff value={computer !== inView}>
+      <ComputerContext value={computer}>{children}</ComputerContext>
+    </CommandsOff>
+  );
+}
+
+/** Draws its children once for each computer. */
+export function EachComputer({ children }: { children: ReactNode }): ReactNode {
+  return useAllComputers().map((computer) => (
+    <OnComputer key={computer.key} computer={computer}>
+      {children}
+    </OnComputer>
+  ));
+}
