@@ -2,13 +2,16 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type Sqlite from 'better-sqlite3';
+import { parseJson } from '../lib/text.ts';
 import { hookPlaces, SPOOLED } from './places.ts';
 import { INSERT_EVENT, type Received, slim, valuesOf } from './record.ts';
+import type { Reply } from './session-start.ts';
 
 // Importing it would also load its promises and streams.
 const fs = process.getBuiltinModule('node:fs');
 
 const LOCK_PATIENCE_MS = 100;
+const START_PATIENCE_MS = 400;
 const SHELL = /^-?(ba|da|z|fi|k|tc)?sh$/;
 
 /** The first process from `pid` up that is no shell. Null where processes cannot be read cheaply. */
@@ -21,11 +24,15 @@ function agentProcess(pid: number): number | null {
   }
 }
 
-function insert(home: string, received: Received): void {
+function openDatabase(home: string, timeout: number): Sqlite.Database {
   const path = join(home, 'sessions.db');
   if (fs.existsSync(`${path}-suspect`)) throw new Error('The database is damaged.');
   const Database: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
-  const db = new Database(path, { fileMustExist: true, timeout: LOCK_PATIENCE_MS });
+  return new Database(path, { fileMustExist: true, timeout });
+}
+
+function insert(home: string, received: Received): void {
+  const db = openDatabase(home, LOCK_PATIENCE_MS);
   try {
     db.prepare(INSERT_EVENT).run(...valuesOf(received, null));
   } finally {
@@ -60,14 +67,28 @@ export function receive(home: string, received: Received): void {
   }
 }
 
-/** Reads one event from stdin. `caller` is the process that ran the hook, where that is known. */
-export function receiveFromStdin(home: string, agent: string, caller = 0): void {
-  let text: string;
+/** Only the start of a session is answered, so no other event loads what that takes. */
+async function replyTo(home: string, text: string): Promise<Reply | null> {
+  const event = Object(text.includes('SessionStart') && parseJson(text.trim()));
+  if (event.hook_event_name !== 'SessionStart') return null;
+  const { replyToStart } = await import('./session-start.ts');
+  const db = openDatabase(home, START_PATIENCE_MS);
   try {
-    text = fs.readFileSync(0, 'utf8');
-  } catch {
-    return;
+    return replyToStart(db, event);
+  } finally {
+    db.close();
   }
-  const isCrystals = process.env.CRYSTAL_NO_HOOK || process.env.CRYSTAL_SESSION_ID;
-  if (!isCrystals) receive(home, { agent, pid: agentProcess(caller), text, at: new Date() });
+}
+
+/** Reads one event from stdin, and gives what to print. `caller` is the process that ran the hook, where that is known. */
+export async function receiveFromStdin(home: string, agent: string, caller = 0): Promise<Reply | null> {
+  try {
+    const text = fs.readFileSync(0, 'utf8');
+    if (process.env.CRYSTAL_NO_HOOK || process.env.CRYSTAL_SESSION_ID) return null;
+    receive(home, { agent, pid: agentProcess(caller), text, at: new Date() });
+    return await replyTo(home, text);
+  } catch {
+    // The agent goes on without its notes.
+    return null;
+  }
 }

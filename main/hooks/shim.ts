@@ -13,12 +13,12 @@ export interface Receiver {
 function posixShim({ home, runtime, script }: Receiver): string {
   return `#!/bin/sh
 # Tells Crystal of an agent's event. Crystal writes this file again at each start.
-exec >/dev/null 2>&1
+exec 3>&1 >/dev/null 2>&1
 [ -n "$CRYSTAL_NO_HOOK$CRYSTAL_SESSION_ID" ] && { cat; exit 0; }
 runtime=${quoteWord(runtime)}
 script=${quoteWord(script)}
 if [ -x "$runtime" ] && [ -f "$script" ]; then
-  ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= "$runtime" "$script" ${quoteWord(home)} "$1" "$PPID"
+  ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= "$runtime" "$script" ${quoteWord(home)} "$1" "$PPID" >&3
 else
   umask 077
   event=${quoteWord(hookPlaces(home).spool)}/"$(date +%s)-$$,$(printf %s "$1" | tr : +),.json"
@@ -31,7 +31,7 @@ exit 0
 function windowsShim({ home, runtime, script }: Receiver): string {
   const words = [runtime, script, home].map((word) => `"${word.replaceAll('%', '%%')}"`).join(' ');
   const lines = ['@echo off', 'chcp 65001 >nul', 'setlocal', 'set ELECTRON_RUN_AS_NODE=1', 'set NODE_OPTIONS='];
-  return [...lines, `${words} %1 >nul 2>&1`, 'exit /b 0', ''].join('\r\n');
+  return [...lines, `${words} %1 2>nul`, 'exit /b 0', ''].join('\r\n');
 }
 
 export async function writeShim(receiver: Receiver): Promise<void> {

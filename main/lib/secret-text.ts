@@ -17,7 +17,7 @@ const SECRETS = new RegExp(
     /\bx(?:ox[a-z]|app)-[\w-]{10,}|(?<=hooks\.slack\.com\/services\/)[\w/]+/,
     /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{10,}/,
     /\bglpat-[\w-]{20,}|\b(?:npm|hf)_[A-Za-z\d]{30,}|\bpypi-AgE[\w-]{30,}|\bSG\.[\w-]{20,}\.[\w-]{20,}/,
-    /(?<!\d)\d{6,12}:AA[\w-]{30,}/,
+    /(?<!\d)\d{5,12}:(?:AA[\w-]{30,}|[\w-]{35}(?![\w-]))/,
     /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/,
     // A login in an address, and what follows a secret's name in a query, a header or an assignment.
     /(?<=:\/\/)[^\s/@"]+(?=@)/,

@@ -1,4 +1,4 @@
-/** The words that make a question of a few keywords. They count for little, and find notes only when nothing else does. */
+/** The words that make a question of a few keywords. They are looked for only when it has no others. */
 export const COMMON_WORDS: ReadonlySet<string> = new Set(
   `a about after again all also am an and any are aren as at be because been before being both but by can could couldn d
   did didn do does doesn doing don done during each for from had has hasn have haven having he her here hers him his how

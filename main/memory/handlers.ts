@@ -5,7 +5,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import type { Caller, Handlers } from '../api/handlers.ts';
 import type { Reader } from '../db/database.ts';
 import { givenTo } from './given.ts';
-import { keyFor, keyOf, keyOfSession, OWN, otherProject, projectNamed } from './keys.ts';
+import { keyFor, keyOf, keyOfSession, OWN, projectNamed } from './keys.ts';
 import type { Memory } from './memory.ts';
 import {
   addNote,
@@ -51,30 +51,31 @@ export function memoryHandlers(memory: Memory): Handlers<typeof memoryApi> {
   const { db } = deps;
   const deleted = new Map<number, StoredNote>();
 
-  async function ownSession(sessionId: string, callerId: string | null): Promise<string> {
-    const project = await keyOfSession(deps, sessionId);
-    if (callerId !== null && project !== (await keyOfSession(deps, callerId))) throw otherProject();
-    return project;
+  async function originOf(sessionId: string | null, turn: number | null, byAgent: boolean): Promise<Placing['origin']> {
+    if (sessionId === null) return undefined;
+    return { sessionId, byAgent, markerId: await db.read((reader) => markerOf(reader, sessionId, turn)) };
+  }
+
+  async function add(content: Content | null, placing: Placing): Promise<{ id: number; created: boolean }> {
+    if (!content) throw allPrivate();
+    return memory.write((tx) => addNote(tx, content, placing));
   }
 
   return {
-    async save({ project: ref, type, from, ...text }, caller) {
-      const callerId = sessionOf(caller);
-      const project = from ? await ownSession(from.sessionId, callerId) : await keyFor(deps, ref, callerId);
-      const content = contentOf(text);
-      if (!content) throw allPrivate();
-      const source = callerId === null ? from : { sessionId: callerId, turn: null };
-      return memory.write((tx) => {
-        const markerId = source ? markerOf(tx, source.sessionId, source.turn) : null;
-        const origin = source && { sessionId: source.sessionId, markerId, byAgent: callerId !== null };
-        return addNote(tx, content, { project, type, origin });
-      });
+    async save({ project: ref, type, ...text }, caller) {
+      const project = await keyFor(deps, ref, sessionOf(caller));
+      return add(contentOf(text), { project, type, origin: await originOf(sessionOf(caller), null, true) });
+    },
+
+    async saveMessage({ sessionId, turn, text }) {
+      const project = await keyOfSession(deps, sessionId);
+      const origin = await originOf(sessionId, turn, false);
+      return add(contentOf({ title: '', narrative: text }), { project, origin });
     },
 
     async import({ notes }, caller) {
       const sessionId = sessionOf(caller);
-      const markerId = sessionId === null ? null : await db.read((reader) => markerOf(reader, sessionId, null));
-      const origin = sessionId === null ? undefined : { sessionId, markerId, byAgent: true };
+      const origin = await originOf(sessionId, null, true);
       const keys = new Map<string, string>();
       const prepared: [Content, Placing][] = [];
       for (const [index, { project: ref, type, pinned, createdAt, ...text }] of notes.entries()) {
@@ -149,7 +150,7 @@ export function memoryHandlers(memory: Memory): Handlers<typeof memoryApi> {
     },
 
     async given({ sessionId }, caller) {
-      await ownSession(sessionId, sessionOf(caller));
+      await keyFor(deps, OWN + (await keyOfSession(deps, sessionId)), sessionOf(caller));
       return db.read((reader) => givenTo(reader, sessionId));
     },
 

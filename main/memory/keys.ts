@@ -73,7 +73,7 @@ async function keyNamed(deps: KeyDeps, ref: string): Promise<string> {
   return checkouts.length > 0 ? key : ref;
 }
 
-export const otherProject = (): Refusal =>
+const otherProject = (): Refusal =>
   new Refusal('other_project', "A session can use only its own project's memory. Leave the project out.");
 
 /** The memory that a call means. `sessionId` is the session that it comes from. */

@@ -9,7 +9,7 @@ import { oneLine, scrub } from './scrub.ts';
 import { wordsOf } from './words.ts';
 
 const TABLE = 'memory_observations';
-const MADE_TITLE_CHARS = 80;
+const MADE_TITLE_CHARS = 100;
 
 export interface Content {
   title: string;
@@ -34,8 +34,10 @@ function derived(title: string, narrative: string): Pick<Content, 'digest' | 'wo
 /** A note as it may be stored. Null when all of it is private. */
 export function contentOf(given: { title: string; narrative: string }): Content | null {
   const narrative = scrub(given.narrative);
-  const title = oneLine(scrub(given.title)) || headline(narrative, MADE_TITLE_CHARS);
-  return title ? { title, narrative, ...derived(title, narrative) } : null;
+  const title = oneLine(scrub(given.title)) || headline(narrative.replace(/^#+ |\*\*/g, ''), MADE_TITLE_CHARS);
+  if (!title) return null;
+  const rest = narrative === title ? '' : narrative;
+  return { title, narrative: given.title ? narrative : rest, ...derived(title, rest) };
 }
 
 export const allPrivate = (): Refusal =>

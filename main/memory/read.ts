@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Note, Summary } from '../../shared/api/memory.ts';
 import type { Reader } from '../db/database.ts';
 import { parseJson } from '../lib/text.ts';
@@ -44,7 +43,8 @@ export function listNotes(
   return notesIn(reader, project, ids);
 }
 
-export const pathsIn = (json: string | null): string[] => z.array(z.string()).catch([]).parse(parseJson(json));
+export const pathsIn = (json: string | null): string[] =>
+  [parseJson(json)].flat().filter((path) => typeof path === 'string');
 
 export function listSummaries(
   reader: Reader,

@@ -1,12 +1,10 @@
 import type { Note } from '../../shared/api/memory.ts';
-import { limits } from '../../shared/limits.ts';
-import { SHORTEST_START } from '../../shared/search/query.ts';
 import type { Reader } from '../db/database.ts';
 import { cut } from '../lib/text.ts';
-import { needleOf, notesWith, type Sought } from './postings.ts';
-import { type Candidate, P, rank, type WeighedTerm } from './rank.ts';
+import { byPromise, type Found, lookUp } from './lookup.ts';
+import { LENT, type Match, measure, score, type Wanted } from './rank.ts';
 import { notesIn, REWOUND } from './read.ts';
-import { readQuestion, type Term } from './words.ts';
+import { readQuestion } from './words.ts';
 
 export interface Search {
   query: string;
@@ -14,46 +12,6 @@ export interface Search {
   limit: number;
   /** Only whole words that say something of the subject count. */
   strict?: boolean;
-}
-
-interface Found extends WeighedTerm, Term {
-  ids: number[];
-}
-
-const MOST_TERMS = 32;
-/** For all of a query's terms together. Of a word that more notes hold than its share, only the newest are taken. */
-const MOST_POSTINGS = 40_000;
-const NEIGHBOURS = 2;
-const SITTING_MS = 3_600_000;
-
-function lookUp(reader: Reader, project: string, terms: Term[], strict: boolean): Found[] {
-  const count = (from: number): number =>
-    reader.get<{ notes: number }>(
-      'SELECT count(*) AS notes FROM memory_observations WHERE project = ? AND pinned IN (0, 1) AND id >= ?',
-      project,
-      from,
-    )?.notes ?? 0;
-  const notes = count(0);
-  const share = Math.floor(MOST_POSTINGS / Math.max(terms.length, 4));
-  return terms.flatMap((term) => {
-    let sought: Sought = { stem: term.stem, open: false };
-    let ids = notesWith(reader, project, sought, share);
-    if (ids.length === 0 && !strict && term.stem.length >= SHORTEST_START) {
-      sought = { ...sought, open: true };
-      ids = notesWith(reader, project, sought, share);
-    }
-    if (ids.length === 0) return [];
-    const among = ids.length < share ? notes : count(ids.at(-1) ?? 0);
-    const weight = Math.log(1 + (Math.max(among - ids.length, 0) + 0.5) / (ids.length + 0.5));
-    return { ...term, needle: needleOf(sought), weight, ids };
-  });
-}
-
-/** By the weight of the terms that each holds, and then the newest first. */
-function byPromise(found: Found[]): number[] {
-  const sums = new Map<number, number>();
-  for (const { ids, weight } of found) for (const id of ids) sums.set(id, (sums.get(id) ?? 0) + weight);
-  return [...sums].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([id]) => id);
 }
 
 interface Row {
@@ -64,52 +22,86 @@ interface Row {
   rewound: number;
 }
 
+const QUERY_CHARS = 4000;
+/** The index names the notes to read, their words rank them, and the best are ranked again among their neighbours. */
+const READ_NOTES = 300;
+const READ_CHARS = 400_000;
+const BEST_NOTES = 30;
+const REACH = LENT.before.length;
+const SITTING_MS = 3_600_000;
+
 const ROWS = `SELECT o.id, ifnull(o.words, '') AS words, o.type, o.created_at_epoch AS at, ${REWOUND} AS rewound
   FROM memory_observations o LEFT JOIN prompt_markers m ON m.id = o.prompt_marker_id`;
-const SAME_SESSION = 'o.memory_session_id = (SELECT memory_session_id FROM memory_observations WHERE id = ?)';
 
-/** A note with those that were saved around it, in order. */
-function sittingOf(reader: Reader, id: number): Row[] {
+/** A note with those that its session saved around it, in order: its neighbours, and theirs. */
+function around(reader: Reader, row: Row): Row[] {
+  const session = 'o.memory_session_id = (SELECT memory_session_id FROM memory_observations WHERE id = ?)';
   const side = (where: string): Row[] =>
-    reader.all<Row>(`${ROWS} WHERE ${SAME_SESSION} AND ${where} LIMIT ${2 * NEIGHBOURS + 1}`, id, id);
-  return [...side('o.id <= ? ORDER BY o.id DESC').reverse(), ...side('o.id > ? ORDER BY o.id')];
+    reader.all<Row>(`${ROWS} WHERE ${session} AND ${where} LIMIT ${2 * REACH}`, row.id, row.id);
+  return [...side('o.id < ? ORDER BY o.id DESC').reverse(), row, ...side('o.id > ? ORDER BY o.id')];
 }
 
-export function searchNotes(reader: Reader, project: string, { query, type, limit, strict = false }: Search): Note[] {
-  const { terms, sequence } = readQuestion(cut(query, limits.searchQueryChars * 4));
-  const telling = terms.filter(({ common }) => !common);
-  let found = lookUp(reader, project, telling.slice(0, MOST_TERMS), strict);
-  const common = terms.filter(({ common }) => common);
-  if (found.length === 0 && !strict && telling.length === 0)
-    found = lookUp(reader, project, common.slice(0, MOST_TERMS), true);
-  const wordsById = new Map<number, string>();
-  const candidates = new Map<number, Candidate>();
-  let taken = 0;
-  for (const id of byPromise(found)) {
-    if (taken++ >= Math.max(P.pool, limit)) break;
-    const rows = sittingOf(reader, id);
-    const centre = rows.findIndex((row) => row.id === id);
-    rows.forEach((row, at) => {
-      wordsById.set(row.id, row.words);
-      if (Math.abs(at - centre) > NEIGHBOURS || row.rewound || (type && row.type !== type)) return;
-      if (!found.some(({ needle }) => row.words.includes(needle))) return;
-      const near = (others: Row[]): number[] =>
-        others.filter((o) => Math.abs(o.at - row.at) < SITTING_MS).map((o) => o.id);
-      candidates.set(row.id, {
-        id: row.id,
-        words: row.words,
-        before: near(rows.slice(0, at).reverse()),
-        after: near(rows.slice(at + 1)),
-      });
-    });
+function wantedFor(found: Found[], sequence: string[]): Wanted {
+  const weights = new Map(found.map(({ stem, weight }) => [stem, weight]));
+  const pairs = new Map<string, number>();
+  for (const [at, second] of sequence.slice(1, 2 * found.length + 8).entries()) {
+    const first = sequence[at] ?? '';
+    pairs.set(` ${first} ${second} `, ((weights.get(first) ?? 0) + (weights.get(second) ?? 0)) / 2);
   }
-  const weightOf = (stem: string): number => found.find((term) => term.stem === stem)?.weight ?? 0;
-  const pairs = sequence
-    .slice(1)
-    .map((stem, at) => ({
-      needle: ` ${sequence[at]} ${stem} `,
-      weight: (weightOf(stem) + weightOf(sequence[at] ?? '')) / 2,
-    }));
-  const weighed = [...found, ...common.map(({ stem }) => ({ needle: ` ${stem} `, weight: P.common }))];
-  return notesIn(reader, project, rank([...candidates.values()], wordsById, weighed, pairs).slice(0, limit));
+  return { terms: found, pairs: [...pairs].flatMap(([needle, weight]) => (weight > 0 ? { needle, weight } : [])) };
+}
+
+const best = <Scored extends { id: number; score: number }>(scored: Scored[], count: number): Scored[] =>
+  scored.sort((a, b) => b.score - a.score || b.id - a.id).slice(0, count);
+
+/** Best first. Every note that it gives holds a word of the query. */
+export function searchNotes(reader: Reader, project: string, { query, type, limit, strict = false }: Search): Note[] {
+  const { terms, sequence } = readQuestion(cut(query, QUERY_CHARS));
+  const ofKind = (...kinds: string[]): typeof terms =>
+    kinds.flatMap((kind) => terms.filter((term) => term.kind === kind));
+  const telling = strict ? ofKind('word') : ofKind('word', 'character');
+  const found = lookUp(reader, project, telling.length > 0 || strict ? telling : terms, !strict);
+  const wanted = wantedFor(found, sequence);
+  const isAllowed = (row: Row): boolean => !row.rewound && (!type || row.type === type);
+
+  const rows: Row[] = [];
+  let chars = 0;
+  for (const id of byPromise(found)) {
+    const row = reader.get<Row>(`${ROWS} WHERE o.id = ? AND o.type = ifnull(?, o.type)`, id, type ?? null);
+    if (!row || !isAllowed(row)) continue;
+    chars += row.words.length;
+    if (rows.push(row) >= READ_NOTES || (chars > READ_CHARS && rows.length >= limit)) break;
+  }
+  const matches = new Map<number, Match>();
+  function matchOf({ id, words }: Row): Match {
+    const match = matches.get(id) ?? measure(id, words, wanted, chars / rows.length);
+    matches.set(id, match);
+    return match;
+  }
+
+  const scores = new Map<number, number>();
+  const alone = rows.map((row) => ({ ...row, score: score(matchOf(row), wanted) }));
+  for (const centre of best(alone, Math.max(BEST_NOTES, limit))) {
+    const sitting = around(reader, centre);
+    for (const [at, row] of sitting.entries()) {
+      if (Math.abs(at - sitting.indexOf(centre)) > REACH || scores.has(row.id) || !isAllowed(row)) continue;
+      if (!matchOf(row).strengths.some(Boolean)) continue;
+      const lend = (shares: number[], step: number): { match: Match; share: number }[] =>
+        shares.flatMap((share, distance) => {
+          const other = sitting[at + step * (distance + 1)];
+          const lends = other && !other.rewound && Math.abs(other.at - row.at) < SITTING_MS;
+          return lends ? { match: matchOf(other), share } : [];
+        });
+      scores.set(row.id, score(matchOf(row), wanted, [...lend(LENT.before, -1), ...lend(LENT.after, 1)]));
+    }
+  }
+  const ranked = best(
+    [...scores].map(([id, total]) => ({ id, score: total })),
+    limit,
+  );
+  return notesIn(
+    reader,
+    project,
+    ranked.map(({ id }) => id),
+  );
 }

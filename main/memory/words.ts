@@ -24,8 +24,8 @@ export function wordsOf(title: string, narrative: string): string {
 
 export interface Term {
   stem: string;
-  /** Such as "the" and "what", which say little of the subject. */
-  common: boolean;
+  /** A `common` one, such as "what", says nothing of the subject. A `character` is half of a Chinese or Japanese pair. */
+  kind: 'word' | 'character' | 'common';
 }
 
 export interface Question {
@@ -37,9 +37,9 @@ export interface Question {
 export function readQuestion(text: string): Question {
   const terms = new Map<string, Term>();
   const sequence: string[] = [];
-  const add = (word: string, common: boolean): void => {
-    const term = { stem: stem(word), common };
-    if (terms.get(term.stem)?.common !== false) terms.set(term.stem, term);
+  const add = (word: string, kind: Term['kind']): void => {
+    const term = { stem: stem(word), kind };
+    if (terms.get(term.stem)?.kind !== 'word') terms.set(term.stem, term);
   };
   let lastEnd = -1;
   for (const { text: word, kind, start, end, others } of tokensOf(text)) {
@@ -47,11 +47,11 @@ export function readQuestion(text: string): Question {
     const repeats = kind === 'cjk' && end === lastEnd;
     lastEnd = end;
     if (kind === 'symbol' || repeats) continue;
-    add(word, COMMON_WORDS.has(word));
+    add(word, COMMON_WORDS.has(word) ? 'common' : 'word');
     sequence.push(stem(word));
-    for (const other of others) if (other.start === start && other.end > end) add(other.text, false);
+    for (const other of others) if (other.start === start && other.end > end) add(other.text, 'word');
     // Many Chinese and Japanese words are one character long.
-    if (kind === 'cjk') for (const character of word.match(/\p{sc=Han}/gu) ?? []) add(character, true);
+    if (kind === 'cjk') for (const character of word.match(/\p{sc=Han}/gu) ?? []) add(character, 'character');
   }
   return { terms: [...terms.values()], sequence };
 }

@@ -72,17 +72,23 @@ export type Memory = z.infer<typeof Memory>;
 export const Given = z.object({ text: z.string(), turn: z.int().nullable(), at: Time });
 export type Given = z.infer<typeof Given>;
 
+/** `created` is false when the memory held it already. */
+const Saved = z.object({ id: z.int(), created: z.boolean() });
+
 export const memoryApi = {
   save: {
     input: InProject.extend({
       title: Title,
       narrative: Narrative.default(''),
       type: Type.optional(),
-      /** Where the user found it. It then goes in that session's project. */
-      from: z.object({ sessionId: SessionId, turn: z.int().nullable() }).optional(),
     }),
-    /** `created` is false when the memory held it already. */
-    output: z.object({ id: z.int(), created: z.boolean() }),
+    output: Saved,
+  },
+  /** Saves a prompt or a reply in its session's project, with its first line for a title. */
+  saveMessage: {
+    input: z.object({ sessionId: SessionId, turn: z.int().nullable(), text: Narrative }),
+    output: Saved,
+    userOnly: true,
   },
   /** All or nothing. `skipped` counts those that were there already, or were wholly private. */
   import: {

@@ -1,4 +1,5 @@
 import { receiveFromStdin } from '../../hooks/receive.ts';
 
 const [home, agent, caller] = process.argv.slice(2);
-if (home && agent) receiveFromStdin(home, agent, Number(caller));
+const reply = home && agent ? await receiveFromStdin(home, agent, Number(caller)) : null;
+if (reply) process.stdout.on('error', () => {}).write(`${JSON.stringify(reply)}\n`);

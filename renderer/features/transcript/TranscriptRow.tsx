@@ -4,6 +4,7 @@ import { Boundary } from '../../ui/Boundary.tsx';
 import { Output } from '../../ui/code/Output.tsx';
 import { Markdown } from '../../ui/Markdown.tsx';
 import { Notice } from '../../ui/Notice.tsx';
+import { SaveMessage } from '../memory/SaveMessage.tsx';
 import type { Rewinding } from '../rewind/useRewind.tsx';
 import { useSessionState } from '../sessions/open-session.ts';
 import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
@@ -49,8 +50,9 @@ function ItemRow({ row: { id, item }, around }: RowProps & { row: { kind: 'item'
       return <UserPrompt item={item} />;
     case 'assistant':
       return (
-        <div className="py-1.5">
+        <div className="group/message relative py-1.5">
           <Whole item={item}>{({ text }) => <Markdown text={text} />}</Whole>
+          <SaveMessage item={item} />
         </div>
       );
     case 'thinking':

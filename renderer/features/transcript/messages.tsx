@@ -5,6 +5,7 @@ import type { Todo } from '../../../shared/api/transcript.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Markdown } from '../../ui/Markdown.tsx';
 import { Thumbnail } from '../attachments/Thumbnail.tsx';
+import { SaveMessage } from '../memory/SaveMessage.tsx';
 import { SetupItems } from '../projects/SetupItems.tsx';
 import { useOpenSession } from '../sessions/open-session.ts';
 import { Disclosure, FoundRowsContext } from './Disclosure.tsx';
@@ -21,7 +22,7 @@ export function UserPrompt({ item }: { item: ItemOf<'user'> }): ReactNode {
   return (
     <article
       aria-label="Your prompt"
-      className="mt-1 mb-2.5 flex flex-col gap-2 rounded-[10px] bg-raise px-3.5 py-2.25"
+      className="group/message relative mt-1 mb-2.5 flex flex-col gap-2 rounded-[10px] bg-raise px-3.5 py-2.25"
     >
       <div className="flex flex-wrap gap-2 pt-1 empty:hidden">
         {item.attachments.map((attachment) => (
@@ -39,6 +40,7 @@ export function UserPrompt({ item }: { item: ItemOf<'user'> }): ReactNode {
         <Whole item={item}>{({ text }) => text && <p className="verbatim">{text}</p>}</Whole>
       )}
       {item.plan && <p className="-mt-1.5 text-dim text-small">Plan first</p>}
+      <SaveMessage item={item} />
     </article>
   );
 }

@@ -7,7 +7,6 @@ import { exportNotes } from '../../../../shared/memory.ts';
 import { messageOf, Refusal } from '../../../../shared/refusal.ts';
 import { codeOf } from '../../../lib/error-code.ts';
 import { encodingOf } from '../../../lib/text.ts';
-import { readImport } from '../../../memory/import-file.ts';
 import { plural } from '../../plural.ts';
 import type { Context } from '../context.ts';
 import { safeText } from '../safe-text.ts';
@@ -51,6 +50,8 @@ export function addMemoryFileCommands(
     .description('save the notes of a JSON array or JSON Lines of {project, title, narrative, type?}: all or none')
     .option('--project <project>', 'put them all here, whichever project they name')
     .action(async (file: string, options: { project?: string }) => {
+      // Its schemas would double the start of every other command.
+      const { readImport } = await import('../../../memory/import-file.ts');
       const notes = readImport(await readNotesFile(file), options.project);
       const refs = new Map<string, string>();
       for (const note of notes) {

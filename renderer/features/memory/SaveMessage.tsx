@@ -1,0 +1,38 @@
+import { BookmarkPlus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { limits } from '../../../shared/limits.ts';
+import { type Computer, useComputer } from '../../app/client/computer.ts';
+import { IconButton } from '../../ui/Button.tsx';
+import { attempt, toast } from '../../ui/toasts.tsx';
+import { useOpenSession } from '../sessions/open-session.ts';
+import type { ItemOf } from '../transcript/rows.ts';
+
+export async function saveMessage(
+  computer: Computer,
+  sessionId: string,
+  { text, turn, shortened }: ItemOf<'user' | 'assistant'>,
+): Promise<void> {
+  const kept = text.slice(0, limits.noteChars);
+  const { id, created } = await computer.call('memory.saveMessage', { sessionId, turn, text: kept });
+  if (!created) return void toast("The project's memory has that already.");
+  const what = shortened || kept !== text ? 'Saved the start of it' : 'Saved';
+  toast(`${what} to the project's memory.`, {
+    label: 'Undo',
+    run: () => attempt(computer.call('memory.delete', { id })),
+  });
+}
+
+/** In the margin of a `group/message`, shown while that is pointed at. */
+export function SaveMessage({ item }: { item: ItemOf<'user' | 'assistant'> }): ReactNode {
+  const computer = useComputer();
+  const { id } = useOpenSession();
+  if (!item.text.trim()) return null;
+  return (
+    <IconButton
+      icon={BookmarkPlus}
+      label="Save to memory"
+      className="absolute top-1.5 right-full opacity-0 focus-visible:opacity-100 group-hover/message:opacity-100"
+      onClick={() => attempt(saveMessage(computer, id, item))}
+    />
+  );
+}
