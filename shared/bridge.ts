@@ -17,6 +17,8 @@ export interface Bridge {
   onMessage(listener: (message: string) => void): void;
   /** The menu gets a shortcut only when the page has not called `preventDefault` on it, so nothing fires twice. */
   onCommand(listener: (command: MenuCommand) => void): void;
+  /** A `crystal://` link names a session of this computer. There is one listener, which also gets a link that came early. */
+  onLink(listener: (sessionId: string) => void): void;
   /** Empty for a file that is not on disk. */
   pathForFile(file: File): string;
 }

@@ -88,7 +88,7 @@ describe('the page', () => {
   test('reaches the core through the built preload, and gets refusals with their code', async () => {
     const { window } = await open();
     const { bridge, client } = loadPage(window);
-    expect(Object.keys(bridge).sort()).toEqual(['onCommand', 'onMessage', 'pathForFile', 'send']);
+    expect(Object.keys(bridge).sort()).toEqual(['onCommand', 'onLink', 'onMessage', 'pathForFile', 'send']);
     expect(await client.call('owner.status', {})).toMatchObject({ kind: 'desktop', pid: process.pid });
     await expect(client.call('sessions.find', { ref: 7 })).rejects.toMatchObject({ code: 'invalid_input' });
   });

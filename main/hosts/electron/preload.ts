@@ -1,11 +1,18 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import type { Bridge, MenuCommand } from '../../../shared/bridge.ts';
 import { limits } from '../../../shared/limits.ts';
-import { commandIpc, connectIpc } from './ipc-names.ts';
+import { commandIpc, connectIpc, linkIpc } from './ipc-names.ts';
 
 // A port of its own for each load, so that nothing meant for the last page can reach this one.
 const { port1: port, port2: corePort } = new MessageChannel();
 ipcRenderer.postMessage(connectIpc, null, [corePort]);
+
+// The page listens only once it has connected, which is after a link that opened it.
+let earlyLink: string | null = null;
+let showLink = (sessionId: string): void => {
+  earlyLink = sessionId;
+};
+ipcRenderer.on(linkIpc, (_event, sessionId: string) => showLink(sessionId));
 
 contextBridge.exposeInMainWorld('crystal', {
   send(message) {
@@ -18,5 +25,10 @@ contextBridge.exposeInMainWorld('crystal', {
   },
   // The event stays on this side, since it would hand the page `ipcRenderer`.
   onCommand: (listener) => void ipcRenderer.on(commandIpc, (_event, command: MenuCommand) => listener(command)),
+  onLink(listener) {
+    showLink = listener;
+    if (earlyLink !== null) listener(earlyLink);
+    earlyLink = null;
+  },
   pathForFile: (file) => webUtils.getPathForFile(file),
 } satisfies Bridge);
