@@ -14,6 +14,8 @@ export interface Comparison {
   unit: string;
   measured: Figure;
   baseline: Figure | null;
+  /** Shown for comparison, where the target is not a ratio. */
+  beside?: Figure;
   /** For `measured` as a multiple of `baseline`, or without one for its own value. */
   target: { atMost: number } | { atLeast: number };
 }
@@ -28,6 +30,9 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
 
 export const median = (values: number[]): number =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+
+export const percentile = (times: number[], share: number): number =>
+  times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1] ?? Number.NaN;
 
 /** The two take turns, and turns at going first, so that a change in the machine's load falls on both. */
 export async function compare(

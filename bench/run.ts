@@ -4,13 +4,17 @@ import { createSandbox, type Sandbox } from '../testing/sandbox.ts';
 import type { Comparison } from './compare.ts';
 import { diff } from './diff.ts';
 import { hook } from './hook.ts';
+import { memory } from './memory.ts';
 import { migrate } from './migrate.ts';
 import { openSession } from './open-session.ts';
 import { radar } from './radar.ts';
 import { search } from './search.ts';
 import { sidebar } from './sidebar.ts';
+import { storing } from './storing.ts';
+import { streaming } from './streaming.ts';
 import { terminal } from './terminal.ts';
 import { turn } from './turn.ts';
+import { worktree } from './worktree.ts';
 
 const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = {
   turn,
@@ -22,15 +26,19 @@ const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = 
   migrate,
   hook,
   search,
+  memory,
+  streaming,
+  storing,
+  worktree,
 };
 
-function report({ title, unit, target, measured, baseline }: Comparison): boolean {
+function report({ title, unit, target, measured, baseline, beside }: Comparison): boolean {
   const result = measured.value / (baseline?.value ?? 1);
   const met = 'atMost' in target ? result <= target.atMost : result >= target.atLeast;
   const wanted = 'atMost' in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`;
   const suffix = baseline ? '×' : ` ${unit}`;
   console.log(`\n${title}`);
-  for (const { label, value } of baseline ? [measured, baseline] : [measured])
+  for (const { label, value } of [measured, baseline ?? beside ?? []].flat())
     console.log(`  ${label.padEnd(32)}${value.toFixed(value < 100 ? 1 : 0).padStart(6)} ${unit}`);
   console.log(
     `  ${result.toFixed(baseline ? 2 : 0)}${suffix} against a target of ${wanted}${suffix}: ${met ? 'met' : 'MISSED'}`,

@@ -9,7 +9,7 @@ import { crystalctlIn } from '../testing/crystalctl.ts';
 import { createRepository } from '../testing/repositories.ts';
 import type { Sandbox } from '../testing/sandbox.ts';
 import { Seed } from '../testing/seed.ts';
-import { type Comparison, timed } from './compare.ts';
+import { type Comparison, percentile, timed } from './compare.ts';
 
 const SESSIONS = 2000;
 const TURNS = 50;
@@ -68,9 +68,6 @@ function writeHistory(db: Sqlite.Database, sessions: string[]): void {
     }
   }
 }
-
-const percentile = (times: number[], share: number): number =>
-  times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1] ?? Number.NaN;
 
 const figure = (title: string, label: string, value: number, atMost: number): Comparison => ({
   title,

@@ -5,9 +5,10 @@ import type { Entry } from '../../shared/api/transcript.ts';
 import { isInside } from '../lib/paths.ts';
 
 // Stored messages come from every version of an agent, so only what is shown is asked of them.
-export const Text = z.string().catch('');
-export const Maybe = z.string().nullable().catch(null);
-export const Fields = z.record(z.string(), z.unknown()).catch({});
+// Most fields are absent from most messages, and a default is much cheaper than a caught error.
+export const Text = z.string().default('').catch('');
+export const Maybe = z.string().nullable().default(null).catch(null);
+export const Fields = z.record(z.string(), z.unknown()).default({}).catch({});
 
 export const notice = (text: string): Entry[] => (text ? [{ kind: 'notice', text }] : []);
 

@@ -38,8 +38,8 @@ export async function connect(
   options: Options & { cwd: string },
   event?: (event: AgentEvent) => void,
 ): Promise<Connection> {
-  // Loaded when first needed, to keep it out of start-up. This entry is a quarter the size of the main one.
-  const sdk = await import('@anthropic-ai/claude-agent-sdk/core');
+  // Loaded when first needed, to keep it out of start-up. Unlike `/core`, this entry needs no other package.
+  const sdk = await import('@anthropic-ai/claude-agent-sdk');
   const [prompts, lines] = [new PassThrough({ objectMode: true }), new PassThrough()];
   const spawned = Promise.withResolvers<RunningProgram>();
   const query = sdk.query({

@@ -13,7 +13,7 @@ const Block = z.object({
   input: Fields,
   tool_use_id: Text,
   content: z.unknown().optional(),
-  is_error: z.boolean().catch(false),
+  is_error: z.boolean().default(false).catch(false),
 });
 type Block = z.infer<typeof Block>;
 
@@ -38,7 +38,7 @@ const Message = z.object({
   summary: Text,
   content: Text,
   level: Text,
-  attempt: z.number().catch(1),
+  attempt: z.number().default(1).catch(1),
   outcome: Text,
   hook_name: Text,
   output: Text,
