@@ -15,6 +15,7 @@ const defaults: Settings = {
   openaiApiKey: '',
   telegramBotToken: '',
   agentProfiles: [],
+  spareWorktrees: true,
   turns: { atOnce: 0, keepAwake: true, fallbackOrder: [] },
   terminal: { shell: '', tmux: false, fontFamily: '', fontSize: 12, gpu: true, screenReader: false },
   notifications: { enabled: true, sound: true, statusChanges: true, waiting: true, completion: true, errors: true },

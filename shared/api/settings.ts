@@ -20,6 +20,7 @@ export const Settings = z.object({
   openaiApiKey: Line,
   telegramBotToken: Line,
   agentProfiles: z.array(Profile).max(limits.profiles),
+  spareWorktrees: z.boolean(),
   turns: z.object({
     /** How many may run at once. Zero is no cap. */
     atOnce: z.int().min(0).max(1000),

@@ -1,0 +1,61 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { VoiceStatus } from '../../../../shared/api/voice.ts';
+import { messageOf, Refusal } from '../../../../shared/refusal.ts';
+import { codeOf } from '../../../lib/error-code.ts';
+import { plural } from '../../plural.ts';
+import type { Context } from '../context.ts';
+import { fields, table } from '../layout.ts';
+import { safeLine } from '../safe-text.ts';
+
+function statusText({ enabled, muted, service, problem, voices, sessions }: VoiceStatus): string {
+  const summary = fields({
+    state: enabled ? (muted ? 'muted' : 'on') : 'off. "crystalctl config set voice.enabled true" turns it on.',
+    speech: `${service}, with ${plural(voices.length, 'voice')}`,
+    problem,
+  });
+  const rows = sessions.flatMap(({ name, voice }) => (voice ? [[safeLine(name, 40), safeLine(voice)]] : []));
+  return rows.length > 0 ? `${summary}\n\n${table(['SESSION', 'VOICE'], rows)}` : summary;
+}
+
+function notWritten(path: string, error: unknown): Refusal {
+  return codeOf(error) === 'EEXIST'
+    ? new Refusal('file_exists', `${path} is there already. Choose another name.`)
+    : new Refusal('invalid_input', `${path} cannot be written (${messageOf(error)}). Choose another place.`);
+}
+
+export function addVoiceCommands(program: Command, context: Context): void {
+  const { output } = context;
+  async function show(): Promise<void> {
+    const status = await context.call('voice.status', {});
+    output.result(status, () => statusText(status));
+  }
+  const voice = program.command('voice').description("show what speaks, and each session's voice").action(show);
+  voice
+    .command('preview [session]')
+    .description("speak a line in the session's voice")
+    .option('--out <file>', "write it as a WAV file instead, with the system's speech")
+    .action(async (ref: string | undefined, { out }: { out?: string }) => {
+      const sessionId = ref === undefined ? undefined : (await context.session(ref)).id;
+      if (out === undefined) {
+        const spoken = await context.call('voice.preview', { sessionId });
+        return output.result(spoken, () => `Spoken by ${safeLine(spoken.voice)}.`);
+      }
+      const { wav, ...spoken } = await context.call('voice.record', { sessionId });
+      const path = resolve(out);
+      await writeFile(path, wav, { encoding: 'base64', flag: 'wx' }).catch((error) => {
+        throw notWritten(path, error);
+      });
+      output.result({ ...spoken, path }, () => `Wrote ${safeLine(path, 4096)}, spoken by ${safeLine(spoken.voice)}.`);
+    });
+  for (const [name, description] of [
+    ['mute', 'fall silent, even in the middle of a line'],
+    ['unmute', 'speak again, of what happens from now on'],
+  ] as const) {
+    voice
+      .command(name)
+      .description(description)
+      .action(() => context.call('settings.set', { key: 'voice.muted', value: name === 'mute' }).then(show));
+  }
+}

@@ -1,0 +1,29 @@
+import { useEffect } from 'react';
+import { useStore } from 'zustand';
+import { type Computer, useComputer } from '../../app/client/computer.ts';
+import { useActions } from '../../app/commands.ts';
+import { useView } from '../../app/navigation.ts';
+import { attempt } from '../../ui/toasts.tsx';
+import { offerToSpeak, tab } from './speech.ts';
+
+export const preview = (computer: Computer, sessionId?: string): Promise<unknown> =>
+  computer.call('voice.preview', { sessionId, tab });
+
+/** Lends the core this tab's speech while voice is on, and puts its actions in the palette. */
+export function useVoice(): void {
+  const computer = useComputer().local;
+  const view = useView();
+  const isLocal = useComputer() === computer;
+  const { enabled, muted, output } = useStore(computer.settings, ({ voice }) => voice);
+  const speaks = enabled && output !== 'system';
+  useEffect(() => (speaks ? offerToSpeak(computer) : undefined), [computer, speaks]);
+  useActions('Voice', [
+    enabled && {
+      title: muted ? 'Unmute the voices' : 'Mute the voices',
+      run: () => attempt(computer.call('settings.set', { key: 'voice.muted', value: !muted })),
+    },
+    enabled &&
+      isLocal &&
+      view.kind === 'session' && { title: 'Hear this session’s voice', run: () => attempt(preview(computer, view.id)) },
+  ]);
+}
