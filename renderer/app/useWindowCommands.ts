@@ -1,10 +1,12 @@
+import { useEffect } from 'react';
 import { useStore } from 'zustand';
 import { type SettingsPage, settingsPages } from '../features/settings/pages.ts';
 import { themes } from '../features/settings/themes.ts';
 import { attempt } from '../ui/toasts.tsx';
+import { bridge } from './client/channels.ts';
 import { useComputer } from './client/computer.ts';
 import { useActions, useCommand } from './commands.ts';
-import { show, showDialog, showNewSession, usePane } from './navigation.ts';
+import { show, showDialog, showNewSession, showSession, usePane } from './navigation.ts';
 
 /** What can be done from anywhere in the window. */
 export function useWindowCommands(): void {
@@ -13,6 +15,13 @@ export function useWindowCommands(): void {
   const sidebar = usePane('sidebar');
   const { theme, notifications } = useStore(local.settings);
   const set = (key: string, value: string | boolean): void => attempt(local.call('settings.set', { key, value }));
+
+  useEffect(() => {
+    bridge?.onLink((id) => {
+      showDialog(local, null);
+      showSession(local, id);
+    });
+  }, [local]);
 
   useCommand('palette', () => showDialog(computer, { kind: 'palette' }));
   useCommand('new-session', () => showNewSession(computer));

@@ -1,7 +1,7 @@
-import files from 'node:fs/promises';
 import Conf from 'conf';
 import { locateInstallation } from '../installation.ts';
 import { type Owner, type OwnerOptions, startOwner } from '../owner/owner.ts';
+import { userFiles } from '../user-files.ts';
 import { WebFront } from './web-front.ts';
 
 type Options = Omit<OwnerOptions<WebFront>, 'platform' | 'createFront'>;
@@ -15,7 +15,7 @@ export function startNodeOwner(options: Options): Promise<Owner<WebFront>> {
       ...installed,
       openSettingsFile: (settings) => new Conf<Record<string, unknown>>(settings),
       pickFolder: null,
-      files,
+      files: userFiles,
     },
     createFront: (app) => new WebFront(app, options.home, renderer),
   });

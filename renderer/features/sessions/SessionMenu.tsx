@@ -3,6 +3,8 @@ import { Fragment, type ReactNode, useState } from 'react';
 import type { Session } from '../../../shared/api/sessions.ts';
 import type { ProjectSetup } from '../../../shared/api/setup.ts';
 import { mayBuild } from '../../../shared/run-commands.ts';
+import { sessionLink } from '../../../shared/session-link.ts';
+import { bridge } from '../../app/client/channels.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { type Action, useActions } from '../../app/commands.ts';
 import { showDialog } from '../../app/navigation.ts';
@@ -48,8 +50,8 @@ function useItems({ raw, onRaw }: SessionMenuProps, open: (dialog: keyof typeof 
   const working = isWorking(session) && !isReadOnly(session);
   const ask = (method: 'sessions.compact' | 'sessions.clearContext' | 'sessions.build') => () =>
     attempt(computer.call(method, { id }));
-  const copyPath = (): void =>
-    attempt(navigator.clipboard.writeText(worktreePath).then(() => toast(`Copied ${worktreePath}`)));
+  const copy = (text: string) => (): void =>
+    attempt(navigator.clipboard.writeText(text).then(() => toast(`Copied ${text}`)));
 
   const settings = [
     { title: 'Rename…', run: () => open('rename') },
@@ -59,13 +61,14 @@ function useItems({ raw, onRaw }: SessionMenuProps, open: (dialog: keyof typeof 
       run: () => showDialog(computer, { kind: 'project-settings', id: session.projectId }),
     },
     { title: raw ? 'Show the transcript' : 'Show raw output', run: () => onRaw(!raw) },
+    !!bridge && computer.name === null && { title: 'Copy link', run: copy(sessionLink(id)) },
     ...exportActions(computer, session),
   ];
   const work = [
     !!abilities?.compact && { title: 'Compact context', run: ask('sessions.compact') },
     { title: 'Clear context', disabled: working, run: ask('sessions.clearContext') },
     !!setup && mayBuild(setup) && { title: 'Run build script', disabled: working, run: ask('sessions.build') },
-    { title: 'Copy folder path', run: copyPath },
+    { title: 'Copy folder path', run: copy(worktreePath) },
   ];
   const archive = {
     title: working ? 'Stop and archive' : 'Archive',

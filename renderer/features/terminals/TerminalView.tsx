@@ -33,7 +33,7 @@ const resizeAfterMs = 60;
 const isPassing = (error: unknown): boolean => ['disconnected', 'unknown_terminal'].includes(toFailure(error).code);
 
 function useScheme(): Scheme {
-  const theme = useStore(useComputer().settings, (settings) => settings.theme);
+  const theme = useStore(useComputer().local.settings, (settings) => settings.theme);
   const systemIsDark = useMediaQuery('(prefers-color-scheme: dark)', { noSsr: true });
   return theme === 'system' ? (systemIsDark ? 'dark' : 'light') : theme;
 }
@@ -59,7 +59,7 @@ export function TerminalView({
 }: TerminalViewProps): ReactNode {
   const computer = useComputer();
   const host = useRef<HTMLDivElement>(null);
-  const settings = useStore(computer.settings, ({ terminal }) => terminal);
+  const settings = useStore(computer.local.settings, ({ terminal }) => terminal);
   const scheme = useScheme();
 
   const looks = useEffectEvent(() => looksFor(settings, scheme));
