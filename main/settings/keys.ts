@@ -6,6 +6,7 @@ import { isValues, unreadable, type Values } from './config-file.ts';
 const defaults: Settings = {
   theme: 'system',
   verboseLogging: false,
+  checkForUpdates: true,
   globalSystemPrompt: '',
   claudeExecutablePath: '',
   codexExecutablePath: '',

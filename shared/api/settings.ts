@@ -9,6 +9,8 @@ const isServerAddress = (text: string): boolean =>
 export const Settings = z.object({
   theme: z.enum(['system', 'light', 'dark']),
   verboseLogging: z.boolean(),
+  /** Only an installed desktop app does. */
+  checkForUpdates: z.boolean(),
   globalSystemPrompt: LongText,
   /** Empty means the program on PATH. */
   claudeExecutablePath: Line,

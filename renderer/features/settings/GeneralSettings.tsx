@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { Settings } from '../../../shared/api/settings.ts';
+import { bridge } from '../../app/client/channels.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { SavedChoice, SavedSwitch, SavedText } from '../../ui/fields.tsx';
 import { themes } from './themes.ts';
@@ -20,6 +21,14 @@ export function GeneralSettings(): ReactNode {
         value={settings.globalSystemPrompt}
         save={(text) => save('globalSystemPrompt', text)}
       />
+      {bridge && (
+        <SavedSwitch
+          label="Check for updates"
+          hint="A new version is downloaded, and installed when you quit."
+          value={settings.checkForUpdates}
+          save={(on) => save('checkForUpdates', on)}
+        />
+      )}
       <SavedSwitch
         label="Verbose logging"
         hint={`Logs are in the logs folder of ${computer.info.home}.`}
