@@ -5,11 +5,15 @@ import { defineConfig } from 'electron-vite';
 
 const inProject = (path: string): string => resolve(import.meta.dirname, path);
 
+/** The notices of the libraries in a bundle, which their licences say must go with it. */
+const license = { fileName: 'THIRD-PARTY-NOTICES.md' };
+
 export default defineConfig({
   main: {
     build: {
       // The oldest Node that runs crystalctl, which is older than Electron's.
       target: 'node22.12',
+      license,
       rolldownOptions: {
         input: {
           desktop: inProject('main/hosts/electron/main.ts'),
@@ -41,6 +45,7 @@ export default defineConfig({
       // The same files are served to browsers other than Electron's.
       target: 'es2023',
       minify: true,
+      license,
       // Nothing is downloaded, and the large chunks are grammars that load on demand.
       chunkSizeWarningLimit: 1500,
       // The content security policy refuses fonts and scripts as data: addresses.

@@ -19,8 +19,8 @@ function fail(code, message) {
 function refuseOldNode() {
   fail(
     'node_too_old',
-    `Crystal needs Node 22.14 or newer, and this is ${process.version}. Install Node 24 from https://nodejs.org, ` +
-      `or run "npm run build" in ${root}, which fetches one for Crystal alone.`,
+    `Crystal needs Node 22.14 or newer, and this is ${process.version}. It could not get one of its own into ${root}. ` +
+      'Install Node 24 from https://nodejs.org.',
   );
 }
 
@@ -41,7 +41,12 @@ const built = inProject('out/main/crystalctl.js');
 // better-sqlite3 crashes without Node-API 10, which came with Node 22.14. No other library needs a newer Node.
 if (Number(process.versions.napi) < 10) {
   const fetched = fileURLToPath(inProject(`.cache/node/bin/node${process.platform === 'win32' ? '.exe' : ''}`));
-  if (existsSync(fetched) && realpathSync(fetched) !== realpathSync(process.execPath)) runWith(fetched);
+  if (!existsSync(fetched)) {
+    // Installing does this, unless npm was told to run no scripts.
+    import(inProject('scripts/bootstrap/node.js').href)
+      .then(({ currentNode }) => currentNode(fileURLToPath(inProject('.cache/node'))))
+      .then(runWith, refuseOldNode);
+  } else if (realpathSync(fetched) !== realpathSync(process.execPath)) runWith(fetched);
   else refuseOldNode();
 } else if (existsSync(built)) {
   import(built.href).catch((error) =>

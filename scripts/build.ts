@@ -33,7 +33,7 @@ export async function buildIfStale(): Promise<void> {
   if (code !== 0) throw new Error('The build failed. Its output is above.');
 }
 
-if (import.meta.main) {
+if (import.meta.main && !(process.argv.includes('--if-stale') && isFresh())) {
   const hash = hashSources();
   // electron-vite reads package.json from the working folder.
   process.chdir(root);

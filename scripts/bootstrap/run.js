@@ -52,7 +52,16 @@ export async function attempt(command, args, options) {
 /** Uses the npm that started us where there is one: on Windows the one on PATH needs a shell. */
 export function npm(args, { cwd, node = process.execPath }) {
   const cli = process.env.npm_execpath || '';
-  const all = [...args, '--no-audit', '--no-fund'];
+  // In a script of `npm install --global` or `npm pack --dry-run`, those options are inherited through the environment.
+  const all = [
+    ...args,
+    '--global=false',
+    '--location=project',
+    '--prefix=.',
+    '--dry-run=false',
+    '--no-audit',
+    '--no-fund',
+  ];
   if (cli.endsWith('npm-cli.js')) return attempt(node, [cli, ...all], { cwd });
   return attempt('npm', all, { cwd, shell: process.platform === 'win32' });
 }
