@@ -3,13 +3,16 @@ import { buildIfStale } from '../scripts/build.ts';
 import { createSandbox, type Sandbox } from '../testing/sandbox.ts';
 import type { Comparison } from './compare.ts';
 import { diff } from './diff.ts';
+import { footprint } from './footprint.ts';
 import { hook } from './hook.ts';
+import { idle } from './idle.ts';
 import { memory } from './memory.ts';
 import { migrate } from './migrate.ts';
 import { openSession } from './open-session.ts';
 import { radar } from './radar.ts';
 import { search } from './search.ts';
 import { sidebar } from './sidebar.ts';
+import { start } from './start.ts';
 import { storing } from './storing.ts';
 import { streaming } from './streaming.ts';
 import { terminal } from './terminal.ts';
@@ -30,6 +33,9 @@ const benchmarks: Record<string, (sandbox: Sandbox) => Promise<Comparison[]>> = 
   streaming,
   storing,
   worktree,
+  idle,
+  start,
+  footprint,
 };
 
 function report({ title, unit, target, measured, baseline, beside }: Comparison): boolean {
@@ -41,7 +47,7 @@ function report({ title, unit, target, measured, baseline, beside }: Comparison)
   for (const { label, value } of [measured, baseline ?? beside ?? []].flat())
     console.log(`  ${label.padEnd(32)}${value.toFixed(value < 100 ? 1 : 0).padStart(6)} ${unit}`);
   console.log(
-    `  ${result.toFixed(baseline ? 2 : 0)}${suffix} against a target of ${wanted}${suffix}: ${met ? 'met' : 'MISSED'}`,
+    `  ${result.toFixed(result < 10 ? 2 : 0)}${suffix} against a target of ${wanted}${suffix}: ${met ? 'met' : 'MISSED'}`,
   );
   return met;
 }

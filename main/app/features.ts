@@ -61,10 +61,11 @@ export async function startFeatures({ env, platform }: AppOptions, parts: Sessio
   const backups = new Backups(parts, { places: placesOf(parts.home, env), migrations: platform.migrations });
   const jobs = new Jobs();
   const headless = await startHeadless(sessions, jobs);
+  const computers = await startComputers({ ...parts, notifier, version: platform.version });
   return {
     headless,
     hooks: await startHooks(parts, platform.hookScript, headless.deliver),
-    computers: await startComputers({ ...parts, notifier, version: platform.version }),
+    computers,
     backups,
     health: new HealthWatch(sessions, backups),
     awake,
@@ -79,7 +80,7 @@ export async function startFeatures({ env, platform }: AppOptions, parts: Sessio
     notifier,
     visits: new Visits(parts),
     telegram: startTelegram(sessions),
-    voice: startVoice(sessions, platform),
+    voice: startVoice(sessions, platform, computers.topics),
   };
 }
 

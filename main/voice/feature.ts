@@ -10,6 +10,7 @@ import type { Platform } from '../platform.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { Announcer, type Line } from './announcer.ts';
 import { liveVoices, voiceOf } from './assignments.ts';
+import { type ComputerTopics, followElsewhere } from './elsewhere.ts';
 import { spokenName } from './lines.ts';
 import type { Speaker } from './speaker.ts';
 import { systemSpeaker } from './system-speaker.ts';
@@ -25,7 +26,11 @@ export interface VoiceFeature {
 const LINE_MS = 30_000;
 const VOICES_TRIED = 3;
 
-export function startVoice(sessions: Sessions, { speaksAloud }: Pick<Platform, 'speaksAloud'>): VoiceFeature {
+export function startVoice(
+  sessions: Sessions,
+  { speaksAloud }: Pick<Platform, 'speaksAloud'>,
+  computers: ComputerTopics,
+): VoiceFeature {
   const { deps } = sessions;
   const { db, events, home, log, settings, store } = deps;
   const system = systemSpeaker(deps);
@@ -43,13 +48,13 @@ export function startVoice(sessions: Sessions, { speaksAloud }: Pick<Platform, '
 
   async function say(
     speaker: Speaker,
-    { text, sessionId }: Line,
+    { text, who }: Line,
     file?: string,
   ): Promise<{ service: SpeechService; voice: string }> {
     const { service } = speaker;
     const signal = AbortSignal.any([hush.signal, AbortSignal.timeout(LINE_MS)]);
     const voices = await speaker.voices();
-    const own = sessionId === null ? voices[0] : await db.write((tx) => voiceOf(tx, sessionId, service, voices));
+    const own = who ? await db.write((tx) => voiceOf(tx, who, service, voices)) : voices[0];
     let failure: unknown;
     for (const voice of [...new Set([own ?? '', ...voices])].slice(0, VOICES_TRIED)) {
       try {
@@ -70,7 +75,9 @@ export function startVoice(sessions: Sessions, { speaksAloud }: Pick<Platform, '
       await say(speakerFor(), line);
       problem = null;
     } catch (error) {
-      const { message } = toFailure(error);
+      const { code, message } = toFailure(error);
+      // The status finds that out afresh.
+      if (code === 'no_speech') return;
       if (message !== problem) log.warn({ err: error }, 'a line could not be spoken');
       problem = message;
     }
@@ -78,16 +85,17 @@ export function startVoice(sessions: Sessions, { speaksAloud }: Pick<Platform, '
 
   function listen(): () => void {
     const announcer = new Announcer();
-    // It tells an end from what went before, so it must know who is at work already.
     sessions.list({ all: false }).then(
-      (all) => announcer.know(all),
+      (all) => announcer.know(null, all),
       (error) => log.warn({ err: error }, 'sessions could not be listed'),
     );
-    const stop = events.on(({ sessionId, event }) => {
-      if (announcer.hear(sessionId, event)) void lines.run(() => announce(announcer));
-    });
+    const stops = [
+      announcer.added.on(() => void lines.run(() => announce(announcer))),
+      events.on(({ sessionId: id, event }) => announcer.hear({ computer: null, id }, event)),
+      followElsewhere(deps, computers, announcer),
+    ];
     return () => {
-      stop();
+      for (const stop of stops) stop();
       announcer.clear();
     };
   }
@@ -108,8 +116,11 @@ export function startVoice(sessions: Sessions, { speaksAloud }: Pick<Platform, '
   }
 
   async function sample(sessionId: string | undefined): Promise<Line> {
-    if (sessionId === undefined) return { sessionId: null, text: 'This is how Crystal sounds.' };
-    return { sessionId, text: `This is the voice of ${spokenName((await store.get(sessionId)).name)}.` };
+    if (sessionId === undefined) return { who: null, text: 'This is how Crystal sounds.' };
+    return {
+      who: { computer: null, id: sessionId },
+      text: `This is the voice of ${spokenName((await store.get(sessionId)).name)}.`,
+    };
   }
 
   const stopFollowing = settings.changes.on(follow);

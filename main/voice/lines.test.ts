@@ -13,15 +13,19 @@ test.each([
 });
 
 const becomes = (announcer: Announcer, id: string, status: string, attention: string | null = null) =>
-  announcer.hear(id, {
-    type: 'session',
-    session: { id, name: id, status, attention, error: 'rm -rf', preview: 'Bash rm -rf' },
-  });
+  announcer.hear(
+    { computer: null, id },
+    {
+      type: 'session',
+      session: { id, name: id, status, attention, error: 'rm -rf', preview: 'Bash rm -rf' },
+    },
+  );
 
 test('says who needs the user first, drops what was answered meanwhile, and counts a crowd', () => {
   const announcer = new Announcer();
   const ids = ['Tax', 'Cart', 'Search', 'Docs', 'a/b'];
-  for (const id of ids) expect(becomes(announcer, id, 'running')).toBe(false);
+  for (const id of ids) becomes(announcer, id, 'running');
+  expect(announcer.take()).toBeNull();
   becomes(announcer, 'Tax', 'completed');
   becomes(announcer, 'a/b', 'failed', 'failed');
   becomes(announcer, 'Cart', 'running', 'approval');
@@ -36,10 +40,10 @@ test('says who needs the user first, drops what was answered meanwhile, and coun
   ]);
 
   const ask = { kind: 'question', questions: [{ question: 'Should `a.b` keep its cache?' }] };
-  announcer.hear('Search', { type: 'requests', requests: [{ id: 'r', ask }] });
+  announcer.hear({ computer: null, id: 'Search' }, { type: 'requests', requests: [{ id: 'r', ask }] });
   becomes(announcer, 'Search', 'running', 'question');
   expect(announcer.take()?.text).toBe('Search has a question. Should keep its cache?');
 
   for (const status of ['running', 'completed']) for (const id of ids) becomes(announcer, id, status);
-  expect([announcer.take(), announcer.take()]).toEqual([{ sessionId: null, text: '5 sessions: 5 finished.' }, null]);
+  expect([announcer.take(), announcer.take()]).toEqual([{ who: null, text: '5 sessions: 5 finished.' }, null]);
 });

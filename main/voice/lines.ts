@@ -22,11 +22,11 @@ function whatOf({ kind, text }: News, event: SessionEvent): string | null {
   const { attention } = event.session;
   if (attention === 'limited') return 'is waiting for its agent.';
   if (attention !== 'question') return 'needs your approval.';
-  return `has a question. ${speakable(text.slice(text.indexOf(':') + 1), 120)}`.trim();
+  return `has a question. ${speakable(text.match(/^Has a question: (.*)/)?.[1] ?? '', 120)}`.trim();
 }
 
 /** What to say, if anything. It never holds a command, an error's text or an agent's reply. */
-export function lineOf(news: News, event: SessionEvent): string | null {
+export function lineOf(news: News, event: SessionEvent, computer: string | null): string | null {
   const what = whatOf(news, event);
-  return what && `${spokenName(news.name)} ${what}`;
+  return what && [spokenName(news.name), computer && `on ${computer}`, what].filter(Boolean).join(' ');
 }
