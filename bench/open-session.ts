@@ -1,10 +1,12 @@
 import Sqlite from 'better-sqlite3';
 import { launchChromium, serverHost } from '../e2e/support/hosts.ts';
 import { locateHome } from '../main/home/paths.ts';
+import { connectToOwner } from '../main/hosts/connect.ts';
+import type { TranscriptPage } from '../shared/api/transcript.ts';
 import { crystalctlIn } from '../testing/crystalctl.ts';
 import { createRepository } from '../testing/repositories.ts';
 import type { Sandbox } from '../testing/sandbox.ts';
-import { type Comparison, type Contender, compare } from './compare.ts';
+import { type Comparison, type Contender, compare, timed } from './compare.ts';
 
 const ROUNDS = 15;
 
@@ -87,10 +89,29 @@ export async function openSession(sandbox: Sandbox): Promise<Comparison[]> {
       });
     },
   });
+  const client = await connectToOwner(sandbox.env);
+  const everyRow: Contender = {
+    label: 'loading all its rows',
+    run: () =>
+      timed(async () => {
+        for (let after: number | null = 0; after !== null; ) {
+          const rows: TranscriptPage = await client.call('transcript.page', { sessionId: long, after });
+          after = rows.hasNewer ? rows.last : null;
+        }
+      }),
+  };
   try {
-    const times = await compare(ROUNDS, opening('Long', '100,000 rows'), opening('Short', '1,000 rows'));
-    return [{ title: 'Opening a session', target: { atMost: 1.5 }, ...times }];
+    const inWindow = opening('Long', 'opening it in the window');
+    return [
+      {
+        title: 'Opening a session',
+        target: { atMost: 1.5 },
+        ...(await compare(ROUNDS, opening('Long', '100,000 rows'), opening('Short', '1,000 rows'))),
+      },
+      { title: 'A session of 100,000 rows', target: { atMost: 0.1 }, ...(await compare(3, inWindow, everyRow)) },
+    ];
   } finally {
+    client.close();
     await host.quit();
   }
 }

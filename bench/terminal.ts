@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
@@ -12,6 +12,7 @@ import { createRepository } from '../testing/repositories.ts';
 import type { Sandbox } from '../testing/sandbox.ts';
 import { openShell, type Viewer } from '../testing/terminals.ts';
 import { type Comparison, compare, median, timed } from './compare.ts';
+import { probed, readCore } from './probe.ts';
 
 /** Below the 50 MB that xterm.js lets wait, since the baseline has no flow control. */
 const FILE_MB = 20;
@@ -59,26 +60,10 @@ async function throughput(shell: Viewer, file: string, sandbox: Sandbox): Promis
   return { title: "A terminal's throughput", unit: 'MB/s', target: { atLeast: 0.7 }, ...rates };
 }
 
-/**
- * Has the core write its resident size to a file on SIGUSR2. It collects its garbage first: V8 enlarges its nursery by
- * 64 MB once, at a moment of its own choosing, and that would decide the comparison.
- */
-function reportingMemory(path: string): { NODE_OPTIONS: string } {
-  const code = `import fs from 'node:fs'; process.on('SIGUSR2', () => {
-    gc({ type: 'major', flavor: 'last-resort' });
-    setTimeout(() => { fs.writeFileSync('${path}.new', String(process.memoryUsage.rss())); fs.renameSync('${path}.new', '${path}'); }, 1000);
-  });`;
-  return { NODE_OPTIONS: `--expose-gc --import data:text/javascript,${encodeURIComponent(code)}` };
-}
-
-async function memory(client: Client, shell: Viewer, file: string, report: string): Promise<Comparison> {
-  const { pid } = await client.call('owner.status', {});
+async function memory(shell: Viewer, file: string, sandbox: Sandbox): Promise<Comparison> {
   async function residentAfter(megabytes: number): Promise<number> {
     await print(shell, file, megabytes / FILE_MB);
-    rmSync(report, { force: true });
-    process.kill(pid, 'SIGUSR2');
-    while (!existsSync(report) && process.kill(pid, 0)) await sleep(100);
-    return Number(readFileSync(report, 'utf8')) / 1e6;
+    return (await readCore(sandbox)).residentMb;
   }
   const baseline = { label: 'after 100 MB', value: await residentAfter(100) };
   const measured = { label: 'after 1 GB', value: await residentAfter(900) };
@@ -133,10 +118,9 @@ async function interrupt(page: Page, client: Client, tmux: boolean): Promise<Com
 
 export async function terminal(sandbox: Sandbox): Promise<Comparison[]> {
   const file = join(sandbox.root, 'log');
-  const report = join(sandbox.root, 'memory');
   writeLog(file);
   await using browser = await launchChromium();
-  const host = serverHost(browser, { ...sandbox, env: { ...sandbox.env, ...reportingMemory(report) } });
+  const host = serverHost(browser, probed(sandbox));
   const page = await host.start(async () => {});
   const client = await connectToOwner(sandbox.env);
   try {
@@ -144,7 +128,7 @@ export async function terminal(sandbox: Sandbox): Promise<Comparison[]> {
     await client.call('settings.set', { key: 'terminal.gpu', value: false });
     const shell = await openShell(client, (await client.call('sessions.create', { projectId: project.id })).id);
     // Memory comes first, so that its 100 MB are the core's first.
-    const used = await memory(client, shell, file, report);
+    const used = await memory(shell, file, sandbox);
     const speed = await throughput(shell, file, sandbox);
     return [speed, await interrupt(page, client, false), await interrupt(page, client, true), used];
   } finally {
