@@ -81,7 +81,7 @@ function wordSource(): (count: number) => string {
   function word(): string {
     seed = (seed * 48_271) % 2_147_483_647;
     const rank = Math.floor(30_000 ** (seed / 2_147_483_647));
-    return `w${rank.toString(36)}x`;
+    return `a${[...rank.toString(20)].map((digit) => 'bcdfghjklmnpqrtvwxzy'[Number.parseInt(digit, 20)]).join('o')}k`;
   }
   return (count) => Array.from({ length: count }, word).join(' ');
 }

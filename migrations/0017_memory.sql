@@ -35,20 +35,20 @@ CREATE INDEX idx_memory_observations_session ON memory_observations (memory_sess
 CREATE INDEX idx_memory_observations_marker ON memory_observations (prompt_marker_id) WHERE prompt_marker_id IS NOT NULL;
 CREATE INDEX idx_memory_observations_unread ON memory_observations (id) WHERE words IS NULL;
 
--- It only says which notes hold a word. Each note's first word stands for its project.
+-- It only says which notes hold a word. Each word has its project before it, so that a lookup reads no other's.
 CREATE VIRTUAL TABLE memory_index USING fts5 (words, content = '', tokenize = 'ascii', detail = 'none', columnsize = 0);
 
 CREATE TRIGGER memory_index_insert AFTER INSERT ON memory_observations BEGIN
-  INSERT INTO memory_index (rowid, words) VALUES (new.id, '0p' || hex(new.project) || ' ' || ifnull(new.words, ''));
+  INSERT INTO memory_index (rowid, words) VALUES (new.id, replace(new.words, ' ', ' ' || hex(new.project) || 'x'));
 END;
 CREATE TRIGGER memory_index_delete AFTER DELETE ON memory_observations BEGIN
   INSERT INTO memory_index (memory_index, rowid, words)
-    VALUES ('delete', old.id, '0p' || hex(old.project) || ' ' || ifnull(old.words, ''));
+    VALUES ('delete', old.id, replace(old.words, ' ', ' ' || hex(old.project) || 'x'));
 END;
 CREATE TRIGGER memory_index_update AFTER UPDATE OF project, words ON memory_observations BEGIN
   INSERT INTO memory_index (memory_index, rowid, words)
-    VALUES ('delete', old.id, '0p' || hex(old.project) || ' ' || ifnull(old.words, ''));
-  INSERT INTO memory_index (rowid, words) VALUES (new.id, '0p' || hex(new.project) || ' ' || ifnull(new.words, ''));
+    VALUES ('delete', old.id, replace(old.words, ' ', ' ' || hex(old.project) || 'x'));
+  INSERT INTO memory_index (rowid, words) VALUES (new.id, replace(new.words, ' ', ' ' || hex(new.project) || 'x'));
 END;
 CREATE TRIGGER memory_observations_edited AFTER UPDATE OF title, narrative ON memory_observations BEGIN
   UPDATE memory_observations SET words = NULL, digest = NULL WHERE id = new.id;

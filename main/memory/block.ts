@@ -3,7 +3,7 @@ import { limits } from '../../shared/limits.ts';
 import { quoted } from '../../shared/quoted.ts';
 import type { Reader } from '../db/database.ts';
 import { someOf } from '../lib/text.ts';
-import { listNotes, listSummaries } from './read.ts';
+import { countPinned, listNotes, listSummaries } from './read.ts';
 import { oneLine, shorten } from './scrub.ts';
 
 const LABEL =
@@ -12,7 +12,7 @@ const LABEL =
   '"…" was shortened, and can be read whole by its number.';
 
 export const MOST_NOTES = 12;
-const MOST_PINNED = 200;
+const MOST_PINNED = 100;
 const MOST_SUMMARIES = 5;
 const PINNED_CHARS = 2000;
 const NOTE_CHARS = 500;
@@ -73,7 +73,8 @@ export const givesContext = (reader: Reader, project: string): boolean =>
  * leave. `sessionId` is the session that it is for, whose own summary would undo the clearing of its context.
  */
 export function buildBlock(reader: Reader, project: string, relevant: Note[], sessionId: string | null): string {
-  const listed = listNotes(reader, project, { limit: MOST_PINNED + MOST_NOTES }).filter((note) => !note.rewound);
+  const limit = Math.min(countPinned(reader, project), MOST_PINNED) + MOST_NOTES;
+  const listed = listNotes(reader, project, { limit }).filter((note) => !note.rewound);
   const pinned = listed.filter((note) => note.pinned);
   const related = relevant.filter((note) => !note.pinned);
   const newest = listed.filter((note) => !note.pinned && !related.some(({ id }) => id === note.id));

@@ -9,6 +9,7 @@ import { keyFor, keyOf, keyOfSession, OWN, projectNamed } from './keys.ts';
 import type { Memory } from './memory.ts';
 import {
   addNote,
+  addNotes,
   allPrivate,
   type Content,
   contentOf,
@@ -88,7 +89,7 @@ export function memoryHandlers(memory: Memory): Handlers<typeof memoryApi> {
         if (content)
           prepared.push([content, { project, type, pinned: pinned && caller.sessionId === null, at, origin }]);
       }
-      const imported = await memory.write((tx) => prepared.filter((note) => addNote(tx, ...note).created).length);
+      const imported = await memory.write((tx) => addNotes(tx, prepared));
       return { imported, skipped: notes.length - imported };
     },
 

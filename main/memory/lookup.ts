@@ -10,9 +10,10 @@ export interface Found extends Weighed {
   ids: number[];
 }
 
-const MOST_TERMS = 40;
+const MOST_TERMS = 32;
 /** For all of a query's terms together. Of a word that more notes hold than its share, only the newest are taken. */
-const MOST_IDS = 30_000;
+const MOST_IDS = 16_000;
+const COUNTED_NOTES = 5000;
 const CHARACTER_WEIGHT = 0.3;
 
 /** An `open` stem may be only the start of a word. Without the index, every note of the project is read. */
@@ -20,14 +21,13 @@ function notesWith(reader: Reader, project: string, stem: string, open: boolean,
   const needle = ` ${stem}${open ? '' : ' '}`;
   const select = (sql: string, ...values: string[]): Omit<Found, 'weight'> => {
     const row = reader.get<{ ids: string }>(
-      `SELECT json_group_array(id) AS ids FROM (${sql} LIMIT ?)`,
+      `SELECT json_group_array(id) AS ids FROM (${sql} LIMIT ${limit})`,
       ...values,
-      limit,
     );
     return { stem, needle, ids: JSON.parse(row?.ids ?? '[]') };
   };
   try {
-    const match = `"0p${Buffer.from(project).toString('hex')}" "${stem}"${open ? '*' : ''}`;
+    const match = `"${Buffer.from(project).toString('hex')}x${stem}"${open ? '*' : ''}`;
     return select('SELECT rowid AS id FROM memory_index WHERE memory_index MATCH ? ORDER BY rowid DESC', match);
   } catch (error) {
     if (!['SQLITE_ERROR', 'SQLITE_CORRUPT_VTAB'].includes(codeOf(error) ?? '')) throw error;
@@ -39,34 +39,46 @@ function notesWith(reader: Reader, project: string, stem: string, open: boolean,
   }
 }
 
+interface Size {
+  notes: number;
+  /** How many of all the notes are like the `count` newest, which go back to the id `from`. */
+  scale(count: number, from: number): number;
+}
+
+/** Counting a large memory would take as long as the search, so its older notes are taken to be like its newer. */
+function sizeOf(reader: Reader, project: string): Size {
+  const of = 'FROM memory_observations WHERE project = ?';
+  const idAt = (order: string, offset: number): number | undefined =>
+    reader.get<{ id: number }>(`SELECT id ${of} AND pinned = 0 ORDER BY id ${order} LIMIT 1 OFFSET ${offset}`, project)
+      ?.id;
+  const [oldest = 0, newest = 0, last] = [idAt('ASC', 0), idAt('DESC', 0), idAt('DESC', COUNTED_NOTES)];
+  const scale = (count: number, from: number): number =>
+    count * Math.max((newest - oldest) / Math.max(newest - from, 1), 1);
+  if (last !== undefined) return { scale, notes: scale(COUNTED_NOTES, last) };
+  return { scale, notes: reader.get<{ count: number }>(`SELECT count(*) AS count ${of}`, project)?.count ?? 0 };
+}
+
 /** Weighs each term by how rare it is in this project. With `starts`, one that is no word is tried as the start of one. */
 export function lookUp(reader: Reader, project: string, all: Term[], starts: boolean): Found[] {
   const terms = all.slice(0, MOST_TERMS);
-  if (terms.length === 0) return [];
-  const of = 'FROM memory_observations WHERE project = ?';
-  const notes = reader.get<{ count: number }>(`SELECT count(*) AS count ${of}`, project)?.count ?? 0;
-  const oldest = reader.get<{ id: number }>(`SELECT min(id) AS id ${of} AND pinned = 0`, project)?.id ?? 0;
-  const newest = reader.get<{ id: number }>(`SELECT max(id) AS id ${of} AND pinned = 0`, project)?.id ?? 0;
+  const { notes, scale } = sizeOf(reader, project);
   const share = Math.floor(MOST_IDS / Math.max(terms.length, 3));
-
   return terms.flatMap(({ stem, kind }) => {
-    let found = notesWith(reader, project, stem, false, share);
-    if (found.ids.length === 0 && starts && stem.length >= SHORTEST_START)
-      found = notesWith(reader, project, stem, true, share);
-    const { ids } = found;
-    if (ids.length === 0) return [];
-    // Where the list was cut short, the older notes are taken to be like the newer.
-    const covered = ids.length < share ? 1 : (newest - (ids.at(-1) ?? 0) + 1) / (newest - oldest + 1);
-    const holding = covered > 0 ? Math.min(ids.length / Math.min(covered, 1), notes) : notes;
+    const whole = notesWith(reader, project, stem, false, share);
+    const mayGoOn = starts && whole.ids.length === 0 && stem.length >= SHORTEST_START;
+    const found = mayGoOn ? notesWith(reader, project, stem, true, share) : whole;
+    const [count, last] = [found.ids.length, found.ids.at(-1)];
+    if (last === undefined) return [];
+    const holding = Math.min(count < share ? count : scale(count, last), notes);
     const rarity = Math.log(1 + (notes - holding + 0.5) / (holding + 0.5));
     return { ...found, weight: kind === 'character' ? rarity * CHARACTER_WEIGHT : rarity };
   });
 }
 
 /** Every note that was found, by the weight of the terms that it holds, and then the newest first. */
-export function* byPromise(found: Found[]): Generator<number> {
+export function byPromise(found: Found[]): number[] {
   const sums = new Map<number, number>();
   for (const { ids, weight } of found) for (const id of ids) sums.set(id, (sums.get(id) ?? 0) + weight);
   const groups = Map.groupBy(sums.keys(), (id) => sums.get(id) ?? 0);
-  for (const [, ids] of [...groups].sort((a, b) => b[0] - a[0])) yield* ids.sort((a, b) => b - a);
+  return [...groups].sort((a, b) => b[0] - a[0]).flatMap(([, ids]) => ids.sort((a, b) => b - a));
 }

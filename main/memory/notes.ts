@@ -9,6 +9,7 @@ import { oneLine, scrub } from './scrub.ts';
 import { wordsOf } from './words.ts';
 
 const TABLE = 'memory_observations';
+const INSERTED_AT_ONCE = 2000;
 const MADE_TITLE_CHARS = 100;
 
 export interface Content {
@@ -65,19 +66,45 @@ const twinOf = (tx: Transaction, project: Value, digest: Value): { id: number; r
     project,
   );
 
-export function addNote(tx: Transaction, content: Content, placing: Placing): { id: number; created: boolean } {
+/** The row to insert, or the id of the note that says the same. What was learned again after a rewind stands once more. */
+function place(tx: Transaction, content: Content, placing: Placing): StoredNote | { twin: number; revived: boolean } {
   const { project, type = noteTypes[0], pinned = false, at = Date.now(), origin } = placing;
   const twin = twinOf(tx, project, content.digest);
-  if (twin && !twin.rewound) return { id: twin.id, created: false };
+  if (twin && !twin.rewound) return { twin: twin.id, revived: false };
   const source = {
     memory_session_id: origin?.sessionId ?? manualSession(tx, project),
     prompt_marker_id: origin?.markerId ?? null,
     by_agent: Number(origin?.byAgent ?? false),
   };
-  // What was learned again after a rewind stands once more.
-  if (twin) tx.update(TABLE, twin.id, source);
-  const row = { ...content, ...source, project, type, pinned: Number(pinned), created_at_epoch: at };
-  return { id: twin?.id ?? tx.insert(TABLE, row), created: true };
+  if (!twin) return { ...content, ...source, project, type, pinned: Number(pinned), created_at_epoch: at };
+  tx.update(TABLE, twin.id, source);
+  return { twin: twin.id, revived: true };
+}
+
+export function addNote(tx: Transaction, content: Content, placing: Placing): { id: number; created: boolean } {
+  const placed = place(tx, content, placing);
+  return 'twin' in placed
+    ? { id: Number(placed.twin), created: placed.revived === true }
+    : { id: tx.insert(TABLE, placed), created: true };
+}
+
+/** Gives how many were new. Many go in each statement, because FTS5 writes out its index after every one. */
+export function addNotes(tx: Transaction, notes: [Content, Placing][]): number {
+  let added = 0;
+  for (let from = 0; from < notes.length; from += INSERTED_AT_ONCE) {
+    const rows = new Map<string, StoredNote>();
+    for (const [content, placing] of notes.slice(from, from + INSERTED_AT_ONCE)) {
+      const [placed, key] = [place(tx, content, placing), content.digest + placing.project];
+      if ('twin' in placed) added += Number(placed.revived);
+      else if (!rows.has(key)) rows.set(key, placed);
+    }
+    const [first] = rows.values();
+    if (!first) continue;
+    const columns = Object.keys(first);
+    const sql = `INSERT INTO ${TABLE} (${columns}) SELECT ${columns.map((_, at) => `value ->> ${at}`)} FROM jsonb_each(?)`;
+    added += tx.run(sql, JSON.stringify([...rows.values()].map(Object.values))).changes;
+  }
+  return added;
 }
 
 export function editNote(

@@ -10,7 +10,7 @@ export interface Weighed {
 export interface Wanted {
   terms: Weighed[];
   /** Words that are side by side in the query, as those of a path or an error message are in the right note. */
-  pairs: Weighed[];
+  phrases: Weighed[];
 }
 
 /** A note as measured against a query. */
@@ -19,7 +19,7 @@ export interface Match {
   /** How much it is about each term. One mention in a note of the usual length is 1. */
   strengths: number[];
   titled: boolean;
-  paired: number;
+  phrased: number;
 }
 
 // BM25's two constants. Length counts for little, since a longer note usually does say more.
@@ -29,30 +29,34 @@ const MOST_COUNTED = 20;
 /** What the narrative adds to a word that is in the title. */
 const BESIDE_TITLE = 0.25;
 const TITLED = 1.3;
-const PAIR = 0.3;
+const PHRASE = 0.15;
 /** What a note borrows from the two before it and the two after it, the nearest first. */
 export const LENT = { before: [0.55, 0.45], after: [0.45, 0.3] };
 const THEME = 0.15;
 
-function countIn(text: string, needle: string, from: number): number {
+/** Looks for what follows the needle's opening space, since a search that begins with one stops at every word. */
+function countIn(text: string, needle: string, from = 0): number {
+  const rest = needle.slice(1);
   let count = 0;
-  for (let at = text.indexOf(needle, from); at >= 0 && count < MOST_COUNTED; at = text.indexOf(needle, at + 1)) count++;
+  for (let at = text.indexOf(rest, from); at >= 0 && count < MOST_COUNTED; at = text.indexOf(rest, at + 1)) {
+    if (text[at - 1] === ' ') count++;
+  }
   return count;
 }
 
-export function measure(id: number, words: string, { terms, pairs }: Wanted, usualLength: number): Match {
+export function measure(id: number, words: string, { terms, phrases }: Wanted, usualLength: number): Match {
   const title = words.slice(0, words.indexOf(PART));
   const damping = SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * words.length) / usualLength);
   let titled = false;
   const strengths = terms.map(({ needle }) => {
     const count = countIn(words, needle, title.length);
     const inNarrative = (count * (SATURATION + 1)) / (count + damping);
-    if (!title.includes(needle)) return inNarrative;
+    if (countIn(title, needle) === 0) return inNarrative;
     titled = true;
     return Math.max(1 + BESIDE_TITLE * inNarrative, inNarrative);
   });
-  const paired = pairs.reduce((sum, { needle, weight }) => sum + (words.includes(needle) ? weight : 0), 0);
-  return { id, strengths, titled, paired };
+  const phrased = phrases.reduce((sum, { needle, weight }) => sum + (countIn(words, needle) > 0 ? weight : 0), 0);
+  return { id, strengths, titled, phrased };
 }
 
 /**
@@ -60,7 +64,7 @@ export function measure(id: number, words: string, { terms, pairs }: Wanted, usu
  * of a neighbour's counts in part as a note's own.
  */
 export function score(match: Match, { terms }: Wanted, neighbours: { match: Match; share: number }[] = []): number {
-  let sum = PAIR * match.paired;
+  let sum = PHRASE * match.phrased;
   for (const [at, { weight }] of terms.entries()) {
     let [best, theme] = [match.strengths[at] ?? 0, 0];
     for (const neighbour of neighbours) {

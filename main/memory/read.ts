@@ -23,8 +23,18 @@ const toNote = (row: Note): Note => ({
 export const noteById = (reader: Reader, id: number): Note | undefined =>
   reader.all<Note>(`${NOTES} WHERE o.id = ?`, id).map(toNote)[0];
 
-export const notesIn = (reader: Reader, project: string, ids: number[]): Note[] =>
-  ids.flatMap((id) => reader.all<Note>(`${NOTES} WHERE o.id = ? AND o.project = ?`, id, project).map(toNote));
+/** In the order of `ids`. */
+export function notesIn(reader: Reader, project: string, ids: number[]): Note[] {
+  const sql = `${NOTES} WHERE o.id IN (SELECT value FROM json_each(?)) AND +o.project = ?`;
+  const notes = new Map(reader.all<Note>(sql, JSON.stringify(ids), project).map((row) => [row.id, toNote(row)]));
+  return ids.flatMap((id) => notes.get(id) ?? []);
+}
+
+export const countPinned = (reader: Reader, project: string): number =>
+  reader.get<{ count: number }>(
+    'SELECT count(*) AS count FROM memory_observations WHERE project = ? AND pinned = 1',
+    project,
+  )?.count ?? 0;
 
 interface Page {
   offset?: number;

@@ -23,8 +23,10 @@ interface Row {
 }
 
 const QUERY_CHARS = 4000;
+const PHRASED_WORDS = 16;
 /** The index names the notes to read, their words rank them, and the best are ranked again among their neighbours. */
-const READ_NOTES = 300;
+const READ_NOTES = 200;
+const READ_AT_ONCE = 50;
 const READ_CHARS = 400_000;
 const BEST_NOTES = 30;
 const REACH = LENT.before.length;
@@ -32,6 +34,22 @@ const SITTING_MS = 3_600_000;
 
 const ROWS = `SELECT o.id, ifnull(o.words, '') AS words, o.type, o.created_at_epoch AS at, ${REWOUND} AS rewound
   FROM memory_observations o LEFT JOIN prompt_markers m ON m.id = o.prompt_marker_id`;
+
+function readSome(reader: Reader, ids: number[], isAllowed: (row: Row) => boolean, atLeast: number): Row[] {
+  const rows: Row[] = [];
+  let chars = 0;
+  for (let from = 0; from < ids.length; from += READ_AT_ONCE) {
+    const some = JSON.stringify(ids.slice(from, from + READ_AT_ONCE));
+    for (const row of reader
+      .all<Row>(`${ROWS} WHERE o.id IN (SELECT value FROM json_each(?))`, some)
+      .filter(isAllowed)) {
+      rows.push(row);
+      chars += row.words.length;
+    }
+    if (rows.length >= READ_NOTES || (chars > READ_CHARS && rows.length >= atLeast)) break;
+  }
+  return rows;
+}
 
 /** A note with those that its session saved around it, in order: its neighbours, and theirs. */
 function around(reader: Reader, row: Row): Row[] {
@@ -41,14 +59,19 @@ function around(reader: Reader, row: Row): Row[] {
   return [...side('o.id < ? ORDER BY o.id DESC').reverse(), row, ...side('o.id > ? ORDER BY o.id')];
 }
 
-function wantedFor(found: Found[], sequence: string[]): Wanted {
-  const weights = new Map(found.map(({ stem, weight }) => [stem, weight]));
-  const pairs = new Map<string, number>();
-  for (const [at, second] of sequence.slice(1, 2 * found.length + 8).entries()) {
-    const first = sequence[at] ?? '';
-    pairs.set(` ${first} ${second} `, ((weights.get(first) ?? 0) + (weights.get(second) ?? 0)) / 2);
+/** The phrases are each two and three words in a row, and the whole query. */
+function wantedFor(terms: Found[], sequence: string[]): Wanted {
+  const weights = new Map(terms.map(({ stem, weight }) => [stem, weight]));
+  const runs = (length: number): string[][] =>
+    sequence.slice(length - 1, PHRASED_WORDS).map((_, at) => sequence.slice(at, at + length));
+  const phrases = new Map<string, number>();
+  for (const stems of [...runs(2), ...runs(3), ...(sequence.length > 3 ? [sequence] : [])]) {
+    phrases.set(
+      ` ${stems.join(' ')} `,
+      stems.reduce((sum, stem) => sum + (weights.get(stem) ?? 0), 0),
+    );
   }
-  return { terms: found, pairs: [...pairs].flatMap(([needle, weight]) => (weight > 0 ? { needle, weight } : [])) };
+  return { terms, phrases: [...phrases].flatMap(([needle, weight]) => (weight > 0 ? { needle, weight } : [])) };
 }
 
 const best = <Scored extends { id: number; score: number }>(scored: Scored[], count: number): Scored[] =>
@@ -64,14 +87,8 @@ export function searchNotes(reader: Reader, project: string, { query, type, limi
   const wanted = wantedFor(found, sequence);
   const isAllowed = (row: Row): boolean => !row.rewound && (!type || row.type === type);
 
-  const rows: Row[] = [];
-  let chars = 0;
-  for (const id of byPromise(found)) {
-    const row = reader.get<Row>(`${ROWS} WHERE o.id = ? AND o.type = ifnull(?, o.type)`, id, type ?? null);
-    if (!row || !isAllowed(row)) continue;
-    chars += row.words.length;
-    if (rows.push(row) >= READ_NOTES || (chars > READ_CHARS && rows.length >= limit)) break;
-  }
+  const rows = readSome(reader, byPromise(found), isAllowed, limit);
+  const chars = rows.reduce((sum, { words }) => sum + words.length, 0);
   const matches = new Map<number, Match>();
   function matchOf({ id, words }: Row): Match {
     const match = matches.get(id) ?? measure(id, words, wanted, chars / rows.length);

@@ -4,6 +4,7 @@ import type { Memory, Note } from '../../../shared/api/memory.ts';
 import { exportNotes } from '../../../shared/memory.ts';
 import { useComputer, useWorkspace } from '../../app/client/computer.ts';
 import { useActions } from '../../app/commands.ts';
+import { show } from '../../app/navigation.ts';
 import { ViewHeader } from '../../app/panes.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { count } from '../../ui/format.ts';
@@ -11,6 +12,7 @@ import { Picker } from '../../ui/Menu.tsx';
 import { FailureNotice } from '../../ui/Notice.tsx';
 import { saveFile } from '../../ui/save-file.ts';
 import { attempt } from '../../ui/toasts.tsx';
+import { ComputerPicker } from '../computers/ComputerPicker.tsx';
 import { ContextPreview } from './ContextPreview.tsx';
 import { NoteDialog } from './NoteDialog.tsx';
 import { Notes } from './Notes.tsx';
@@ -46,6 +48,7 @@ function OneMemory({ memory, picker }: { memory: Memory; picker: ReactNode }): R
     <>
       <ViewHeader>
         <h1 className="font-semibold">Memory</h1>
+        <ComputerPicker onChange={(next) => show(next, { kind: 'memory' })} />
         {picker}
         <span className="flex-1 truncate text-dim text-small">
           {isProject && !givesContext && 'Not given to new sessions'}

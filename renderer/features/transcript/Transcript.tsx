@@ -2,8 +2,10 @@ import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } 
 import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import { useComputer } from '../../app/client/computer.ts';
-import { useCommand } from '../../app/commands.ts';
+import { useActions, useCommand } from '../../app/commands.ts';
 import { forgetWantedTurn, usePassing } from '../../app/navigation.ts';
+import { attempt } from '../../ui/toasts.tsx';
+import { saveMessage } from '../memory/SaveMessage.tsx';
 import { useRewind } from '../rewind/useRewind.tsx';
 import { FindBar } from '../search/FindBar.tsx';
 import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
@@ -72,6 +74,10 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
   const current = following ? turnCount : turnAtTop;
   useCommand('previous-prompt', () => jump(Math.max(1, promptAtTop ? turnAtTop - 1 : turnAtTop)));
   useCommand('next-prompt', () => (current < turnCount ? jump(current + 1) : transcript.showNewest()));
+  const reply = newest.findLast((item) => item.kind === 'assistant');
+  useActions('Memory', [
+    reply && { title: 'Save the last reply to memory', run: () => attempt(saveMessage(computer, open.id, reply)) },
+  ]);
 
   return (
     <OpenRowsContext value={openRows}>
