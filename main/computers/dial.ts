@@ -11,7 +11,7 @@ import type { Env } from '../processes/environment.ts';
 import { findProgram } from '../processes/find-program.ts';
 import type { ProcessTree, Supervisor } from '../processes/supervisor.ts';
 import { noSsh, offline, refusedThere, unreadable, versionMismatch, whyEnded } from './problems.ts';
-import { sshArguments } from './ssh.ts';
+import { HEARTBEAT_MS, sshArguments } from './ssh.ts';
 import type { Address } from './store.ts';
 
 export interface DialDeps {
@@ -51,6 +51,7 @@ async function startSsh(address: Address, deps: DialDeps, signal: AbortSignal): 
 
 /** The version that a greeting gives, or null for any other line. Throws if it says that the two cannot go on. */
 function versionIn(line: string, address: Address, ours: string): string | null {
+  if (!line.startsWith('{')) return null;
   const { error } = Object(parseJson(line)) as { error?: { code?: unknown; message?: unknown } };
   if (typeof error?.message === 'string') throw refusedThere(address, error.code, error.message);
   const welcome = parseWelcome(line);
@@ -66,6 +67,7 @@ export async function dial(address: Address, deps: DialDeps, signal: AbortSignal
   const greeted = Promise.withResolvers<string>();
   const lost = Promise.withResolvers<Refusal>();
   const silence = new Alarm(() => hangUp(offline(address, 'it does not answer', stderr)));
+  const heartbeat = setInterval(() => child.stdin.write('\n'), HEARTBEAT_MS);
   const onAbort = (): void => hangUp(offline(address, 'Crystal closed the connection'));
   let stderr = '';
   let chatter = 0;
@@ -76,6 +78,7 @@ export async function dial(address: Address, deps: DialDeps, signal: AbortSignal
   function hangUp(why: Refusal): void {
     onLine = () => {};
     silence.set(null);
+    clearInterval(heartbeat);
     signal.removeEventListener('abort', onAbort);
     child.stdout.destroy();
     greeted.reject(why);

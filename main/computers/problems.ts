@@ -7,7 +7,7 @@ import type { Address } from './store.ts';
 const SSH_FAILED = 255;
 const NOT_FOUND = 127;
 
-const restart = 'then run "crystalctl quit" there';
+const restart = 'then run `crystalctl quit` there';
 
 export const noSsh = (): Refusal =>
   new Refusal('no_ssh', 'Crystal found no ssh on its PATH. Install the OpenSSH client, and try again.');
@@ -15,7 +15,7 @@ export const noSsh = (): Refusal =>
 export const offline = ({ name, target }: Address, why: string, detail?: string): Refusal =>
   new Refusal(
     'computer_offline',
-    `${name} is offline: ${why}. Check that it is on, and that "ssh ${target}" reaches it.`,
+    `${name} is offline: ${why}. Check that it is on, and that \`ssh ${target}\` reaches it.`,
     {
       detail,
     },
@@ -41,12 +41,11 @@ export const refusedThere = ({ name }: Address, code: unknown, message: string):
     : new Refusal('computer_failed', `Crystal could not start on ${name}. There it says: ${headline(message, 600)}`);
 
 function notInstalled({ name, command }: Address, detail: string): Refusal {
-  const message = command
-    ? `${name} could not find "${command}". Give the command that runs crystalctl there.`
-    : `${name} has no crystalctl on the PATH that ssh gets. Install Node 24 there, and then Crystal, which is not on ` +
-      'the npm registry: run "npm run build" and "npm link" in a clone, or "npm install -g" with its git URL or a ' +
-      'tarball from "npm pack". If it is installed, give the command that runs it, such as ' +
-      '"env PATH=/its/folder:$PATH crystalctl".';
+  const message =
+    `${name} has no ${command ? `\`${command}\`` : 'crystalctl on the PATH that ssh gets'}. Install Node 24 there, and ` +
+    'then Crystal, which is not on the npm registry: run `npm run build` and `npm link` in a clone, or ' +
+    '`npm install -g` with its git URL or a tarball from `npm pack`. If it is installed, give the command that runs ' +
+    'it, such as `env PATH=/its/folder:$PATH crystalctl`.';
   return new Refusal('no_crystalctl', message, { detail });
 }
 
@@ -57,24 +56,27 @@ function sshFailure(address: Address, detail: string): Refusal {
     return refusal(
       'host_key_changed',
       `The host key of ${name} is not the one that you trusted, so another computer may be posing as it. ` +
-        `If you know why it changed, run "ssh ${target}" in a terminal, which says how to remove the old key.`,
+        `If you know why it changed, run \`ssh ${target}\` in a terminal, which says how to remove the old key.`,
     );
   }
   if (/Host key verification failed/.test(detail)) {
     return refusal(
       'host_key_unknown',
-      `The host key of ${name} is not among your known hosts. Run "ssh ${target}" in a terminal, check the ` +
+      `The host key of ${name} is not among your known hosts. Run \`ssh ${target}\` in a terminal, check the ` +
         'fingerprint and accept it, then try again.',
     );
   }
   if (/Permission denied \(|Too many authentication failures/.test(detail)) {
     return refusal(
       'login_refused',
-      `${name} refused the login. Crystal cannot ask for a password: put your key there with "ssh-copy-id ${target}", ` +
-        'or unlock it with "ssh-add".',
+      `${name} refused the login. Crystal cannot ask for a password: put your key there with \`ssh-copy-id ${target}\`, ` +
+        'or unlock it with `ssh-add`.',
     );
   }
-  const said = headline(detail.split('\n').at(-1) ?? '', 200).replace(/^ssh: |\.$/g, '');
+  const said = headline(detail.split('\n').at(-1) ?? '', 200).replace(
+    /^(ssh|kex_exchange_identification(: read)?): |\.$/g,
+    '',
+  );
   if (/bad configuration option|Bad owner or permissions/i.test(detail)) {
     return refusal('ssh_config', `ssh cannot use its config (${said}). Correct it, and try again.`);
   }
@@ -89,7 +91,7 @@ export function whyEnded(address: Address, exit: Exit, detail: string): Refusal 
   const { name, target, command } = address;
   const step = isMissing
     ? 'Install Node 24 there, on the PATH that ssh gets.'
-    : `Run "ssh ${target} ${command ?? 'crystalctl'} doctor" to see why.`;
+    : `Run \`ssh ${target} ${command ?? 'crystalctl'} doctor\` to see why.`;
   return new Refusal('computer_failed', `crystalctl on ${name} ${describeExit(exit)} before it answered. ${step}`, {
     detail,
   });

@@ -1,7 +1,7 @@
 import { quoteWord } from '../lib/shell.ts';
 import type { Address } from './store.ts';
 
-/** The relay writes an empty line this often, so that silence means a lost link. */
+/** Each end writes an empty line this often, so that silence means a lost link. */
 export const HEARTBEAT_MS = 10_000;
 
 /** These come before the user's config, which decides everything else. */

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Boundary } from '../ui/Boundary.tsx';
 import { type Computer, ComputerContext, useComputer } from './client/computer.ts';
 import { useAllComputers } from './client/others.ts';
 import { CommandsOff } from './commands.ts';
@@ -8,7 +9,9 @@ export function OnComputer({ computer, children }: { computer: Computer; childre
   const inView = useComputer();
   return (
     <CommandsOff value={computer !== inView}>
-      <ComputerContext value={computer}>{children}</ComputerContext>
+      <ComputerContext value={computer}>
+        {computer.name === null ? children : <Boundary what={`This part of ${computer.name}`}>{children}</Boundary>}
+      </ComputerContext>
     </CommandsOff>
   );
 }

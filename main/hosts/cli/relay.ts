@@ -23,8 +23,13 @@ export async function relay(env: NodeJS.ProcessEnv): Promise<void> {
     }
     write(JSON.stringify(welcome));
     channel.onMessage(write);
-    const feed = splitLines(limits.messageBytes, channel.send);
-    stdin.on('data', (chunk: Buffer) => feed(chunk) || channel.close());
+    // A laptop that sleeps says no goodbye, and its terminals' programs would be held for it to read on.
+    const silence = setTimeout(channel.close, limits.computerSilenceMs).unref();
+    const feed = splitLines(limits.messageBytes, (line) => line && channel.send(line));
+    stdin.on('data', (chunk: Buffer) => {
+      silence.refresh();
+      if (!feed(chunk)) channel.close();
+    });
     await Promise.race([channel.closed, once(stdin, 'end'), once(stdout, 'error')]).finally(channel.close);
   } finally {
     clearInterval(heartbeat);
