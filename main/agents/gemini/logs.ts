@@ -75,7 +75,8 @@ function stepsOfMessage({ id, type, timestamp: at, content, displayContent, thou
   const words = (sessionUpdate: string, text: string): LogStep[] =>
     text.trim() ? [piece(`${id} ${sessionUpdate}`, { sessionUpdate, content: { type: 'text', text } })] : [];
   if (type === 'user') {
-    const text = displayContent || content;
+    // With `-p`, what a hook said at the start is put before the prompt.
+    const text = (displayContent || content).replace(/^<hook_context>.*?<\/hook_context>\s*/s, '');
     return !text.trim() || /^<(session|hook)_context>/.test(text) ? [] : [{ key: id, at, type: 'prompt', text }];
   }
   if (type === 'error' || type === 'warning') return [piece(id, { sessionUpdate: 'notice', title: content })];
