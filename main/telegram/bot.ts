@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Message, Update } from 'grammy/types';
 import type { TelegramStatus } from '../../shared/api/telegram.ts';
 import { Serial } from '../lib/serial.ts';
@@ -9,6 +10,8 @@ import { Conversation } from './conversation.ts';
 import { COMMANDS, readCommand } from './hearing/commands.ts';
 import { OneTimeCode } from './one-time-code.ts';
 import { type Pairing, readPairing, writePairing } from './pairing.ts';
+
+const LEAST_POLL_MS = 1000;
 
 /** One bot on one server: it polls, pairs, and hands the paired user's updates to the conversation. */
 export class Bot {
@@ -48,8 +51,10 @@ export class Bot {
   }
 
   async start(): Promise<void> {
-    const pairing = await readPairing(this.#sessions.deps.home);
+    const { home, db } = this.#sessions.deps;
+    const pairing = await readPairing(home);
     if (pairing?.botId === botIdOf(this.#address.token)) await this.#converse(pairing);
+    else await db.write(stopTelling);
     this.#polling = this.#poll();
   }
 
@@ -77,6 +82,7 @@ export class Bot {
         this.#name ??= await this.#introduce();
         // The first after a failure does not wait, so that the status is soon right again.
         const timeout = this.#connected ? POLL_SECONDS : 0;
+        const askedAt = performance.now();
         const updates = await this.#api.call('getUpdates', {
           offset,
           timeout,
@@ -92,6 +98,9 @@ export class Bot {
           offset = update.update_id + 1;
         }
         if (!this.#connected) this.#reconnected();
+        // A proxy may not hold the call open, and must not be asked without pause.
+        const early = timeout > 0 && updates.length === 0 ? askedAt + LEAST_POLL_MS - performance.now() : 0;
+        if (early > 0) await sleep(early, null, { signal: this.#ending.signal });
       } catch (error) {
         this.#connected = false;
         await this.#backoff.after(error);

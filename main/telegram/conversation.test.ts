@@ -24,7 +24,7 @@ test('a real agent’s session is started, approved, asked and finished from the
     options,
   }));
   const script = [
-    '[[write a.txt one]] [[run touch denied]] [[run touch desk]]',
+    '[[write a.txt one]] [[run touch denied]] [[run touch desk]] [[run touch -c kept]] [[run touch -c kept]]',
     `[[call AskUserQuestion ${JSON.stringify({ questions })} ]] [[say Done with <b> & \`code\`.]]`,
   ].join(' ');
 
@@ -55,6 +55,7 @@ test('a real agent’s session is started, approved, asked and finished from the
   const desk = await seen(telegram, 'run:\ntouch desk');
   expect(core.lastRequest()).toContain('Not that file');
   await core.call('sessions.answer', { id: session.id, answer: { kind: 'allow' } });
+  telegram.press(await seen(telegram, 'run:\ntouch -c kept'), 'Always in this session');
   const question = await seen(telegram, 'Which colour?');
   telegram.press(desk, 'Deny');
   telegram.press(question, 'Blue');
@@ -67,6 +68,7 @@ test('a real agent’s session is started, approved, asked and finished from the
   expect(result.threadId).toBe(write.threadId);
   expect(core.lastRequest()).toMatch(/Which colour\?\W+Blue.*Which trim\?\W+Gold leaf/);
   expect(prompts(core)).toHaveLength(1);
+  expect(await core.call('permissions.list', {})).toMatchObject([{ sessionId: session.id }]);
   await expect.poll(() => telegram.shown().map(({ text }) => text.slice(0, 7))).toEqual(['Paired.', '✅ Paint']);
   expect(telegram.calls.filter(({ call }) => call.chat_id > 0)).toEqual([]);
 });
@@ -120,12 +122,16 @@ test('without topics, replies find their session, and the rest is asked about', 
 
 test('a topic follows its session’s name, and is made again when it has been deleted', async () => {
   const { core, project } = await startQuick();
-  const telegram = await pair(core);
+  const telegram = await pair(core, -5);
+  // Turning topics on gives a group another id.
+  telegram.say('', { chatId: -5, with: { text: undefined, migrate_to_chat_id: GROUP } });
+  telegram.say('/stop', { chatId: GROUP, with: { forward_origin: { type: 'hidden_user' } } });
+  expect((await seen(telegram, 'Where should this go?')).chatId).toBe(GROUP);
   telegram.chats.topics = new Map();
   const session = await core.run('Old name');
   const { threadId } = await seen(telegram, 'Turn 1');
   await core.call('sessions.update', { id: session.id, changes: { name: '😀'.repeat(100) } });
-  telegram.say('/review this', { threadId });
+  telegram.say('/review this', { chatId: GROUP, threadId });
   expect((await seen(telegram, 'Turn 2: /review this')).threadId).toBe(threadId);
   expect(telegram.chats.topics.get(threadId)).toContain('😀');
 
@@ -134,7 +140,7 @@ test('a topic follows its session’s name, and is made again when it has been d
   expect((await seen(telegram, 'Turn 3')).threadId).toBe([...telegram.chats.topics.keys()][0]);
 
   await core.call('projects.update', { id: project.id, changes: { buildScript: 'exit 3' } });
-  telegram.say('/new Never begins');
+  telegram.say('/new Never begins', { chatId: GROUP });
   await seen(telegram, 'Never begins\nFailed');
   expect(telegram.shown('Turn ')).toHaveLength(3);
 });

@@ -28,7 +28,7 @@ export const voiceApi = {
   /** The same line from the system's speech, as a WAV file in base64. */
   record: { input: Sample, output: Spoken.extend({ wav: z.string() }) },
   /** A tab has come to the end of a line. */
-  spoken: { input: z.object({ id: Line, error: Line.nullable() }), output: Done },
+  spoken: { input: z.object({ id: Line, error: Line.nullable() }), output: Done, userOnly: true },
 } as const;
 
 export const SpeechEvent = z.discriminatedUnion('type', [
@@ -42,4 +42,5 @@ export const speechTopic = {
   params: z.object({ tab: Line, voices: z.array(Line).max(1000) }),
   state: z.null(),
   event: SpeechEvent,
+  userOnly: true,
 } as const;

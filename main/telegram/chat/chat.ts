@@ -9,7 +9,8 @@ import { Topics } from './topics.ts';
 
 /** The subject of a message that may be a copy. */
 const STRAY = 'stray';
-const MOST_STRAYS = 30;
+/** In a busy group the gap may be wide, so only this many ids at each end of it are looked at. */
+const STRAY_REACH = 15;
 
 export const sentAt = ({ date }: Pick<Message, 'date'>): string => storedTime(new Date(date * 1000));
 
@@ -28,7 +29,9 @@ const contentOf = ({ html, buttons = [] }: Pick<Letter, 'html' | 'buttons'>) => 
 function noteStrays(tx: Transaction, sentId: number): void {
   const first = (readCursors(tx).doubt_after ?? sentId) + 1;
   const sql = 'INSERT OR IGNORE INTO telegram_messages (message_id, subject, live, created_at) VALUES (?, ?, 1, ?)';
-  for (let id = first; id < Math.min(sentId, first + MOST_STRAYS); id++) tx.run(sql, id, STRAY, storedTime());
+  for (let step = 0; step < Math.min(sentId - first, STRAY_REACH); step++) {
+    for (const id of [first + step, sentId - 1 - step]) tx.run(sql, id, STRAY, storedTime());
+  }
 }
 
 /** Writes to the paired chat. Call it for one thing at a time. */

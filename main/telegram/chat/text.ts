@@ -69,7 +69,7 @@ export function toMessages(spans: Span[]): string[] {
   return messages.filter((message) => message.some((span) => textOf(span).trim() !== '')).map(toHtml);
 }
 
-const MARKDOWN = /^ *```.*\n([\s\S]*?)\n? *```$|`([^`\n]+)`|\*\*([^*`\n]+)\*\*|^#{1,6} (.+)$/gm;
+const MARKDOWN = /^ *```.*\n([\s\S]*?)^ *```$|`([^`\n]+)`|\*\*([^*`\n]+)\*\*|^#{1,6} (.+)$/gm;
 
 /** An agent's prose, with its code, emphasis and headings. A link stays as it was written, so that its address shows. */
 export function fromMarkdown(whole: string): Span[] {
@@ -78,7 +78,7 @@ export function fromMarkdown(whole: string): Span[] {
   let end = 0;
   for (const match of markdown.matchAll(MARKDOWN)) {
     const [all, fenced, inline, strong, heading] = match;
-    const span = fenced !== undefined ? block(fenced) : inline ? code(inline) : bold(strong ?? heading ?? '');
+    const span = fenced !== undefined ? block(fenced.trimEnd()) : inline ? code(inline) : bold(strong ?? heading ?? '');
     spans.push(markdown.slice(end, match.index), span);
     end = match.index + all.length;
   }

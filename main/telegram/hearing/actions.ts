@@ -48,6 +48,8 @@ export class Actions {
   }
 
   async send(id: string, prompt: Prompt): Promise<Outcome> {
+    // At once, or an archive script would hold up everything else from the chat.
+    (await this.#sessions.runner(id)).checkOpen();
     const waits = isAtWork(await this.session(id));
     const session = await this.#calls.send(sessionsApi.send.input.parse({ id, prompt }), this.#user);
     return this.#receipt(

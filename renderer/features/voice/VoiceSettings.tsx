@@ -70,6 +70,11 @@ export function VoiceSettings(): ReactNode {
   const { enabled, muted, output } = useStore(computer.settings, ({ voice }) => voice);
   const save = (key: keyof Settings['voice']) => (value: string | boolean) =>
     computer.call('settings.set', { key: `voice.${key}`, value });
+  if (computer.name !== null) {
+    return (
+      <Notice tone="info">The computer that you are at speaks for this one’s sessions. Set voice up there.</Notice>
+    );
+  }
   return (
     <>
       <SavedSwitch

@@ -11,9 +11,8 @@ export const preview = (computer: Computer, sessionId?: string): Promise<unknown
 
 /** Lends the core this tab's speech while voice is on, and puts its actions in the palette. */
 export function useVoice(): void {
-  const computer = useComputer().local;
+  const computer = useComputer();
   const view = useView();
-  const isLocal = useComputer() === computer;
   const { enabled, muted, output } = useStore(computer.settings, ({ voice }) => voice);
   const speaks = enabled && output !== 'system';
   useEffect(() => (speaks ? offerToSpeak(computer) : undefined), [computer, speaks]);
@@ -23,7 +22,6 @@ export function useVoice(): void {
       run: () => attempt(computer.call('settings.set', { key: 'voice.muted', value: !muted })),
     },
     enabled &&
-      isLocal &&
       view.kind === 'session' && { title: 'Hear this session’s voice', run: () => attempt(preview(computer, view.id)) },
   ]);
 }
