@@ -5,7 +5,8 @@ import { startWithProject } from '../../testing/core.ts';
 import { startQuick } from '../../testing/quick-agent.ts';
 import { programFor } from './programs.ts';
 
-const hasEspeak = process.platform === 'linux' && spawnSync('espeak-ng', ['--version']).status === 0;
+const espeak = programFor('linux');
+const hasEspeak = process.platform === 'linux' && spawnSync(espeak.command, ['--version']).status === 0;
 const NO_ESPEAK = 'espeak-ng is not installed, or is not this system’s speech';
 
 const addSessions = (core, projectId: number, ...ids: string[]) =>
@@ -36,8 +37,8 @@ test('espeak-ng writes different audio for two sessions, and the same after a re
 
 test('no two of the voices of espeak-ng sound the same', ({ skip }) => {
   skip(!hasEspeak, NO_ESPEAK);
-  const run = ({ args, input }, ...more: string[]) => spawnSync('espeak-ng', [...args, ...more], { input }).stdout;
-  const { listings, voices, speak } = programFor('linux');
+  const run = ({ args, input }, ...more: string[]) => spawnSync(espeak.command, [...args, ...more], { input }).stdout;
+  const { listings, voices, speak } = espeak;
   const all = voices(listings.map((listing) => String(run(listing))));
   const sounds = all.map((voice) =>
     createHash('sha1')
