@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
 import type { StorageUse } from '../../../shared/api/storage.ts';
 import { bytes } from '../../../shared/bytes.ts';
 import { storageParts } from '../../../shared/storage.ts';
 import { useComputer } from '../../app/client/computer.ts';
 import { useCall } from '../../app/client/useCall.ts';
 import { Button } from '../../ui/Button.tsx';
+import { SavedSwitch } from '../../ui/fields.tsx';
 import { FailureNotice } from '../../ui/Notice.tsx';
 import { Spinner, Waiting } from '../../ui/Spinner.tsx';
 import { toast } from '../../ui/toasts.tsx';
@@ -56,6 +58,18 @@ function Usage({ use, measuring, onChange }: { use: StorageUse; measuring: boole
   );
 }
 
+function SpareWorktrees(): ReactNode {
+  const computer = useComputer();
+  return (
+    <SavedSwitch
+      label="Keep a spare worktree for each large project"
+      hint="New sessions start sooner. Each takes the space of one checkout."
+      value={useStore(computer.settings, (settings) => settings.spareWorktrees)}
+      save={(value) => computer.call('settings.set', { key: 'spareWorktrees', value })}
+    />
+  );
+}
+
 /** What takes the space, the ways to reclaim it, and the backups. */
 export function StorageSettings(): ReactNode {
   const { data: use, loading, failure, reload } = useCall('storage.use', {});
@@ -63,6 +77,7 @@ export function StorageSettings(): ReactNode {
     <>
       {use ? <Usage use={use} measuring={loading} onChange={reload} /> : loading && <Waiting>Measuring…</Waiting>}
       <FailureNotice failure={failure} />
+      <SpareWorktrees />
       <BackupList onChange={reload} />
       {use && <Strays strays={use.strays} onChange={reload} />}
       {use && <LargestSessions sessions={use.sessions} onChange={reload} />}
