@@ -36,10 +36,12 @@ test.each([
   const { core, repo } = await startWithProject();
   await core.call('hooks.install', {});
   await core.run('Hello', { agent });
+  await core.call('memory.save', { project: repo.path, title: 'Deploy on Tuesdays' });
   await core.quit();
   expect(core.rows('SELECT * FROM hook_outbox')).toEqual([]);
 
   await new Promise((ended) => execFile(agent, args, { cwd: repo.path, env: core.sandbox.env }, ended).stdin.end());
+  expect(core.lastRequest()).toContain('Deploy on Tuesdays');
   const rows = core.rows('SELECT * FROM hook_outbox');
   expect(rows.map((row) => row.event_type)).toEqual(['SessionStart', 'UserPromptSubmit', 'Stop', 'SessionEnd']);
   expect(JSON.parse(rows[1].payload)).toMatchObject({

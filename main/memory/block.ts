@@ -23,7 +23,7 @@ const SUMMARIES_SHARE = 0.25;
 
 /** Indented, so that no line of a note can pass for a heading or for another note. */
 function noteText({ id, type, title, narrative, createdAt }: Note, chars: number): string {
-  const text = shorten([title, narrative].filter(Boolean).join('\n'), chars);
+  const text = shorten([title, narrative.trim()].filter(Boolean).join('\n'), chars);
   return `- #${id} (${oneLine(type)}, ${createdAt.slice(0, 10)}) ${text.replace(/[\r\n\u2028\u2029]+/g, '\n  ')}`;
 }
 

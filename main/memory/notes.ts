@@ -32,13 +32,19 @@ function derived(title: string, narrative: string): Pick<Content, 'digest' | 'wo
   return { digest: createHash('sha256').update(text).digest('base64').slice(0, 22), words: wordsOf(title, narrative) };
 }
 
+/** Its first line becomes the title, and stays in the narrative only where that had to shorten it. */
+function titleFrom(text: string): { title: string; narrative: string } {
+  const [first = '', ...rest] = text.trim().split('\n');
+  const line = oneLine(first.replace(/^#+ |\*\*/g, '')) || first;
+  const title = headline(line, MADE_TITLE_CHARS);
+  return { title, narrative: title === line ? rest.join('\n').replace(/^\n+/, '') : text };
+}
+
 /** A note as it may be stored. Null when all of it is private. */
 export function contentOf(given: { title: string; narrative: string }): Content | null {
-  const narrative = scrub(given.narrative);
-  const title = oneLine(scrub(given.title)) || headline(narrative.replace(/^#+ |\*\*/g, ''), MADE_TITLE_CHARS);
-  if (!title) return null;
-  const rest = narrative === title ? '' : narrative;
-  return { title, narrative: given.title ? narrative : rest, ...derived(title, rest) };
+  const kept = { title: oneLine(scrub(given.title)), narrative: scrub(given.narrative) };
+  const { title, narrative } = kept.title ? kept : titleFrom(kept.narrative);
+  return title ? { title, narrative, ...derived(title, narrative) } : null;
 }
 
 export const allPrivate = (): Refusal =>

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { hideSecrets } from '../lib/secret-text.ts';
 import { cut } from '../lib/text.ts';
 
@@ -15,10 +16,11 @@ function withoutPrivate(text: string): string {
 }
 
 /** What may be remembered of a text. Call it before shortening, which could cut a tag or a key in two. */
-export const scrub = (text: string): string =>
-  hideSecrets(withoutPrivate(text.replaceAll('\0', '').replace(/\r\n?/g, '\n')))
-    .toWellFormed()
-    .trim();
+export function scrub(text: string): string {
+  const plain = stripVTControlCharacters(text).replaceAll('\0', '').replace(/\r\n?/g, '\n').toWellFormed();
+  const shown = withoutPrivate(plain);
+  return hideSecrets(shown === plain ? plain : shown.trim());
+}
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 

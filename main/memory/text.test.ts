@@ -8,6 +8,7 @@ test('what is private is taken out, however it is tagged', () => {
     'a <private>x</private>b <PRIVATE why="y">x\nx</Private>c': 'a b c',
     'a <private>x <private>y</private> z</private>b': 'a b',
     'a <private>never closed': 'a',
+    '  \x1b[31merror\x1b[0m\r\n': '  error\n',
     'a</private> private Map<String> b': 'a private Map<String> b',
   };
   expect(Object.keys(kept).map(scrub)).toEqual(Object.values(kept));

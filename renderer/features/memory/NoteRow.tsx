@@ -16,7 +16,7 @@ export function NoteRow({ note, onEdit, onDelete }: { note: Note; onEdit(): void
   const [whole, setWhole] = useState(false);
   const { id, title, narrative, pinned, sessionId, turn } = note;
   const start = FOLDED.exec(narrative.slice(0, FOLDED_CHARS))?.[0].trimEnd() ?? '';
-  const isLong = start.length < narrative.length;
+  const isLong = start.length < narrative.trimEnd().length;
   return (
     <li className="flex flex-col gap-0.5 py-2.5">
       <div className="flex items-start gap-1">
@@ -33,7 +33,7 @@ export function NoteRow({ note, onEdit, onDelete }: { note: Note; onEdit(): void
       </div>
       {narrative && (
         <p className="verbatim">
-          {whole || !isLong ? narrative : `${start}…`}{' '}
+          {whole || !isLong ? narrative : `${start} …`}{' '}
           {isLong && (
             <Button look="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
               {whole ? 'Show less' : 'Show more'}

@@ -22,7 +22,7 @@ export async function saveMessage(
   });
 }
 
-/** In the margin of a `group/message`, shown while that is pointed at. */
+/** At the corner of a `group/message`, shown while that is pointed at. */
 export function SaveMessage({ item }: { item: ItemOf<'user' | 'assistant'> }): ReactNode {
   const computer = useComputer();
   const { id } = useOpenSession();
@@ -31,7 +31,7 @@ export function SaveMessage({ item }: { item: ItemOf<'user' | 'assistant'> }): R
     <IconButton
       icon={BookmarkPlus}
       label="Save to memory"
-      className="absolute top-1.5 right-full opacity-0 focus-visible:opacity-100 group-hover/message:opacity-100"
+      className="absolute -top-1.5 right-0 border bg-bg opacity-0 focus-visible:opacity-100 group-hover/message:opacity-100"
       onClick={() => attempt(saveMessage(computer, id, item))}
     />
   );

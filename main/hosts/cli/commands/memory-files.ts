@@ -10,6 +10,7 @@ import { encodingOf } from '../../../lib/text.ts';
 import { plural } from '../../plural.ts';
 import type { Context } from '../context.ts';
 import { safeText } from '../safe-text.ts';
+import { memoryRef, PROJECT } from './memory-options.ts';
 
 async function readNotesFile(file: string): Promise<string> {
   const chunks: Buffer[] = [];
@@ -39,11 +40,7 @@ async function readNotesFile(file: string): Promise<string> {
   }
 }
 
-export function addMemoryFileCommands(
-  memory: Command,
-  context: Context,
-  memoryRef: (typed: string | undefined) => Promise<string>,
-): void {
+export function addMemoryFileCommands(memory: Command, context: Context): void {
   const { output } = context;
   memory
     .command('import <file>')
@@ -55,7 +52,7 @@ export function addMemoryFileCommands(
       const notes = readImport(await readNotesFile(file), options.project);
       const refs = new Map<string, string>();
       for (const note of notes) {
-        const ref = refs.get(note.project) ?? (await memoryRef(note.project));
+        const ref = refs.get(note.project) ?? (await memoryRef(context, note.project));
         refs.set(note.project, ref);
         note.project = ref;
       }
@@ -67,10 +64,10 @@ export function addMemoryFileCommands(
   memory
     .command('export [file]')
     .description('write every note as JSON Lines that "memory import" reads, to a file or to stdout')
-    .option('--project <project>', 'default: the one around the working folder')
+    .option(...PROJECT)
     .option('--force', 'replace the file if it is there')
     .action(async (file: string | undefined, options: { project?: string; force?: boolean }) => {
-      const ref = await memoryRef(options.project);
+      const ref = await memoryRef(context, options.project);
       const text = await exportNotes((method, input) => context.call(method, input), ref);
       if (!file) {
         const lines = text.split('\n').filter(Boolean);

@@ -1,42 +1,16 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { styleText } from 'node:util';
 import type { Command } from 'commander';
-import type { Note, Summary } from '../../../../shared/api/memory.ts';
+import type { Note } from '../../../../shared/api/memory.ts';
 import { limits } from '../../../../shared/limits.ts';
-import { noteTypes } from '../../../../shared/memory.ts';
 import { Refusal } from '../../../../shared/refusal.ts';
-import { someOf } from '../../../lib/text.ts';
 import { wholeNumber } from '../arguments.ts';
-import { type Context, isUnknownProject } from '../context.ts';
+import type { Context } from '../context.ts';
 import { indent, shortTime, table } from '../layout.ts';
 import { safeLine, safeText } from '../safe-text.ts';
 import { textArgument } from '../stdin.ts';
+import { addContextCommands } from './memory-context.ts';
 import { addMemoryFileCommands } from './memory-files.ts';
-
-interface Options {
-  project?: string;
-  type?: string;
-  limit: number;
-}
-
-const PROJECT = [
-  '--project <project>',
-  'default: the one around the working folder. Any other name is a memory of its own',
-] as const;
-const TYPE = ['--type <type>', `${noteTypes.join(', ')}, or a word of your own`] as const;
-
-/** Paths are relative to here, which the core does not know. */
-async function memoryRef(context: Context, ref: string | undefined): Promise<string> {
-  const isPath = ref !== undefined && /^\.\.?($|[\\/])/.test(ref);
-  if (ref?.trim() && !isPath && !existsSync(ref)) return ref;
-  try {
-    return String((await context.project(ref)).id);
-  } catch (error) {
-    if (ref === undefined || !isUnknownProject(error)) throw error;
-    return isPath ? resolve(ref) : ref;
-  }
-}
+import { memoryRef, type Options, PROJECT, paged, TYPE } from './memory-options.ts';
 
 function noteText(note: Note, whole: boolean): string {
   const from = note.sessionName && `${safeLine(note.sessionName, 40)}${note.turn ? `, turn ${note.turn}` : ''}`;
@@ -55,27 +29,6 @@ function noteText(note: Note, whole: boolean): string {
 
 const notesText = (notes: Note[], none: string): string =>
   notes.map((note) => noteText(note, false)).join('\n') || none;
-
-function summaryText({ sessionName, updatedAt, hidden, request, completed, files, nextSteps }: Summary): string {
-  const parts = Object.entries({ Asked: request, Done: completed, Files: someOf(files), Left: nextSteps });
-  return [
-    `${styleText('bold', safeLine(sessionName, 60))}  ${styleText('dim', `${shortTime(updatedAt)}${hidden ? ' · hidden' : ''}`)}`,
-    ...parts.flatMap(([name, text]) => (text ? `  ${name}: ${safeLine(text, 300)}` : [])),
-  ].join('\n');
-}
-
-async function paged<Row>(
-  limit: number,
-  page: (at: { offset: number; limit: number }) => Promise<Row[]>,
-): Promise<Row[]> {
-  const rows: Row[] = [];
-  while (rows.length < limit) {
-    const more = await page({ offset: rows.length, limit: Math.min(limit - rows.length, limits.pageRows) });
-    rows.push(...more);
-    if (more.length < limits.pageRows) break;
-  }
-  return rows;
-}
 
 function addNoteCommands(memory: Command, context: Context): void {
   const { output } = context;
@@ -118,64 +71,6 @@ function addNoteCommands(memory: Command, context: Context): void {
   byId('restore', 'take back a delete').action(async (id: number) =>
     show(await context.call('memory.restore', { id })),
   );
-}
-
-function addContextCommands(memory: Command, context: Context): void {
-  const { output } = context;
-  memory
-    .command('context [prompt]')
-    .description('print what a new session is told')
-    .option(...PROJECT)
-    .action(async (typed: string | undefined, options: Options) => {
-      const [prompt, project] = [await textArgument(typed ?? ''), await memoryRef(context, options.project)];
-      const result = await context.call('memory.context', { project, prompt });
-      output.result(result, () => safeText(result.text));
-      if (!result.text) output.note('A new session is told nothing: the memory is empty, or turned off.');
-    });
-  memory
-    .command('given <session>')
-    .description('print what a session was told')
-    .action(async (ref: string) => {
-      const given = await context.call('memory.given', { sessionId: (await context.session(ref)).id });
-      output.result(given, () => safeText(given.map(({ text }) => text).join('\n\n')) || 'It was given no notes.');
-    });
-  for (const [name, enabled] of [
-    ['on', true],
-    ['off', false],
-  ] as const) {
-    memory
-      .command(name)
-      .description(`give a project's new sessions ${enabled ? 'its' : 'no'} notes`)
-      .option('--project <project>', 'default: the one around the working folder')
-      .action(async (options: Options) => {
-        const { id } = await context.project(options.project);
-        await context.call('memory.setContext', { project: String(id), enabled });
-        output.result({ enabled }, () => `New sessions are given ${enabled ? 'the' : 'no'} notes.`);
-      });
-  }
-  memory
-    .command('summaries')
-    .description("list the sessions' summaries, newest first")
-    .option(...PROJECT)
-    .option('--limit <n>', 'how many to print', wholeNumber(1), 20)
-    .action(async (options: Options) => {
-      const project = await memoryRef(context, options.project);
-      const summaries = await paged(options.limit, (at) => context.call('memory.summaries', { project, ...at }));
-      output.result(summaries, () => summaries.map(summaryText).join('\n') || 'No session has ended a turn yet.');
-    });
-  for (const [name, hidden] of [
-    ['hide', true],
-    ['unhide', false],
-  ] as const) {
-    memory
-      .command(`${name} <session>`)
-      .description(`${hidden ? 'keep' : 'no longer keep'} a session's summary from new sessions`)
-      .action(async (ref: string) => {
-        const { id: sessionId } = await context.session(ref);
-        await context.call('memory.hideSummary', { sessionId, hidden });
-        output.result({ sessionId, hidden }, () => `Its summary is ${hidden ? 'hidden' : 'given again'}.`);
-      });
-  }
 }
 
 export function addMemoryCommands(program: Command, context: Context): void {
@@ -225,7 +120,7 @@ export function addMemoryCommands(program: Command, context: Context): void {
       output.result(notes, () => notesText(notes, 'There are no notes yet.'));
     });
   addNoteCommands(memory, context);
-  addMemoryFileCommands(memory, context, (ref) => memoryRef(context, ref));
+  addMemoryFileCommands(memory, context);
   addContextCommands(memory, context);
   memory
     .command('projects')

@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { limits } from '../../../../shared/limits.ts';
+import { noteTypes } from '../../../../shared/memory.ts';
+import { type Context, isUnknownProject } from '../context.ts';
+
+export interface Options {
+  project?: string;
+  type?: string;
+  limit: number;
+}
+
+export const PROJECT = [
+  '--project <project>',
+  'default: the one around the working folder. Any other name is a memory of its own',
+] as const;
+export const TYPE = ['--type <type>', `${noteTypes.join(', ')}, or a word of your own`] as const;
+
+/** Paths are relative to here, which the core does not know. */
+export async function memoryRef(context: Context, ref: string | undefined): Promise<string> {
+  const isPath = ref !== undefined && /^\.\.?($|[\\/])/.test(ref);
+  if (ref?.trim() && !isPath && !existsSync(ref)) return ref;
+  try {
+    return String((await context.project(ref)).id);
+  } catch (error) {
+    if (ref === undefined || !isUnknownProject(error)) throw error;
+    return isPath ? resolve(ref) : ref;
+  }
+}
+
+export async function paged<Row>(
+  limit: number,
+  page: (at: { offset: number; limit: number }) => Promise<Row[]>,
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  while (rows.length < limit) {
+    const more = await page({ offset: rows.length, limit: Math.min(limit - rows.length, limits.pageRows) });
+    rows.push(...more);
+    if (more.length < limits.pageRows) break;
+  }
+  return rows;
+}
