@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { messageOf, Refusal } from '../../../shared/refusal.ts';
 import type { Home } from '../../home/paths.ts';
 import { codeOf } from '../../lib/error-code.ts';
+import { outlastLock } from '../../lib/locked-files.ts';
 
 const socketName = 'owner.sock';
 /** On Windows, the file that holds the pipe's name. */
@@ -36,7 +37,10 @@ export async function listenLocally(server: Server, { sockets }: Home): Promise<
     // Pipes share one namespace, so the name is one that no other user can guess and take.
     const pipe = `\\\\.\\pipe\\crystal-${crypto.randomUUID()}`;
     await once(server.listen(pipe), 'listening');
-    return writeFile(join(sockets, pipeFile), pipe);
+    // Whole or not at all, since a command that waits for this owner is reading it.
+    const file = join(sockets, pipeFile);
+    await writeFile(`${file}.new`, pipe);
+    return outlastLock(() => rename(`${file}.new`, file));
   }
   // Node removes the path it bound when it closes, by which time a well-known one might be the next owner's.
   const bound = `.${process.pid}`;

@@ -6,6 +6,7 @@ import type { Startup } from '../../app/startup.ts';
 import { type App, startApp } from '../../app.ts';
 import type { Home } from '../../home/paths.ts';
 import type { Platform } from '../../platform.ts';
+import { findProgramsOnPathOnly } from '../../processes/system-environment.ts';
 import { type LocalServer, startLocalServer } from './local-server.ts';
 import type { Lock } from './lock.ts';
 import { QuietTimer } from './quiet.ts';
@@ -84,6 +85,7 @@ function startTelling(options: Parameters<typeof startApp>[0], startup: Startup)
 /** Starts the core on a locked home and opens it to local clients. The lock is released if that fails. */
 export async function startOwner<F extends Front>(options: OwnerOptions<F>): Promise<Owner<F>> {
   const { kind, home, lock, env, platform, idleMs, startup = {} } = options;
+  findProgramsOnPathOnly(process.env);
   const { promise: quitting, resolve: quit } = Promise.withResolvers<void>();
 
   const appOptions: Parameters<typeof startApp>[0] = {
