@@ -1,5 +1,7 @@
 import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { outlastLock } from '../lib/locked-files.ts';
 import { quoteWord } from '../lib/shell.ts';
+import { batchRunningAsNode } from '../processes/batch-file.ts';
 import { hookPlaces } from './places.ts';
 
 export interface Receiver {
@@ -9,6 +11,9 @@ export interface Receiver {
   script: string;
 }
 
+/** Only Electron sees the files inside the app's archive. */
+export const fileOnDisk = (path: string): string => path.replace(/(\/app\.asar)\/.*/s, '$1');
+
 /** When Crystal has moved, or is an AppImage that is not running, the shell spools the event by itself. */
 function posixShim({ home, runtime, script }: Receiver): string {
   return `#!/bin/sh
@@ -17,7 +22,7 @@ exec 3>&1 >/dev/null 2>&1
 [ -n "$CRYSTAL_NO_HOOK$CRYSTAL_SESSION_ID" ] && { cat; exit 0; }
 runtime=${quoteWord(runtime)}
 script=${quoteWord(script)}
-if [ -x "$runtime" ] && [ -f "$script" ]; then
+if [ -x "$runtime" ] && [ -e ${quoteWord(fileOnDisk(script))} ]; then
   ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= "$runtime" "$script" ${quoteWord(home)} "$1" "$PPID" >&3
 else
   umask 077
@@ -29,9 +34,8 @@ exit 0
 }
 
 function windowsShim({ home, runtime, script }: Receiver): string {
-  const words = [runtime, script, home].map((word) => `"${word.replaceAll('%', '%%')}"`).join(' ');
-  const lines = ['@echo off', 'chcp 65001 >nul', 'setlocal', 'set ELECTRON_RUN_AS_NODE=1', 'set NODE_OPTIONS='];
-  return [...lines, `${words} %1 2>nul`, 'exit /b 0', ''].join('\r\n');
+  const remark = "Tells Crystal of an agent's event. Crystal writes this file again at each start.";
+  return batchRunningAsNode({ remark, words: [runtime, script, home], rest: '%1 2>nul', exitCode: 0 });
 }
 
 export async function writeShim(receiver: Receiver): Promise<void> {
@@ -39,13 +43,15 @@ export async function writeShim(receiver: Receiver): Promise<void> {
   await mkdir(spool, { recursive: true, mode: 0o700 });
   // Whole or not at all, since an agent may run it at any moment.
   await writeFile(`${shim}.new`, (process.platform === 'win32' ? windowsShim : posixShim)(receiver), { mode: 0o700 });
-  await rename(`${shim}.new`, shim);
+  await outlastLock(() => rename(`${shim}.new`, shim));
+}
+
+/** On Windows an agent may run it with cmd, PowerShell or bash, which agree only on a bare path with slashes. */
+export function commandWord(path: string, system = process.platform): string {
+  if (system !== 'win32') return quoteWord(path);
+  const slashed = path.replaceAll('\\', '/');
+  return /^[\p{L}\p{N}_:./~-]+$/u.test(slashed) ? slashed : `"${slashed}"`;
 }
 
 /** The start of every command of ours in an agent's settings. The agent's id follows it. */
-export function hookCommand(home: string): string {
-  const { shim } = hookPlaces(home);
-  // On Windows an agent may run it with cmd, PowerShell or bash, which agree only on a bare path with slashes.
-  const path = process.platform === 'win32' ? shim.replaceAll('\\', '/') : shim;
-  return process.platform === 'win32' && path.includes(' ') ? `"${path}" ` : `${quoteWord(path)} `;
-}
+export const hookCommand = (home: string): string => `${commandWord(hookPlaces(home).shim)} `;

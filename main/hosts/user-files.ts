@@ -1,7 +1,15 @@
-import files from 'node:fs/promises';
+import nodeFiles from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { outlastLock } from '../lib/locked-files.ts';
 
 /** Electron shows an `.asar` file as a folder even when it runs as Node, as it does for the installed `crystalctl`. */
-export const userFiles: typeof files = process.versions.electron
+const files: typeof nodeFiles = process.versions.electron
   ? createRequire(import.meta.url)('original-fs').promises
-  : files;
+  : nodeFiles;
+
+/** Every host's `Platform.files`. */
+export const userFiles: typeof nodeFiles = {
+  ...files,
+  rename: (from, to) => outlastLock(() => files.rename(from, to)),
+  rm: (path, options) => outlastLock(() => files.rm(path, options)),
+};

@@ -1,5 +1,6 @@
 import { delimiter, dirname, join, sep } from 'node:path';
 import { readLoginShell } from './login-shell.ts';
+import { mergePaths, PATH_ONLY, withLongPaths } from './system-environment.ts';
 
 export type Env = Record<string, string>;
 
@@ -41,6 +42,7 @@ function launcherFolders({ npm_package_json, CRYSTAL_NODE_FOLDER }: NodeJS.Proce
 function withoutLauncher(ownerEnv: NodeJS.ProcessEnv): Env {
   const env = without(ownerEnv, [...FROM_LAUNCHER, ...NEVER]);
   if (ownerEnv.ORIGINAL_XDG_CURRENT_DESKTOP) env.XDG_CURRENT_DESKTOP = ownerEnv.ORIGINAL_XDG_CURRENT_DESKTOP;
+  if (env[PATH_ONLY.name] === PATH_ONLY.value) delete env[PATH_ONLY.name];
 
   const mount = ownerEnv.APPDIR;
   const inMount = (entry: string): boolean => entry === mount || entry.startsWith(`${mount}/`);
@@ -59,14 +61,13 @@ function withoutLauncher(ownerEnv: NodeJS.ProcessEnv): Env {
 }
 
 /**
- * The environment for agents, git and scripts: the owner's, filled in from the login shell's, whose PATH is appended.
+ * The environment for agents, git and scripts: the owner's, filled in from the login shell's, with both PATHs.
  * An app started from a dock has almost none of its own. The shell is asked once, starting now.
  */
 export function childEnvironment(ownerEnv: NodeJS.ProcessEnv): () => Promise<Env> {
   const own = withoutLauncher(ownerEnv);
   const merged = readLoginShell(own).then((shell): Env => {
-    const folders = [own.PATH, shell.PATH].flatMap((path) => path?.split(delimiter) ?? []).filter(Boolean);
-    return { ...without(shell, NEVER), ...own, PATH: [...new Set(folders)].join(delimiter) };
+    return withLongPaths({ ...without(shell, NEVER), ...own, PATH: mergePaths(own.PATH, shell.PATH) });
   });
   return async () => ({ ...(await merged) });
 }

@@ -7,6 +7,7 @@ import { endTree, signal, type Target } from './end-tree.ts';
 import type { Env } from './environment.ts';
 import { sharedListing } from './process-table.ts';
 import { startWatchdog, type Watchdog } from './start-watchdog.ts';
+import { type Kernel, loadKernel, putInJob } from './windows-job.ts';
 
 export interface ProcessTree {
   child: ChildProcessWithoutNullStreams;
@@ -16,6 +17,8 @@ export interface ProcessTree {
 
 interface Supervised<Child> {
   child: Child;
+  /** To be called for a child whose pid was 0 at first, as with ConPTY, once it has one. */
+  started(): void;
   /** To be called when the child has exited. */
   exited(): void;
   end(options?: Pick<Target, 'hangUp'>): Promise<void>;
@@ -51,6 +54,9 @@ export class Supervisor {
   readonly #log: Log;
   /** By marker. A pid is dropped once the system is free to give it to a stranger. */
   readonly #leaders = new Map<string, number>();
+  /** By marker, on Windows: what ends the tree's job. */
+  readonly #jobs = new Map<string, () => void>();
+  #kernel: Kernel | undefined;
   #watchdog: Watchdog | null = null;
   #trees = 0;
   #closing: Promise<void> | null = null;
@@ -84,17 +90,25 @@ export class Supervisor {
     this.#watchdog ??= this.#startWatchdog();
     const marker = `${this.#run}.${++this.#trees}`;
     const child = start({ ...env, [this.#variable]: marker });
-    const { pid } = child;
-    if (pid === undefined) return { child, exited: () => {}, end: async () => {} };
-    this.#setLeader(marker, pid);
+    if (child.pid === undefined) return { child, started: () => {}, exited: () => {}, end: async () => {} };
+    let pid = 0;
+    const started = (): void => {
+      if (pid !== 0 || !child.pid) return;
+      pid = child.pid;
+      this.#setLeader(marker, pid);
+      if (windows) this.#putInJob(marker, pid);
+    };
+    started();
 
     let ending: Promise<void> | null = null;
     const end = async (hangUp?: boolean): Promise<void> => {
       await this.#end({ leaders: this.#leaders.has(marker) ? [pid] : [], hangUp }, (value) => value === marker);
       this.#setLeader(marker, null);
+      this.#endJob(marker);
     };
     return {
       child,
+      started,
       exited: () => groupLives(pid) || this.#setLeader(marker, null),
       end: (options) => (ending ??= end(options?.hangUp)),
     };
@@ -115,6 +129,7 @@ export class Supervisor {
     if (this.#trees === 0) return;
     await this.#end({ leaders: [...this.#leaders.values()] }, (marker) => this.#isOfThisRun(marker));
     this.#leaders.clear();
+    for (const marker of this.#jobs.keys()) this.#endJob(marker);
     const watchdog = this.#watchdog;
     if (!watchdog) return;
     watchdog.ref();
@@ -133,6 +148,21 @@ export class Supervisor {
       this.#log.error({ err: error }, 'processes could not be listed, so only their groups were ended');
       for (const pid of target.leaders) signal(-pid, 'SIGKILL');
     }
+  }
+
+  #putInJob(marker: string, pid: number): void {
+    try {
+      this.#kernel ??= loadKernel();
+      const end = putInJob(this.#kernel, pid);
+      if (end) this.#jobs.set(marker, end);
+    } catch (error) {
+      this.#log.warn({ err: error }, 'no job could be made, so what this process leaves behind may outlive it');
+    }
+  }
+
+  #endJob(marker: string): void {
+    this.#jobs.get(marker)?.();
+    this.#jobs.delete(marker);
   }
 
   #setLeader(marker: string, pid: number | null): void {

@@ -51,6 +51,8 @@ export async function loadPty(supervisor: Supervisor): Promise<StartPty> {
       }
     });
     const stream = windows ? windowsStream(pty, listener.output) : unixStream(pty, closeOnExec, listener.output);
+    // ConPTY starts the program a moment later, and node-pty tells of that only by its first output.
+    if (windows) pty.onData(tree.started);
     pty.onExit(({ exitCode, signal }) => {
       tree.exited();
       listener.exited(signal ? { code: null, signal: signalName(signal) } : { code: exitCode, signal: null });
