@@ -23,7 +23,6 @@ export default defineConfig({
           watchdog: inProject('main/processes/watchdog.ts'),
           'git-helper': inProject('main/git/helper-main.ts'),
         },
-        external: ['original-fs'],
       },
     },
   },

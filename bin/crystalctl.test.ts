@@ -40,6 +40,15 @@ test('says what to install on an old Node', async () => {
   });
 });
 
+test('on an old Node, gets a newer one if installing did not', async () => {
+  write(
+    'scripts/bootstrap/node.js',
+    'export const currentNode = async (folder) => (console.log(folder), process.execPath);',
+  );
+  write('out/main/crystalctl.js', 'console.log("ran");');
+  expect((await run(asOldNode, 'list')).stdout).toMatch(/\.cache.node\nran\n$/);
+});
+
 test('on an old Node, runs again with the one fetched for this checkout', async () => {
   write('.cache/node/bin/node', `#!/bin/sh\nexec "${process.execPath}" "$@"\n`);
   write('out/main/crystalctl.js', 'console.log(JSON.stringify(process.argv.slice(2))); process.exitCode = 3;');

@@ -16,6 +16,7 @@ function installBridge(folder: string): void {
     send: (message) => void open.then(() => socket.send(message)),
     onMessage: (listener) => socket.addEventListener('message', ({ data }) => listener(data)),
     onCommand: (listener) => window.addEventListener('menu', (event) => listener((event as CustomEvent).detail)),
+    onLink: () => {},
     pathForFile: (file) => `${folder}/${file.name}`,
   };
   Object.assign(window, { crystal });

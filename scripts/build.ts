@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const root = join(import.meta.dirname, '..');
@@ -33,11 +33,20 @@ export async function buildIfStale(): Promise<void> {
   if (code !== 0) throw new Error('The build failed. Its output is above.');
 }
 
+/** Vite writes the notices of a bundle's modules, and misses the packages that only a style sheet imports. */
+function addStyleNotices(): void {
+  for (const name of ['@fontsource-variable/inter', 'tailwindcss']) {
+    const notice = `\n## ${name}\n\n${readFileSync(join(root, 'node_modules', name, 'LICENSE'), 'utf8')}`;
+    appendFileSync(join(root, 'out', 'renderer', 'THIRD-PARTY-NOTICES.md'), notice);
+  }
+}
+
 if (import.meta.main && !(process.argv.includes('--if-stale') && isFresh())) {
   const hash = hashSources();
   // electron-vite reads package.json from the working folder.
   process.chdir(root);
   const { build } = await import('electron-vite');
   await build({ logLevel: 'warn' });
+  addStyleNotices();
   writeFileSync(stamp, hash);
 }

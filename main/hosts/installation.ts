@@ -7,6 +7,7 @@ export interface Installation {
   migrations: string;
   renderer: string;
   preload: string;
+  assets: string;
   backgroundScript: string;
   watchdogScript: string;
   gitScript: string;
@@ -24,6 +25,7 @@ export function locateInstallation(): Installation {
     migrations: join(root, 'migrations'),
     renderer: join(root, 'out', 'renderer'),
     preload: join(root, 'out', 'preload', 'preload.cjs'),
+    assets: join(root, 'assets'),
     backgroundScript: join(root, 'out', 'main', 'background.js'),
     watchdogScript: join(root, 'out', 'main', 'watchdog.js'),
     gitScript: join(root, 'out', 'main', 'git-helper.js'),

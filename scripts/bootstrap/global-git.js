@@ -31,5 +31,9 @@ export function takeBackGlobalFolder(clone, env) {
 export function refillGlobalFolder(clone, folder) {
   rmSync(join(folder, 'node_modules'), { recursive: true, force: true });
   copyFileSync(join(clone, 'package.json'), join(folder, 'package.json'));
-  return npm(['install', '--omit=dev', '--ignore-scripts', '--no-package-lock', '--prefer-offline'], { cwd: folder });
+  // The inherited `--include=dev` would win over `--omit`, so it is replaced.
+  return npm(
+    ['install', '--include=optional', '--omit=dev', '--ignore-scripts', '--no-package-lock', '--prefer-offline'],
+    { cwd: folder },
+  );
 }

@@ -8,6 +8,7 @@ import type {
   MenuItemConstructorOptions,
   NotificationConstructorOptions,
 } from 'electron';
+import { TrayDouble } from './tray-double.ts';
 import { emitCancellable, WindowDouble } from './window-double.ts';
 
 type Scheme = (request: { url: string }) => Promise<Response>;
@@ -17,6 +18,7 @@ type Check = (contents: null, permission: string, origin: string, details: Detai
 
 interface Dialog {
   message?: string;
+  detail?: string;
   buttons?: string[];
   defaultPath?: string;
   cancelId?: number;
@@ -30,6 +32,9 @@ interface NotificationDouble extends EventEmitter {
 
 interface Options {
   userHome: string;
+  argv?: string[];
+  /** The `app.asar` of a packaged app. */
+  appPath?: string;
   /** The running apps by `userData`, shared between doubles that stand for launches on one computer. */
   instances?: Map<string, EventEmitter>;
 }
@@ -37,6 +42,9 @@ interface Options {
 /** `electron` is what the host is given; the rest is what a user or a page could see and do. */
 export class ElectronDouble {
   readonly windows: WindowDouble[] = [];
+  readonly trays: TrayDouble[] = [];
+  /** The arguments of each `setAsDefaultProtocolClient`. */
+  readonly protocolClients: unknown[][] = [];
   readonly dialogs: Dialog[] = [];
   readonly errorBoxes: string[] = [];
   readonly openedOutside: string[] = [];
@@ -59,11 +67,14 @@ export class ElectronDouble {
   #request: Request = (_contents, _permission, answer) => answer(true);
   #check: Check = () => true;
 
-  constructor({ userHome, instances = new Map() }: Options) {
+  constructor({ userHome, argv = [], appPath, instances = new Map() }: Options) {
     this.paths = { home: userHome, userData: join(userHome, '.config', 'Crystal') };
     const double = this;
     const app = Object.assign(new EventEmitter(), {
-      isPackaged: false,
+      isPackaged: appPath !== undefined,
+      getAppPath: () => appPath ?? '.',
+      setAboutPanelOptions: () => {},
+      setAsDefaultProtocolClient: (...args: unknown[]) => this.protocolClients.push(args) > 0,
       commandLine: { getSwitchValue: (name: string) => this.switches[name] ?? '' },
       setBadgeCount: (count: number) => {
         this.badge = count;
@@ -81,14 +92,14 @@ export class ElectronDouble {
       requestSingleInstanceLock: (): boolean => {
         const key = String(this.paths.userData);
         const first = instances.get(key);
-        if (first) first.emit('second-instance');
+        if (first) first.emit('second-instance', {}, [...argv, '--added-by-chromium']);
         else instances.set(key, app);
         return !first;
       },
       quit: () => {
         if (!emitCancellable(app, 'before-quit')) return;
         for (const window of this.#openWindows()) window.close();
-        if (this.#openWindows().length === 0) this.exitCode ??= 0;
+        if (this.#openWindows().length === 0 && emitCancellable(app, 'will-quit')) this.exitCode ??= 0;
       },
       exit: (code: number) => {
         this.exitCode ??= code;
@@ -132,6 +143,13 @@ export class ElectronDouble {
           double.#require(!double.#openWindows().some((other) => other.options.name === options.name), 'Name in use');
           double.windows.push(this);
           this.on('closed', () => app.emit('window-all-closed') || app.quit());
+        }
+      },
+      Tray: class extends TrayDouble {
+        constructor(icon: string) {
+          super(icon);
+          double.#require(double.#isReady, 'A tray cannot be made before ready');
+          double.trays.push(this);
         }
       },
       Menu: {
@@ -195,6 +213,14 @@ export class ElectronDouble {
   async permits(permission: string, requestingUrl: string): Promise<boolean> {
     const asked = await new Promise<boolean>((answer) => this.#request(null, permission, answer, { requestingUrl }));
     return asked || this.#check(null, permission, requestingUrl, { requestingUrl });
+  }
+
+  /** An item of the menu bar or of the tray's menu. */
+  choose(label: string): void {
+    const menus = [...this.menu.map(({ submenu }) => submenu), this.trays[0]?.menu] as MenuItemConstructorOptions[][];
+    const click = menus.flat().find((item) => item?.label === label && item.enabled !== false)?.click;
+    this.#require(Boolean(click), `No menu offers "${label}"`);
+    (click as () => void)();
   }
 
   press(button: string): void {

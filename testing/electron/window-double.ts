@@ -29,14 +29,19 @@ class WebContents extends EventEmitter {
   readonly toPage = new EventEmitter();
   readonly mainFrame = { url: '' };
   loading = false;
+  reloads = 0;
   openWindow = (_details: { url: string }): { action: string } => ({ action: 'allow' });
 
   setWindowOpenHandler(handler: WebContents['openWindow']): void {
     this.openWindow = handler;
   }
 
-  isLoading(): boolean {
+  isLoadingMainFrame(): boolean {
     return this.loading;
+  }
+
+  reload(): void {
+    this.reloads++;
   }
 
   /** A page that is still loading has no listener yet. */
@@ -79,7 +84,11 @@ export class WindowDouble extends EventEmitter {
     this.webContents.loading = true;
     await new Promise(setImmediate);
     this.webContents.loading = false;
-    this.webContents.emit('did-finish-load');
+    this.webContents.emit('did-stop-loading');
+  }
+
+  isDestroyed(): boolean {
+    return this.destroyed;
   }
 
   isMinimized(): boolean {

@@ -1,13 +1,13 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import files from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import Conf from 'conf';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { crystalctlIn, follow } from '../../../testing/crystalctl.ts';
+import { sessionLink } from '../../../shared/session-link.ts';
+import { crystalctlIn } from '../../../testing/crystalctl.ts';
 import { damageTable } from '../../../testing/damage.ts';
 import { EarlierApp } from '../../../testing/earlier-app.ts';
 import { ElectronDouble } from '../../../testing/electron/double.ts';
@@ -20,6 +20,7 @@ import { placesOf } from '../../backups/places.ts';
 import { locateHome } from '../../home/paths.ts';
 import { startDesktop } from './desktop.ts';
 import { connectIpc } from './ipc-names.ts';
+import { hearLinks } from './links.ts';
 
 let sandbox;
 let ctl;
@@ -35,11 +36,11 @@ afterEach(async () => {
   await sandbox.dispose();
 });
 
-function launch({ system = 'linux', env = sandbox.env, prepare = (_double) => {} } = {}) {
-  const double = new ElectronDouble({ userHome: sandbox.env.HOME, instances });
+function launch({ system = 'linux', argv = [], env = sandbox.env, prepare = (_double) => {} } = {}) {
+  const double = new ElectronDouble({ userHome: sandbox.env.HOME, argv, instances });
   prepare(double);
   const openSettingsFile = (options) => new Conf(options);
-  const started = startDesktop({ electron: double.electron, env, files, system, openSettingsFile });
+  const started = startDesktop({ electron: double.electron, env, argv, files, system, openSettingsFile });
   double.becomeReady();
   return { double, started };
 }
@@ -134,6 +135,13 @@ describe('the page', () => {
     expect(emitCancellable(contents, 'will-navigate', { url: pageUrl })).toBe(true);
   });
 
+  test('is loaded again after a crash, but not over and over', async () => {
+    const { contents } = await open();
+    for (const reason of ['oom', 'crashed']) contents.emit('render-process-gone', {}, { reason });
+    await new Promise(setImmediate);
+    expect(contents.reloads).toBe(1);
+  });
+
   test('may write to the clipboard and nothing else', async () => {
     const { double, pageUrl } = await open();
     expect(await double.permits('clipboard-sanitized-write', pageUrl)).toBe(true);
@@ -159,7 +167,7 @@ test.each(['linux', 'darwin'])('the menu on %s sends every command and leaves th
   const { double, window } = await open({ system });
   const heard = [];
   loadPage(window).bridge.onCommand((...args) => heard.push(args.join()));
-  const commands = menuItems(double).filter((item) => item.click);
+  const commands = menuItems(double).filter((item) => item.accelerator);
   for (const item of commands) item.click();
   const all = [
     'add-project',
@@ -250,23 +258,29 @@ describe('starting', () => {
 });
 
 describe('quitting', () => {
-  test('a running turn keeps the computer awake, and closing the window warns once and can be cancelled', async () => {
+  test('a running turn keeps the computer awake and goes on in the tray, and quitting warns once and can be cancelled', async () => {
     const { double, window } = await open();
     const { id } = await startWaitingTurn();
     await expect.poll(() => [...double.powerSaveBlockers.values()]).toEqual(['prevent-app-suspension']);
+    const [tray] = double.trays;
     window.close();
+    expect([window.destroyed, double.dialogs]).toEqual([true, []]);
+    expect(double.notifications.map(({ options }) => options.title)).toContain('Crystal is still running');
+    await expect.poll(() => tray.toolTip).toBe('Crystal\n1 session working\n1 session waiting for you');
+
+    double.choose('Quit Crystal');
     double.electron.app.quit();
     expect(double.dialogs.map(({ message }) => message)).toEqual(['Quit with 1 turn running?']);
     double.press('Cancel');
     expect(await ctl.json(['show', id])).toMatchObject({ status: 'running' });
-    expect([window.destroyed, double.exitCode]).toEqual([false, null]);
+    expect(double.exitCode).toBeNull();
 
-    window.close();
+    double.choose('Quit Crystal');
     double.press('Stop and Quit');
     await expect.poll(() => double.exitCode).toBe(0);
     expect(await ctl.json(['status'])).toMatchObject({ running: false });
     expect(await ctl.json(['show', id])).toMatchObject({ status: 'stopped' });
-    expect(double.powerSaveBlockers.size).toBe(0);
+    expect([double.powerSaveBlockers.size, tray.isDestroyed()]).toEqual([0, true]);
   });
 
   test('on macOS the app outlives its window, and opens another', async () => {
@@ -274,22 +288,40 @@ describe('quitting', () => {
     window.close();
     expect(await ctl.json(['open'])).toEqual({ url: null });
     expect(await loadPage(double.windows[1]).client.call('projects.list', {})).toEqual([]);
-    expect([double.exitCode, countOpens()]).toEqual([null, 2]);
+    expect([double.exitCode, countOpens(), double.notifications]).toEqual([null, 2, []]);
+    expect(double.trays[0].icon).toMatch(/Template\.png$/);
     double.electron.app.quit();
     await expect.poll(() => double.exitCode).toBe(0);
   });
 });
 
-test('the built entry starts, shares its settings file with the other hosts, and ends on SIGTERM', async () => {
-  const entry = join(import.meta.dirname, '../../../testing/electron/run-built.ts');
-  const desktop = follow(spawn(process.execPath, [entry], { env: sandbox.env }));
-  expect(await desktop.firstLine).toBe('open');
-  await expect.poll(() => ctl.json(['status'])).toMatchObject({ kind: 'desktop' });
-  await ctl.json(['config', 'set', 'globalSystemPrompt', 'Be brief.']);
-  desktop.child.kill('SIGTERM');
-  expect((await desktop.ended).code).toBe(0);
-  expect(readFileSync(join(sandbox.env.CRYSTAL_HOME, 'settings', 'config.json'), 'utf8')).toContain('Be brief.');
-  expect(await ctl.json(['config', 'get', 'globalSystemPrompt'])).toBe('Be brief.');
+test('a link shows its session, whether it starts the app, comes to a running one, or is sent by macOS', async () => {
+  const { id } = await startWaitingTurn();
+  await ctl.json(['quit']);
+  const { double, window } = await open({ system: 'win32', argv: ['Crystal.exe', '--', `${sessionLink(id)}/`] });
+  const shown = [];
+  const { bridge, client } = loadPage(window);
+  await client.call('projects.list', {});
+  await expect.poll(() => window.webContents.loading).toBe(false);
+  bridge.onLink((sessionId) => shown.push(sessionId));
+  await expect.poll(() => shown).toEqual([id]);
+
+  await launch({ argv: ['Crystal', sessionLink(id)] }).started;
+  const sendLink = (url) => double.electron.app.emit('open-url', { preventDefault() {} }, url);
+  for (const url of [`${sessionLink(id)}?prompt=Go`, `${sessionLink(id)}/delete`, sessionLink(id), sessionLink('gone')])
+    sendLink(url);
+  await expect.poll(() => double.dialogs[0]?.message).toBe('That session is not here');
+  expect(shown).toEqual([id, id, id]);
+});
+
+test('Windows is told of the link scheme, by the installed app only', () => {
+  const told = (system, appPath) => {
+    const double = new ElectronDouble({ userHome: sandbox.env.HOME, appPath });
+    hearLinks(double.electron, system, []);
+    return double.protocolClients;
+  };
+  expect(told('win32', 'app.asar')).toEqual([['crystal', process.execPath, ['--']]]);
+  expect([told('win32'), told('linux', 'app.asar')]).toEqual([[], []]);
 });
 
 describe('before the app is up', () => {

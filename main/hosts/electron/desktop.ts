@@ -1,25 +1,33 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { MenuCommand } from '../../../shared/bridge.ts';
 import { toFailure } from '../../../shared/refusal.ts';
 import { createHome, locateHome } from '../../home/paths.ts';
 import type { Platform } from '../../platform.ts';
 import { locateInstallation } from '../installation.ts';
 import { takeOverHome } from '../owner/claim.ts';
 import { type Owner, startOwner } from '../owner/owner.ts';
-import { describeWork } from '../owner/work.ts';
-import { createDialogs, type Dialogs } from './dialogs.ts';
+import { askCore } from './ask-core.ts';
+import { createDialogs } from './dialogs.ts';
 import type { ElectronApi } from './electron-api.ts';
+import { hearLinks, type Links } from './links.ts';
 import { MainWindow } from './main-window.ts';
+import { maintainInstallation } from './maintenance.ts';
 import { setMenuBar } from './menus.ts';
 import { createNotifier } from './notifications.ts';
 import { denyPermissions } from './page-guards.ts';
 import { registerPageScheme, servePage } from './page-scheme.ts';
+import { quitThrough } from './quitting.ts';
 import { windowStartup } from './startup.ts';
+import { StatusTray } from './tray.ts';
+import type { Updater } from './updates.ts';
 
 export interface DesktopOptions extends Pick<Platform, 'files' | 'openSettingsFile'> {
   electron: ElectronApi;
   env: NodeJS.ProcessEnv;
-  system?: NodeJS.Platform;
+  argv: string[];
+  system: NodeJS.Platform;
+  loadUpdater(): Promise<Updater>;
 }
 
 /** False when another desktop app has this home, which Electron then tells. Electron's lock is one per `userData`. */
@@ -35,40 +43,26 @@ function becomeSingleInstance({ app }: ElectronApi, env: NodeJS.ProcessEnv): boo
   return app.requestSingleInstanceLock();
 }
 
-/** Holds every quit back until the user has agreed to stop any turns, and the core has closed. */
-function quitThrough({ app }: ElectronApi, owner: Owner, dialogs: Dialogs): void {
-  let asking = false;
-  async function holdBack(event: { preventDefault(): void }): Promise<void> {
-    event.preventDefault();
-    if (asking) return;
-    asking = true;
-    const work = describeWork({ runningTurns: owner.app.runningTurns(), busyTerminals: owner.app.terminals().busy });
-    if (!work || (await dialogs.confirmQuit(work))) owner.quit();
-    else asking = false;
-  }
-  app.on('before-quit', holdBack);
-  void owner.closed.then(() => app.off('before-quit', holdBack).quit());
-}
-
-async function open({
-  electron,
-  env,
-  files,
-  openSettingsFile,
-  system = process.platform,
-}: DesktopOptions): Promise<Owner> {
+async function open(options: DesktopOptions, links: Links): Promise<Owner> {
+  const { electron, env, files, openSettingsFile, system } = options;
   const { app } = electron;
-  const { renderer, preload, ...installed } = locateInstallation();
-  const isMac = system === 'darwin';
+  const { renderer, preload, assets, ...installed } = locateInstallation();
   const pageUrl = servePage(electron, renderer);
   denyPermissions(electron, pageUrl);
 
-  const window = new MainWindow(electron, { pageUrl, preload, closingQuits: !isMac });
+  const window = new MainWindow(electron, { pageUrl, preload, icon: join(assets, 'icon.png') });
   const dialogs = createDialogs(electron, () => window.reveal());
-  setMenuBar(electron, isMac, (command) => window.command(command));
-  app.on('second-instance', () => window.show());
-  app.on('activate', () => window.show());
+  const show = (): void => void window.show();
+  const send = (command: MenuCommand): void => window.command(command);
+  setMenuBar(electron, system === 'darwin', send, null);
+  // Linux has nothing to show otherwise.
+  app.setAboutPanelOptions({ applicationName: 'Crystal', applicationVersion: installed.version });
+  app.on('second-instance', show);
+  app.on('activate', show);
   const startup = windowStartup(window.reveal(), pageUrl, dialogs);
+  const tray = new StatusTray(electron, { system, assets, show, send });
+  app.on('will-quit', () => tray.close());
+  const notifier = createNotifier(electron, system, () => window.reveal());
 
   const home = locateHome(env);
   const owner = await startOwner({
@@ -87,28 +81,47 @@ async function open({
         const id = electron.powerSaveBlocker.start('prevent-app-suspension');
         return () => void electron.powerSaveBlocker.stop(id);
       },
-      notifier: createNotifier(electron, system, () => window.reveal()),
+      notifier: {
+        ...notifier,
+        setBadge(count) {
+          notifier.setBadge(count);
+          tray.count('waiting', count);
+        },
+      },
     },
     createFront(core) {
       startup.done();
       return window.attach(core);
     },
   });
+  const countWork = (): void => tray.count('working', owner.app.runningTurns());
+  countWork();
+  owner.app.onWork(countWork);
   // With a listener, Electron no longer quits when the last window closes.
-  app.on('window-all-closed', () => {});
-  quitThrough(electron, owner, dialogs);
+  app.on('window-all-closed', () => window.closing || tray.explainStaying());
+
+  const quit = quitThrough(electron, owner, dialogs);
+  const actions = maintainInstallation({ ...options, cliScript: installed.cliScript, owner, dialogs, quit });
+  setMenuBar(electron, system === 'darwin', send, actions);
+  links((ref) =>
+    askCore(owner.app)('sessions.find', { ref }).then(
+      ({ id }) => window.showSession(id),
+      () => dialogs.tell('That session is not here', 'It has been deleted, or the link is from another computer.'),
+    ),
+  );
   return owner;
 }
 
 /** Call before Electron is ready. Gives null when the app has quit instead of opening. */
 export async function startDesktop(options: DesktopOptions): Promise<Owner | null> {
-  const { electron, env } = options;
+  const { electron, env, system, argv } = options;
   const { app, dialog } = electron;
   try {
     if (becomeSingleInstance(electron, env)) {
       registerPageScheme(electron);
+      const links = hearLinks(electron, system, argv);
       await app.whenReady();
-      return await open(options);
+      return await open(options, links);
     }
     app.quit();
   } catch (error) {

@@ -11,6 +11,9 @@ export interface Dialogs {
   confirmQuit(work: string): Promise<boolean>;
   waitForEarlierApp(detail: string, over: AbortSignal): Promise<void>;
   offerRestore: OfferRestore;
+  offerRestart(version: string): Promise<boolean>;
+  confirmReplace(path: string): Promise<boolean>;
+  tell(message: string, detail: string): Promise<void>;
 }
 
 export function createDialogs({ app, dialog }: ElectronApi, parent: () => BrowserWindow): Dialogs {
@@ -57,6 +60,25 @@ export function createDialogs({ app, dialog }: ElectronApi, parent: () => Browse
     },
 
     offerRestore: (question) => agrees({ ...question, buttons: ['Restore', 'Leave It as It Is'] }),
+
+    offerRestart: (version) =>
+      agrees({
+        type: 'info',
+        message: `Crystal ${version} is ready`,
+        detail: 'Restart to use it. If anything is running, you are asked first.',
+        buttons: ['Restart', 'Later'],
+      }),
+
+    confirmReplace: (path) =>
+      agrees({
+        message: 'Replace the crystalctl that is there?',
+        detail: `${path} was not put there by this app.`,
+        buttons: ['Replace', 'Cancel'],
+      }),
+
+    async tell(message, detail) {
+      await agrees({ type: 'info', message, detail, buttons: ['OK'], defaultId: 0, cancelId: 0 });
+    },
 
     confirmQuit: (work) =>
       agrees({

@@ -14,4 +14,5 @@ export type ElectronApi = Pick<
   | 'protocol'
   | 'session'
   | 'shell'
+  | 'Tray'
 >;

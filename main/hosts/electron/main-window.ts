@@ -4,7 +4,7 @@ import type { MenuCommand } from '../../../shared/bridge.ts';
 import type { App } from '../../app.ts';
 import type { Front } from '../owner/owner.ts';
 import type { ElectronApi } from './electron-api.ts';
-import { commandIpc } from './ipc-names.ts';
+import { commandIpc, linkIpc } from './ipc-names.ts';
 import { addTextMenu } from './menus.ts';
 import { acceptPage } from './page-channel.ts';
 import { confineFrames, keepOnPage } from './page-guards.ts';
@@ -12,11 +12,13 @@ import { confineFrames, keepOnPage } from './page-guards.ts';
 export interface WindowOptions {
   pageUrl: string;
   preload: string;
-  /** On macOS the app outlives its window. Elsewhere closing it is quitting, which may need a warning first. */
-  closingQuits: boolean;
+  /** For Linux, where an AppImage has no desktop entry to take one from. */
+  icon: string;
 }
 
 const unloadMs = 2000;
+/** A page that crashes again this soon would only go on crashing. */
+const crashLoopMs = 10_000;
 
 /** Crystal's one window. It is blank, and only a parent for dialogs, until it is given the app. */
 export class MainWindow implements Front {
@@ -29,6 +31,11 @@ export class MainWindow implements Front {
   constructor(electron: ElectronApi, options: WindowOptions) {
     this.#electron = electron;
     this.#options = options;
+  }
+
+  /** Crystal is quitting, as against running on with its window closed. */
+  get closing(): boolean {
+    return this.#closing;
   }
 
   /** Brings the window forward, making it if there is none. */
@@ -51,10 +58,11 @@ export class MainWindow implements Front {
   }
 
   command(command: MenuCommand): void {
-    const { webContents } = this.reveal();
-    const send = (): void => webContents.send(commandIpc, command);
-    if (webContents.isLoading()) webContents.once('did-finish-load', send);
-    else send();
+    this.#send(commandIpc, command);
+  }
+
+  showSession(id: string): void {
+    this.#send(linkIpc, id);
   }
 
   /** Lets the page save its drafts, but does not wait long for one that hangs. */
@@ -69,11 +77,21 @@ export class MainWindow implements Front {
     clearTimeout(timer);
   }
 
+  #send(name: string, text: string): void {
+    if (this.#closing) return;
+    const { webContents } = this.reveal();
+    const send = (): void => webContents.send(name, text);
+    // It is still loading for a moment after `did-finish-load`, and that event would not come again.
+    if (webContents.isLoadingMainFrame()) webContents.once('did-stop-loading', send);
+    else send();
+  }
+
   #create(): BrowserWindow {
     const electron = this.#electron;
-    const { pageUrl, preload, closingQuits } = this.#options;
+    const { pageUrl, preload, icon } = this.#options;
     const window = new electron.BrowserWindow({
       title: 'Crystal',
+      icon,
       width: 1360,
       height: 860,
       minWidth: 900,
@@ -85,11 +103,6 @@ export class MainWindow implements Front {
       webPreferences: { preload, sandbox: true, contextIsolation: true, nodeIntegration: false },
     });
     this.#window = window;
-    window.on('close', (event) => {
-      if (this.#closing || !closingQuits || !this.#app) return;
-      event.preventDefault();
-      electron.app.quit();
-    });
     window.on('closed', () => {
       this.#window = undefined;
     });
@@ -104,7 +117,13 @@ export class MainWindow implements Front {
     const { pageUrl } = this.#options;
     const { webContents } = window;
     acceptPage(webContents, pageUrl, (channel) => app.connect(channel, null));
-    webContents.on('render-process-gone', (_event, details) => app.log.error(details, 'the page crashed'));
+    let crashedAt = 0;
+    webContents.on('render-process-gone', (_event, details) => {
+      app.log.error(details, 'the page crashed');
+      // Loading from inside this event can crash Electron itself.
+      if (Date.now() - crashedAt > crashLoopMs) setImmediate(() => window.isDestroyed() || webContents.reload());
+      crashedAt = Date.now();
+    });
     void app.recordOpen();
     window.loadURL(pageUrl).catch((error: unknown) => app.log.error({ err: error }, 'the page did not load'));
   }

@@ -1,13 +1,17 @@
 import electron from 'electron';
 import Store from 'electron-store';
-import originalFs from 'original-fs';
 import { guardProcess } from '../owner/process-events.ts';
+import { userFiles } from '../user-files.ts';
 import { startDesktop } from './desktop.ts';
 
 // No top-level await: Electron is not ready until this module has finished.
 void startDesktop({
   electron,
   env: process.env,
-  files: originalFs.promises,
+  argv: process.argv,
+  system: process.platform,
+  // Its `autoUpdater` is a getter, which only the default export keeps.
+  loadUpdater: async () => (await import('electron-updater')).default.autoUpdater,
+  files: userFiles,
   openSettingsFile: (options) => new Store<Record<string, unknown>>(options),
 }).then((owner) => owner && guardProcess(owner));

@@ -4,7 +4,19 @@ import type { ElectronApi } from './electron-api.ts';
 
 const separator: MenuItemConstructorOptions = { type: 'separator' };
 
-export function setMenuBar({ Menu }: ElectronApi, isMac: boolean, send: (command: MenuCommand) => void): void {
+/** What the menu does without the page. */
+export interface HostActions {
+  checkForUpdates(): void;
+  installCommand(): void;
+}
+
+/** `actions` is null until the core is up. */
+export function setMenuBar(
+  { Menu }: ElectronApi,
+  isMac: boolean,
+  send: (command: MenuCommand) => void,
+  actions: HostActions | null,
+): void {
   // The page handles these keys, as it does in a browser. macOS gives the menu only keys that the page left alone.
   const item = (label: string, accelerator: string, command: MenuCommand): MenuItemConstructorOptions => ({
     label,
@@ -18,10 +30,15 @@ export function setMenuBar({ Menu }: ElectronApi, isMac: boolean, send: (command
     item('Add Project…', 'CmdOrCtrl+O', 'add-project'),
     separator,
   ];
+  const aboutApp: MenuItemConstructorOptions[] = [
+    { role: 'about' },
+    { label: 'Check for Updates…', enabled: actions !== null, click: () => actions?.checkForUpdates() },
+    { label: 'Install crystalctl…', enabled: actions !== null, click: () => actions?.installCommand() },
+  ];
   const appMenu: MenuItemConstructorOptions = {
     role: 'appMenu',
     submenu: [
-      { role: 'about' },
+      ...aboutApp,
       separator,
       settings,
       separator,
@@ -69,7 +86,8 @@ export function setMenuBar({ Menu }: ElectronApi, isMac: boolean, send: (command
       ],
     },
   ];
-  Menu.setApplicationMenu(Menu.buildFromTemplate(isMac ? [appMenu, ...menus, { role: 'windowMenu' }] : menus));
+  const last: MenuItemConstructorOptions = isMac ? { role: 'windowMenu' } : { label: '&Help', submenu: aboutApp };
+  Menu.setApplicationMenu(Menu.buildFromTemplate([...(isMac ? [appMenu] : []), ...menus, last]));
 }
 
 /** Electron has no menu of its own for text. */

@@ -2,7 +2,8 @@ import type { BrowserWindow, NativeImage, Notification } from 'electron';
 import type { SystemNotifier } from '../../platform.ts';
 import type { ElectronApi } from './electron-api.ts';
 
-const APP_ID = 'app.crystal.desktop';
+/** The `appId` of electron-builder.yml. */
+export const APP_ID = 'app.crystal.Crystal';
 const DOT_PIXELS = 16;
 
 /** Linux's notification servers read a body as markup, links and images included. */

@@ -1,0 +1,13 @@
+import { type Client, createClient } from '../../../shared/rpc/client.ts';
+import { channelPair } from '../../api/channel-pair.ts';
+import type { App } from '../../app.ts';
+
+/** Calls the API as the user. Each call has a channel of its own, since restoring a backup closes them all. */
+export const askCore =
+  (app: App): Client['call'] =>
+  (method, input) => {
+    const [near, far] = channelPair();
+    app.connect(far, null);
+    const client = createClient(near);
+    return client.call(method, input).finally(() => client.close());
+  };

@@ -1,0 +1,40 @@
+import type { Owner } from '../owner/owner.ts';
+import { describeWork } from '../owner/work.ts';
+import type { Dialogs } from './dialogs.ts';
+import type { ElectronApi } from './electron-api.ts';
+
+const INSTALLER_MS = 15_000;
+
+/** Quits, unless the user would rather not stop what is running. `last` runs once the core has closed. */
+export type Quit = (last?: () => void) => Promise<void>;
+
+/** Holds every quit back until the user has agreed to stop any turns, and the core has closed. */
+export function quitThrough({ app }: ElectronApi, owner: Owner, dialogs: Dialogs): Quit {
+  let asking = false;
+  let lastStep: (() => void) | undefined;
+  const quit: Quit = async (last) => {
+    if (asking) return;
+    asking = true;
+    const work = describeWork({ runningTurns: owner.app.runningTurns(), busyTerminals: owner.app.terminals().busy });
+    asking = !work || (await dialogs.confirmQuit(work));
+    if (!asking) return;
+    lastStep = last;
+    owner.quit();
+  };
+  function holdBack(event: { preventDefault(): void }): void {
+    event.preventDefault();
+    void quit();
+  }
+  app.on('before-quit', holdBack);
+  void owner.closed.then(() => {
+    app.off('before-quit', holdBack);
+    try {
+      lastStep?.();
+    } finally {
+      // An installer that fails does not quit, and would leave an app with no core.
+      if (lastStep) setTimeout(() => app.quit(), INSTALLER_MS).unref();
+      else app.quit();
+    }
+  });
+  return quit;
+}

@@ -1,0 +1,82 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { ElectronDouble } from '../../../testing/electron/double.ts';
+import { quitThrough } from './quitting.ts';
+import { Updates } from './updates.ts';
+
+const HOUR = 3_600_000;
+let folder;
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), 'crystal-'));
+  vi.useFakeTimers();
+});
+afterEach(() => {
+  vi.useRealTimers();
+  rmSync(folder, { recursive: true });
+});
+
+function setUp({ feed = true, wanted = true } = {}) {
+  if (feed) writeFileSync(join(folder, 'app-update.yml'), 'provider: github\n');
+  const double = new ElectronDouble({ userHome: folder, appPath: join(folder, 'app.asar') });
+  double.becomeReady();
+  const steps = [];
+  const updater = {
+    checkForUpdates: vi.fn(async () => ({ isUpdateAvailable: true, updateInfo: { version: '2.0.0' } })),
+    quitAndInstall: () => steps.push('installed'),
+  };
+  const dialogs = { tell: vi.fn(), offerRestart: async () => true, confirmQuit: vi.fn(async () => true) };
+  const closed = Promise.withResolvers();
+  const app = { runningTurns: () => 1, terminals: () => ({ busy: 0 }) };
+  const owner = { app, quit: closed.resolve, closed: closed.promise.then(() => steps.push('core closed')) };
+  const { electron } = double;
+  const quit = quitThrough(electron, owner, dialogs);
+  const loadUpdater = vi.fn(async () => updater);
+  const updates = new Updates({
+    electron,
+    dialogs,
+    quit,
+    loadUpdater,
+    log: { warn() {} },
+    isWanted: async () => wanted,
+  });
+  return { double, updates, updater, loadUpdater, dialogs, steps };
+}
+
+test('a build with no feed says so, and one that is told not to check does not load the updater', async () => {
+  const first = setUp({ feed: false });
+  await first.updates.check();
+  expect(first.dialogs.tell).toHaveBeenCalledWith(expect.any(String), expect.stringContaining('no update feed'));
+  const second = setUp({ wanted: false });
+  await vi.advanceTimersByTimeAsync(24 * HOUR);
+  for (const { loadUpdater } of [first, second]) expect(loadUpdater).not.toHaveBeenCalled();
+});
+
+test('left alone it outlasts a failure, tells of a version once, and never restarts', async () => {
+  const { double, updater, dialogs, steps } = setUp();
+  updater.checkForUpdates.mockRejectedValueOnce(new Error('offline'));
+  await vi.advanceTimersByTimeAsync(13 * HOUR);
+  expect(updater.checkForUpdates).toHaveBeenCalledTimes(3);
+  expect(double.notifications.map(({ options }) => options.title)).toEqual(['Crystal 2.0.0 is ready']);
+  expect([steps, dialogs.tell.mock.calls]).toEqual([[], []]);
+});
+
+test('from the menu it tells each outcome, and installs only after the turns were agreed to and the core has closed', async () => {
+  const { double, updates, updater, dialogs, steps } = setUp();
+  updater.checkForUpdates
+    .mockResolvedValueOnce({ isUpdateAvailable: false })
+    .mockRejectedValueOnce(new Error('offline'));
+  dialogs.confirmQuit.mockResolvedValueOnce(false);
+  for (let times = 0; times < 3; times++) await updates.check();
+  expect(dialogs.tell.mock.calls.map(([message]) => message)).toEqual([
+    'Crystal is up to date',
+    'Crystal could not be updated',
+  ]);
+  expect(steps).toEqual([]);
+
+  await updates.check();
+  await vi.advanceTimersByTimeAsync(20_000);
+  // This installer never quit the app, as one that fails does not.
+  expect([steps, double.exitCode]).toEqual([['core closed', 'installed'], 0]);
+});
