@@ -36,7 +36,7 @@ CREATE INDEX idx_memory_observations_marker ON memory_observations (prompt_marke
 CREATE INDEX idx_memory_observations_unread ON memory_observations (id) WHERE words IS NULL;
 
 -- It only says which notes hold a word. Each word has its project before it, so that a lookup reads no other's.
-CREATE VIRTUAL TABLE memory_index USING fts5 (words, content = '', tokenize = 'ascii', detail = 'none', columnsize = 0);
+CREATE VIRTUAL TABLE memory_index USING fts5 (words, content = '', tokenize = 'ascii', detail = 'none');
 
 CREATE TRIGGER memory_index_insert AFTER INSERT ON memory_observations BEGIN
   INSERT INTO memory_index (rowid, words) VALUES (new.id, replace(new.words, ' ', ' ' || hex(new.project) || 'x'));

@@ -12,13 +12,13 @@ export interface Found extends Weighed {
 
 const MOST_TERMS = 32;
 /** For all of a query's terms together. Of a word that more notes hold than its share, only the newest are taken. */
-const MOST_IDS = 16_000;
+const MOST_IDS = 12_000;
 const COUNTED_NOTES = 5000;
 const CHARACTER_WEIGHT = 0.3;
 
 /** An `open` stem may be only the start of a word. Without the index, every note of the project is read. */
 function notesWith(reader: Reader, project: string, stem: string, open: boolean, limit: number): Omit<Found, 'weight'> {
-  const needle = ` ${stem}${open ? '' : ' '}`;
+  const needle = `${stem}${open ? '' : ' '}`;
   const select = (sql: string, ...values: string[]): Omit<Found, 'weight'> => {
     const row = reader.get<{ ids: string }>(
       `SELECT json_group_array(id) AS ids FROM (${sql} LIMIT ${limit})`,
@@ -34,7 +34,7 @@ function notesWith(reader: Reader, project: string, stem: string, open: boolean,
     return select(
       'SELECT id FROM memory_observations WHERE project = ? AND instr(words, ?) ORDER BY id DESC',
       project,
-      needle,
+      ` ${needle}`,
     );
   }
 }

@@ -1,16 +1,21 @@
 import { PART } from './words.ts';
 
 export interface Weighed {
-  /** As it stands among a note's words. */
+  /** As it stands among a note's words, less the space before it, at which every word would stop a search. */
   needle: string;
   /** The fewer notes hold it, the more. */
   weight: number;
 }
 
+interface Phrase extends Weighed {
+  /** The places of its terms among them all. */
+  holds: number[];
+}
+
 export interface Wanted {
   terms: Weighed[];
   /** Words that are side by side in the query, as those of a path or an error message are in the right note. */
-  phrases: Weighed[];
+  phrases: Phrase[];
 }
 
 /** A note as measured against a query. */
@@ -34,28 +39,31 @@ const PHRASE = 0.15;
 export const LENT = { before: [0.55, 0.45], after: [0.45, 0.3] };
 const THEME = 0.15;
 
-/** Looks for what follows the needle's opening space, since a search that begins with one stops at every word. */
-function countIn(text: string, needle: string, from = 0): number {
-  const rest = needle.slice(1);
-  let count = 0;
-  for (let at = text.indexOf(rest, from); at >= 0 && count < MOST_COUNTED; at = text.indexOf(rest, at + 1)) {
-    if (text[at - 1] === ' ') count++;
-  }
-  return count;
+/** Where a needle next begins a word, or -1. */
+function find(words: string, needle: string, from: number): number {
+  let at = words.indexOf(needle, from);
+  while (at >= 0 && words[at - 1] !== ' ') at = words.indexOf(needle, at + 1);
+  return at;
 }
 
 export function measure(id: number, words: string, { terms, phrases }: Wanted, usualLength: number): Match {
-  const title = words.slice(0, words.indexOf(PART));
+  const titleEnd = words.indexOf(PART);
   const damping = SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * words.length) / usualLength);
   let titled = false;
   const strengths = terms.map(({ needle }) => {
-    const count = countIn(words, needle, title.length);
+    let [count, inTitle] = [0, false];
+    for (let at = find(words, needle, 0); at >= 0 && count < MOST_COUNTED; at = find(words, needle, at + 1)) {
+      if (at < titleEnd) inTitle = true;
+      else count++;
+    }
     const inNarrative = (count * (SATURATION + 1)) / (count + damping);
-    if (countIn(title, needle) === 0) return inNarrative;
-    titled = true;
-    return Math.max(1 + BESIDE_TITLE * inNarrative, inNarrative);
+    titled ||= inTitle;
+    return inTitle ? Math.max(1 + BESIDE_TITLE * inNarrative, inNarrative) : inNarrative;
   });
-  const phrased = phrases.reduce((sum, { needle, weight }) => sum + (countIn(words, needle) > 0 ? weight : 0), 0);
+  let phrased = 0;
+  for (const { needle, weight, holds } of phrases) {
+    if (holds.every((term) => strengths[term]) && find(words, needle, 0) >= 0) phrased += weight;
+  }
   return { id, strengths, titled, phrased };
 }
 

@@ -28,7 +28,7 @@ const PHRASED_WORDS = 16;
 const READ_NOTES = 200;
 const READ_AT_ONCE = 50;
 const READ_CHARS = 400_000;
-const BEST_NOTES = 30;
+const BEST_NOTES = 20;
 const REACH = LENT.before.length;
 const SITTING_MS = 3_600_000;
 
@@ -61,17 +61,15 @@ function around(reader: Reader, row: Row): Row[] {
 
 /** The phrases are each two and three words in a row, and the whole query. */
 function wantedFor(terms: Found[], sequence: string[]): Wanted {
-  const weights = new Map(terms.map(({ stem, weight }) => [stem, weight]));
   const runs = (length: number): string[][] =>
     sequence.slice(length - 1, PHRASED_WORDS).map((_, at) => sequence.slice(at, at + length));
-  const phrases = new Map<string, number>();
-  for (const stems of [...runs(2), ...runs(3), ...(sequence.length > 3 ? [sequence] : [])]) {
-    phrases.set(
-      ` ${stems.join(' ')} `,
-      stems.reduce((sum, stem) => sum + (weights.get(stem) ?? 0), 0),
-    );
-  }
-  return { terms, phrases: [...phrases].flatMap(([needle, weight]) => (weight > 0 ? { needle, weight } : [])) };
+  const all = [...runs(2), ...runs(3), ...(sequence.length > 3 ? [sequence] : [])];
+  const phrases = [...new Map(all.map((stems) => [`${stems.join(' ')} `, stems]))].flatMap(([needle, stems]) => {
+    const held = terms.filter(({ stem }) => stems.includes(stem));
+    const weight = held.reduce((sum, term) => sum + term.weight, 0);
+    return held.length > 0 ? { needle, weight, holds: held.map((term) => terms.indexOf(term)) } : [];
+  });
+  return { terms, phrases };
 }
 
 const best = <Scored extends { id: number; score: number }>(scored: Scored[], count: number): Scored[] =>
