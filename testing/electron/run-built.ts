@@ -49,7 +49,7 @@ createInterface(process.stdin).on('line', async (label) => {
   double.choose(label);
   const { message, detail, answer } = await until(() => double.dialogs[0]);
   answer({ response: 0 });
-  console.log(`${message}: ${detail}`);
+  console.log(`${message}: ${detail}`.replaceAll('\n', ' '));
 });
 await until(() => double.exitCode !== null);
 process.exit(double.exitCode);
