@@ -15,19 +15,19 @@ files:
   - migrations
   - out
   # Crystal runs the user's own Claude Code, through the one entry of the SDK that needs no other package.
-  - '!**/node_modules/@anthropic-ai/claude-agent-sdk-*{,/**}'
-  - '!**/node_modules/@anthropic-ai/claude-agent-sdk/{bridge,browser-sdk,core,testing}*'
+  - "!**/node_modules/@anthropic-ai/claude-agent-sdk-*{,/**}"
+  - "!**/node_modules/@anthropic-ai/claude-agent-sdk/{bridge,browser-sdk,core,testing}*"
   # Sources, and binaries for other systems. `${platform}` is the system that builds.
-  - '!**/node_modules/node-addon-api{,/**}'
-  - '!**/node_modules/better-sqlite3/{deps,src}{,/**}'
-  - '!**/node_modules/node-pty/{scripts,src,third_party}{,/**}'
-  - '!**/node_modules/koffi/{doc,lib,vendor}{,/**}'
-  - '!**/node_modules/{better-sqlite3,node-pty}/prebuilds/!(${platform}-${arch}*){,/**}'
-  - '!**/node_modules/@*/{keyring,koffi,watcher}-!(${platform}-${arch}*){,/**}'
+  - "!**/node_modules/node-addon-api{,/**}"
+  - "!**/node_modules/better-sqlite3/{deps,src}{,/**}"
+  - "!**/node_modules/node-pty/{scripts,src,third_party}{,/**}"
+  - "!**/node_modules/koffi/{doc,lib,vendor}{,/**}"
+  - "!**/node_modules/{better-sqlite3,node-pty}/prebuilds/!(${platform}-${arch}*){,/**}"
+  - "!**/node_modules/@*/{keyring,koffi,watcher}-!(${platform}-${arch}*){,/**}"
 asarUnpack:
   # Whole packages: node-pty starts its spawn-helper and a worker by their paths.
-  - '**/node_modules/{better-sqlite3,node-pty,koffi}/**'
-  - '**/node_modules/{@koromix,@napi-rs,@parcel}/**'
+  - "**/node_modules/{better-sqlite3,node-pty,koffi}/**"
+  - "**/node_modules/{@koromix,@napi-rs,@parcel}/**"
 # Every native module is built for Node-API, and so fits any Electron.
 npmRebuild: false
 
@@ -52,7 +52,7 @@ mac:
     # Updates come from the zip.
     - { target: zip, arch: [arm64, x64] }
   category: public.app-category.developer-tools
-  minimumSystemVersion: '13.0'
+  minimumSystemVersion: "13.0"
   # With electron-builder's own entitlements. It notarises whenever Apple's keys are in the environment.
   hardenedRuntime: true
 
