@@ -4,8 +4,8 @@ export default defineConfig({
   test: {
     include: ['{main,shared,renderer,scripts,testing,bench,bin}/**/*.test.{ts,tsx}'],
     setupFiles: ['testing/vitest-setup.ts'],
-    // On two cores a third is no faster.
-    maxWorkers: 2,
+    // On two cores, a third fills the time in which the others wait.
+    maxWorkers: 3,
     // Loading the core again for each file would take a minute in all.
     isolate: false,
     restoreMocks: true,

@@ -5,6 +5,7 @@ import Conf from 'conf';
 import { onTestFinished } from 'vitest';
 import { channelPair } from '../main/api/channel-pair.ts';
 import { type App, startApp } from '../main/app.ts';
+import { GitHelper } from '../main/git/helper.ts';
 import { createHome, type Home, locateHome } from '../main/home/paths.ts';
 import { locateInstallation } from '../main/hosts/installation.ts';
 import type { Input } from '../shared/api/index.ts';
@@ -18,6 +19,10 @@ import { createSandbox, type Sandbox } from './sandbox.ts';
 type SessionOptions = Partial<Input<'sessions.create'>>;
 
 const noHost = (): Promise<never> => Promise.reject(new Error('This core has no host.'));
+
+const installation = locateInstallation();
+/** One for all the cores of this process, with which it ends. A helper for each would cost more than many a test does. */
+const gitHelper = new GitHelper(installation.gitScript);
 
 /** The whole core in this process, reached through the API as any client would. It closes with the test. */
 export class Core {
@@ -51,8 +56,9 @@ export class Core {
       home: this.home,
       env,
       owner: { status: noHost, open: noHost, quit: noHost },
+      gitHelper: { run: (job, watch) => gitHelper.run(job, watch), close: async () => {} },
       platform: {
-        ...locateInstallation(),
+        ...installation,
         openSettingsFile: (options) => new Conf<Record<string, unknown>>(options),
         pickFolder: null,
         files,

@@ -6,7 +6,7 @@ import { Attachments } from '../attachments/store.ts';
 import { Slots } from '../availability/slots.ts';
 import { AvailabilityStore } from '../availability/store.ts';
 import type { Database } from '../db/database.ts';
-import { GitHelper } from '../git/helper.ts';
+import { GitHelper, type JobRunner } from '../git/helper.ts';
 import { Git } from '../git/runner.ts';
 import type { Log } from '../home/log.ts';
 import type { Home } from '../home/paths.ts';
@@ -31,10 +31,13 @@ export interface AppOptions {
   env: NodeJS.ProcessEnv;
   platform: Platform;
   owner: Handlers<typeof ownerApi>;
+  /** By default the core starts its own. */
+  gitHelper?: JobRunner;
 }
 
 /** What most features are made from. */
-export async function buildParts({ home, env, platform }: AppOptions, log: Log, db: Database): Promise<SessionDeps> {
+export async function buildParts(options: AppOptions, log: Log, db: Database): Promise<SessionDeps> {
+  const { home, env, platform, gitHelper = new GitHelper(platform.gitScript) } = options;
   const environment = childEnvironment(env);
   const supervisor = new Supervisor({ home: home.root, watchdogScript: platform.watchdogScript, log });
   const { scratch } = home;
@@ -49,7 +52,7 @@ export async function buildParts({ home, env, platform }: AppOptions, log: Log, 
     userHome: env.HOME || homedir(),
     log,
     db,
-    git: new Git(environment, scratch, scratch, new GitHelper(platform.gitScript)),
+    git: new Git(environment, scratch, scratch, gitHelper),
     files: platform.files,
     supervisor,
     environment,

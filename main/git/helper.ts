@@ -4,6 +4,8 @@ import { type Job, type JobResult, type JobWatch, runJob } from './job.ts';
 export type ToHelper = { id: number; job: Job } | { id: number; cancel: true };
 export type FromHelper = 'ready' | { id: number; progress: string } | { id: number; result: JobResult };
 
+export type JobRunner = Pick<GitHelper, 'run' | 'close'>;
+
 const GONE: JobResult = { failure: { code: undefined, message: 'The process that runs git for Crystal ended.' } };
 
 /**

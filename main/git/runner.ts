@@ -3,7 +3,7 @@ import type { Refusal } from '../../shared/refusal.ts';
 import { exists } from '../lib/paths.ts';
 import type { Env } from '../processes/environment.ts';
 import { cancelled, GitError, gitMissing } from './errors.ts';
-import type { GitHelper } from './helper.ts';
+import type { JobRunner } from './helper.ts';
 import { type Job, KEPT_STDERR_CHARS, runJob } from './job.ts';
 
 /** For slow work, which shows its progress and can be cancelled but is never timed out. */
@@ -48,9 +48,9 @@ export class Git {
   /** A private folder for temporary files. */
   readonly scratch: string;
   readonly #environment: () => Promise<Env>;
-  readonly #helper: GitHelper | undefined;
+  readonly #helper: JobRunner | undefined;
 
-  constructor(environment: () => Promise<Env>, scratch: string, folder: string = scratch, helper?: GitHelper) {
+  constructor(environment: () => Promise<Env>, scratch: string, folder: string = scratch, helper?: JobRunner) {
     this.#environment = environment;
     this.#helper = helper;
     this.scratch = scratch;

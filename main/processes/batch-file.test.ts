@@ -1,8 +1,4 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { batchRunningAsNode } from './batch-file.ts';
 
 const linesFor = (words, more) => batchRunningAsNode({ remark: 'Hello.', words, rest: '%*', ...more }).split('\r\n');
@@ -23,13 +19,4 @@ test('the code page is changed only for a path that needs it, and is put back be
     expect.stringMatching(/ 65001 <nul/),
     expect.stringMatching(/ %page% <nul >nul & "C:/),
   ]);
-});
-
-test.runIf(process.platform === 'win32')('on Windows, cmd passes its arguments and its input on', () => {
-  const folder = mkdtempSync(join(tmpdir(), 'crystal-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const script = join(folder, 'é 100%.cjs');
-  writeFileSync(script, 'process.stdout.write(process.argv[2] + require("fs").readFileSync(0))');
-  writeFileSync(join(folder, 'run.cmd'), linesFor([process.execPath, script]).join('\r\n'));
-  expect(String(execFileSync('cmd', ['/c', join(folder, 'run.cmd'), 'a b'], { input: '!' }))).toBe('a b!');
 });

@@ -1,7 +1,10 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { expect, test } from 'vitest';
-import { loadKernel, putInJob } from './windows-job.ts';
+import { join } from 'node:path';
+import { pino } from 'pino';
+import { expect, onTestFinished, test } from 'vitest';
+import { scratchFolder } from '../../testing/scratch.ts';
+import { Supervisor } from './supervisor.ts';
+import { putInJob } from './windows-job.ts';
 
 function kernelThat(fails) {
   const open = new Set();
@@ -29,20 +32,20 @@ test.each(['createJob', 'openProcess', 'setLimits', 'assign'])('nothing is left 
   expect([putInJob(kernel, 7), kernel.open.size]).toEqual([null, 0]);
 });
 
-test.runIf(process.platform === 'win32')(
-  'on Windows, closing the job ends a process whose parent has gone',
-  async () => {
-    const orphan = `child_process.spawn(process.execPath, ['-e', 'setTimeout(() => {}, 6e4)'], { detached: true, stdio: 'ignore' })`;
-    const parent = spawn(process.execPath, [
-      '-e',
-      `process.stdin.once('data', () => process.stdout.write(String(${orphan}.pid), () => process.exit()))`,
-    ]);
-    const end = putInJob(loadKernel(), parent.pid);
-    parent.stdin.write('go');
-    const [[pid]] = await Promise.all([once(parent.stdout, 'data'), once(parent, 'exit')]);
-    const signal = async () => process.kill(Number(pid), 0);
-    expect(await signal()).toBe(true);
-    end();
-    await expect.poll(() => signal().catch(({ code }) => code)).toBe('ESRCH');
-  },
-);
+// On Windows this takes the real job. It needs no shell, so that it runs there.
+test('on this system, ending a tree ends a process whose parent has gone', async () => {
+  const home = scratchFolder();
+  const watchdogScript = join(import.meta.dirname, 'watchdog.ts');
+  const supervisor = new Supervisor({ home, watchdogScript, log: pino({ enabled: false }) });
+  onTestFinished(() => supervisor.close());
+  const orphan = `child_process.spawn(process.execPath, ['-e', 'setTimeout(() => {}, 6e4)'], { detached: true, stdio: 'ignore' })`;
+  const script = `process.stdin.once('data', () => process.stdout.write(String(${orphan}.pid), () => process.exit()))`;
+  const env = { SystemRoot: process.env.SystemRoot ?? '' };
+  const { child, end } = supervisor.spawn(process.execPath, ['-e', script], { cwd: home, env });
+  child.stdin.write('go');
+  const [[pid]] = await Promise.all([once(child.stdout, 'data'), once(child, 'exit')]);
+  const signal = async () => process.kill(Number(pid), 0);
+  expect(await signal()).toBe(true);
+  await end();
+  await expect.poll(() => signal().catch(({ code }) => code)).toBe('ESRCH');
+});
