@@ -89,11 +89,12 @@ export async function streaming(sandbox: Sandbox): Promise<Comparison[]> {
   const page = await host.start(async (opened) => void (await opened.addInitScript(timeInput)));
   const { call, close } = await connectToOwner(sandbox.env);
   try {
-    const program = `exec node '${join(import.meta.dirname, 'streaming-agent.ts')}'`;
+    const program = `exec node --no-opt --no-maglev '${join(import.meta.dirname, 'streaming-agent.ts')}'`;
     await call('settings.set', {
       key: 'claudeExecutablePath',
       value: writeProgram(join(sandbox.root, 'agent'), program),
     });
+    await page.emulateMedia({ reducedMotion: 'no-preference' });
     const { id: projectId } = (await call('projects.add', { path: createRepository(sandbox).path })).project;
     const prompt = (text: string): { id: string; text: string } => ({ id: randomUUID(), text });
     const sessions = [];
@@ -103,6 +104,10 @@ export async function streaming(sandbox: Sandbox): Promise<Comparison[]> {
       sessions.push(await call('sessions.wait', { id }));
     }
 
+    // The first round is for the page's code to be compiled, as it is after a few minutes of use.
+    await use(page);
+    const calm = await use(page);
+
     const start = performance.now();
     for (const { id, name } of sessions)
       await call('sessions.send', { id, prompt: prompt(`${name} ${RATE} ${SECONDS}`) });
@@ -111,7 +116,6 @@ export async function streaming(sandbox: Sandbox): Promise<Comparison[]> {
     if (performance.now() - start > SECONDS * 1000) throw new Error('The agents finished before the measuring did.');
     for (const { id } of sessions) await call('sessions.wait', { id });
     const seconds = (performance.now() - start) / 1000;
-    const calm = await use(page);
 
     const db = new Sqlite(locateHome(sandbox.env).database, { readonly: true });
     const stored =

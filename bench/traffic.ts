@@ -1,7 +1,7 @@
 /** An agent's nth message, as Claude Code sends it: by turns a reply, a command and its output, of about 550 bytes. */
 export function messageAt(number: number, session: string): object {
   const id = `toolu_${session}_${Math.floor(number / 3)}`;
-  const envelope = { parent_tool_use_id: null, session_id: session, uuid: `${session}-${number}`.padEnd(36, '0') };
+  const envelope = { parent_tool_use_id: null, session_id: session, uuid: `${session}-${number}`.padStart(36, '0') };
   const usage = { input_tokens: 12, cache_read_input_tokens: 20_000 + number, output_tokens: 60 };
   const assistant = (block: object): object => ({
     type: 'assistant',

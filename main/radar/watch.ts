@@ -10,6 +10,8 @@ export interface WatchDeps extends Pick<SessionDeps, 'events' | 'projects' | 'st
 
 /** An agent's edits come in runs, and each look costs a snapshot. */
 const DURING_TURN_MS = 5000;
+/** However many agents are at work, about one is looked at in this time. */
+const EACH_MS = 1000;
 
 /** Scans whenever something may have changed, until the function that it returns is called. */
 export function watchForConflicts(radar: Radar, { events, projects, store, log, basesMoved }: WatchDeps): () => void {
@@ -46,7 +48,7 @@ export function watchForConflicts(radar: Radar, { events, projects, store, log, 
         editing.delete(sessionId);
         store.get(sessionId).then((row) => scan(row.project_id, sessionId), warn);
       };
-      editing.set(sessionId, setTimeout(look, DURING_TURN_MS));
+      editing.set(sessionId, setTimeout(look, DURING_TURN_MS + editing.size * EACH_MS));
     }
     if (event.type === 'turn' && event.turn.outcome) {
       stopEditing(sessionId);

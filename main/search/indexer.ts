@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Indexing } from '../../shared/api/search.ts';
 import { messageOf } from '../../shared/refusal.ts';
@@ -14,8 +15,12 @@ export type SearchDeps = Pick<SessionDeps, 'db' | 'agents' | 'log'>;
 const SLICE_MS = 5;
 /** Of one transaction. Smaller ones cost far more in all, since FTS5 merges what each leaves. */
 const BATCH_CHARS = 50_000;
-/** Long enough for another process to take the write lock. */
-const BETWEEN_BATCHES_MS = 3;
+/** The least is long enough for another process to take the write lock. */
+const REST_MS = { least: 3, most: 2000 };
+/** While other work takes more of the thread than this, indexing rests ever longer. */
+const BUSY_SHARE = 0.2;
+/** After a search, indexing no longer gives way. */
+const WANTED_MS = 5000;
 /** So that a streaming turn is indexed in a few transactions. */
 const GATHER_MS = 500;
 const FIRST_RETRY_MS = 1000;
@@ -32,6 +37,9 @@ export class Indexer {
   #failure: { problem: string; retryMs: number } | null = null;
   #closed = false;
   #removedAtOnce = 8;
+  #restMs = REST_MS.least;
+  #resting = new AbortController();
+  #wantedUntil = 0;
 
   constructor(deps: SearchDeps) {
     this.#deps = deps;
@@ -42,6 +50,8 @@ export class Indexer {
   /** Gives what was only just stored up to `patienceMs` to get in, and says what is still missing. */
   async catchUp(patienceMs: number): Promise<Indexing> {
     const { db } = this.#deps;
+    this.#wantedUntil = performance.now() + WANTED_MS;
+    this.#resting.abort();
     const stopped = (): string | null => db.damage?.message ?? this.#failure?.problem ?? null;
     if (!stopped() && (await db.read(hasWork))) await Promise.race([this.#run(), sleep(patienceMs)]);
     const waiting = await db.read(countWaiting);
@@ -53,6 +63,7 @@ export class Indexer {
     this.#closed = true;
     this.#stopListening();
     clearTimeout(this.#timer);
+    this.#resting.abort();
     await this.#running;
   }
 
@@ -79,7 +90,7 @@ export class Indexer {
         await this.#removeSome();
         await this.#addSome();
         this.#failure = null;
-        await sleep(BETWEEN_BATCHES_MS);
+        await this.#rest();
       }
       this.#failure = null;
     } catch (error) {
@@ -91,6 +102,15 @@ export class Indexer {
       this.#timer = undefined;
       this.#runIn(retryMs);
     }
+  }
+
+  async #rest(): Promise<void> {
+    if (this.#closed || performance.now() < this.#wantedUntil) return sleep(REST_MS.least);
+    this.#resting = new AbortController();
+    const before = performance.eventLoopUtilization();
+    await sleep(this.#restMs, null, { signal: this.#resting.signal }).catch(() => {});
+    const busy = performance.eventLoopUtilization(before).utilization > BUSY_SHARE;
+    this.#restMs = Math.max(REST_MS.least, Math.min(this.#restMs * (busy ? 4 : 0.25), REST_MS.most));
   }
 
   /** The cost of removing falls at the commit, so the count follows the time that the last one took. */

@@ -12,7 +12,7 @@ import type { SessionChanges, SessionRow } from './store.ts';
 import { toSession } from './view.ts';
 
 /** Lists show a session's latest output this often, however fast it comes. */
-const ACTIVITY_MS = 500;
+const ACTIVITY_MS = 1000;
 export const PREVIEW_CHARS = 160;
 
 export const sourceOf = ({ id, agent, worktree_path }: SessionRow): Source => ({

@@ -25,6 +25,8 @@ export interface Stored {
 type Output = Destination & Pick<NewOutput, 'type' | 'data' | 'timestamp'>;
 
 const BATCH_MS = 10;
+/** A commit writes pages for each session in it, so when many agents talk at once, fewer and larger ones cost far less. */
+const CROWD = { sessions: 8, batchMs: 50 };
 const RETRY_MS = 1000;
 
 /** Stores outputs in order, in small batches, and only then publishes them. */
@@ -36,6 +38,7 @@ export class TranscriptWriter {
   readonly #batches = new Serial();
   #waiting: Output[] = [];
   #timer: NodeJS.Timeout | null = null;
+  #crowded = false;
 
   constructor({ db, agents, log }: { db: Database; agents: Agents; log: Log }) {
     this.#db = db;
@@ -45,7 +48,7 @@ export class TranscriptWriter {
 
   append(to: Destination, type: NewOutput['type'], data: string): void {
     this.#waiting.push({ ...to, type, data, timestamp: storedTime() });
-    this.#flushIn(BATCH_MS);
+    this.#flushIn(this.#crowded ? CROWD.batchMs : BATCH_MS);
   }
 
   note(to: Destination, note: Note): void {
@@ -73,6 +76,7 @@ export class TranscriptWriter {
             this.#store(tx, { ...to, type: 'system', data: JSON.stringify(note), timestamp: storedTime() }, stored),
           );
         });
+        if (batch.length > 0) this.#crowded = stored.size >= CROWD.sessions;
         for (const each of stored.values()) this.stored.emit(each);
         return result;
       } catch (error) {

@@ -1,10 +1,10 @@
-import { useMediaQuery } from '@base-ui/react/unstable-use-media-query';
 import { flushSync } from 'react-dom';
 import { createStore, type StoreApi, useStore } from 'zustand';
 import type { Scope } from '../../shared/api/changes.ts';
 import type { Hit, Place } from '../../shared/api/search.ts';
 import type { SettingsPage } from '../features/settings/pages.ts';
 import { attempt } from '../ui/toasts.tsx';
+import { useNarrowWindow } from '../ui/useWindow.ts';
 import { type Computer, perComputer, useComputer, useUiState } from './client/computer.ts';
 import { allComputers } from './client/others.ts';
 
@@ -160,7 +160,7 @@ interface PaneControl {
 
 export function usePane(pane: Pane): PaneControl {
   const computer = useComputer();
-  const narrow = useMediaQuery('(max-width: 879px)', { noSsr: true });
+  const narrow = useNarrowWindow();
   const [open, setOpen] = useUiState(`pane.${pane}.open`, true);
   const overlaid = usePassing(({ overlay }) => overlay === pane);
   const widened = usePassing((passing) => passing.widened);

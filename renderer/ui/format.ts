@@ -21,8 +21,13 @@ export function shortDuration(milliseconds: number): string {
 
 export const between = (start: string, end: string): number => Date.parse(end) - Date.parse(start);
 
-export const localTime = (time: string): string =>
-  new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+/** Making one takes milliseconds. */
+let dateAndTime: Intl.DateTimeFormat | undefined;
+
+export function localTime(time: string): string {
+  dateAndTime ??= new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+  return Number.isNaN(Date.parse(time)) ? time : dateAndTime.format(new Date(time));
+}
 
 /** For a time to come: the clock alone today, with the weekday this week, and with the date after that. */
 export function shortTime(time: string, now: Date = new Date()): string {

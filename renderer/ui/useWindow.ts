@@ -16,6 +16,17 @@ function onVisibilityChange(listener: () => void): () => void {
 
 export const usePageVisible = (): boolean => useSyncExternalStore(onVisibilityChange, () => !document.hidden);
 
+let narrow: MediaQueryList | undefined;
+const narrowQuery = (): MediaQueryList => (narrow ??= matchMedia('(max-width: 879px)'));
+
+function onWidthChange(listener: () => void): () => void {
+  narrowQuery().addEventListener('change', listener);
+  return () => narrowQuery().removeEventListener('change', listener);
+}
+
+/** There is no room for a pane beside the conversation. */
+export const useNarrowWindow = (): boolean => useSyncExternalStore(onWidthChange, () => narrowQuery().matches);
+
 function onFocusChange(listener: () => void): () => void {
   const done = new AbortController();
   for (const type of ['focus', 'blur', 'visibilitychange']) window.addEventListener(type, listener, done);

@@ -5,7 +5,7 @@ test('a lone event is not delayed, and a burst comes together and in order', () 
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
   const heard = [];
-  const events = batched((event) => heard.push(event));
+  const events = batched(25, (due) => heard.push(...due));
   for (const event of [1, 2, 3]) events.add(event);
   expect(heard).toEqual([1]);
   vi.advanceTimersToNextTimer();

@@ -5,7 +5,7 @@ import { MentionContext } from '../../ui/Markdown.tsx';
 import { usePageVisible, useWindowFocus } from '../../ui/useWindow.ts';
 import { FileMention } from '../editor/FileMention.tsx';
 import { OpenFileDialog } from '../editor/OpenFileDialog.tsx';
-import { useOpenSession } from '../sessions/open-session.ts';
+import { useIsSettled, useOpenSession } from '../sessions/open-session.ts';
 import { chooseScope, finishLooking } from './actions.ts';
 import { CommitDialog } from './commits/CommitDialog.tsx';
 import { keepLoaded } from './loading.ts';
@@ -86,14 +86,14 @@ function useWantedScope(): void {
 
 function Behind(): ReactNode {
   const { open } = usePane('changes');
-  const [visible, connected] = [usePageVisible(), useConnected()];
+  const wanted = [open, usePageVisible(), useConnected(), useIsSettled()].every(Boolean);
   const dialog = useReviewState((state) => state.dialog);
   useLooking(open);
   useWantedScope();
   useReviewCommands();
   return (
     <>
-      {open && visible && connected && <KeepCurrent />}
+      {wanted && <KeepCurrent />}
       {dialog === 'commit' && <CommitDialog />}
       {dialog === 'open-file' && <OpenFileDialog />}
     </>

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { memo, type ReactNode, useEffect, useState } from 'react';
 import { useStore } from 'zustand';
 import { useComputer } from '../../app/client/computer.ts';
 import { useCommand } from '../../app/commands.ts';
@@ -18,8 +18,19 @@ import { RawView } from '../transcript/RawView.tsx';
 import { Transcript } from '../transcript/Transcript.tsx';
 import { SessionComposer } from './composer/SessionComposer.tsx';
 import { MarkViewed } from './MarkViewed.tsx';
-import { OpenSessionContext, openSession } from './open-session.ts';
+import { OpenSessionContext, openSession, useIsSettled } from './open-session.ts';
 import { SessionHeader } from './SessionHeader.tsx';
+
+/** The conversation is what was asked for, so this is drawn, and its diff is read, only once that is on screen. */
+const Changes = memo(function Changes(): ReactNode {
+  return (
+    useIsSettled() && (
+      <Boundary what="The changes">
+        <ChangesPane />
+      </Boundary>
+    )
+  );
+});
 
 function Panes(): ReactNode {
   const changes = usePane('changes');
@@ -29,13 +40,8 @@ function Panes(): ReactNode {
   const showTurn = useShowTurn();
   useCommand('toggle-changes', () => changes.setOpen(!changes.open));
 
-  const pane = (
-    <Boundary what="The changes">
-      <ChangesPane />
-    </Boundary>
-  );
   return (
-    <WithPane pane="changes" content={pane}>
+    <WithPane pane="changes" content={<Changes />}>
       <main className="@container flex h-full flex-col">
         <SessionHeader raw={raw} onRaw={setRaw}>
           <TerminalButton terminals={terminals} />

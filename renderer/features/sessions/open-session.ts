@@ -4,9 +4,11 @@ import type { Failure } from '../../../shared/api/common.ts';
 import type { Session, SessionEvent, SessionState } from '../../../shared/api/sessions.ts';
 import type { TranscriptItem } from '../../../shared/api/transcript.ts';
 import type { TurnSummary } from '../../../shared/api/turns.ts';
+import { limits } from '../../../shared/limits.ts';
 import { toFailure } from '../../../shared/refusal.ts';
 import { batched } from '../../app/client/batched.ts';
 import type { Computer } from '../../app/client/computer.ts';
+import { painted } from '../../ui/painted.ts';
 import { createPager, type Pager } from '../transcript/pager.ts';
 
 interface OpenState extends Omit<SessionState, 'session'> {
@@ -23,6 +25,8 @@ interface OpenState extends Omit<SessionState, 'session'> {
   edits: number;
   /** The newest output heard of since subscribing. */
   lastOutput: number;
+  /** The first page of the transcript has been painted, or is late. */
+  settled: boolean;
 }
 
 /** The session in view, and all that is loaded of it. */
@@ -39,6 +43,12 @@ export interface OpenSession {
 }
 
 const turnsPerLoad = 200;
+/** Enough to fill the window. A whole page more follows. */
+const firstOutputs = 40;
+const firstPagePatienceMs = 250;
+const eventsPauseMs = 80;
+/** Any step of the agent's may have changed files, and looking costs several runs of git. */
+const stepsPauseMs = 3000;
 const deleted: Failure = { code: 'deleted', message: 'It was deleted.', detail: null, remedy: null };
 
 function withTurns({ turns, turnCount }: OpenState, added: TurnSummary[]): Pick<OpenState, 'turns' | 'turnCount'> {
@@ -71,7 +81,6 @@ function changesFor(state: OpenState, event: SessionEvent): Partial<OpenState> {
         liveStored:
           state.liveStored ||
           event.items.some((item) => item.kind === state.live?.kind && item.text === state.live.text),
-        edits: state.edits + Number(event.items.some(({ kind }) => kind === 'tool-result')),
       };
     case 'turn':
       return { ...withTurns(state, [event.turn]), edits: state.edits + Number(event.turn.outcome !== null) };
@@ -100,11 +109,22 @@ export function openSession(computer: Computer, id: string): OpenSession {
     turnCount: 0,
     edits: 0,
     lastOutput: 0,
+    settled: false,
   }));
-  const transcript = createPager<TranscriptItem>(
-    (range) => computer.call('transcript.page', { sessionId: id, ...range }),
+  const transcript: Pager<TranscriptItem> = createPager<TranscriptItem>(
+    (range) => {
+      const limit = transcript.store.getState().epoch === 0 ? firstOutputs : undefined;
+      return computer.call('transcript.page', { sessionId: id, limit, ...range });
+    },
     (item) => item.outputId,
   );
+
+  // Asked for now, so that the core reads it while the rest of the view is drawn.
+  const firstPage = transcript.catchUp();
+  const settled = Promise.race([
+    firstPage.then(painted),
+    new Promise((late) => setTimeout(late, firstPagePatienceMs)),
+  ]).then(() => store.setState({ settled: true }));
 
   async function loadTurns(before?: number): Promise<void> {
     // The rail does without them meanwhile, and a reconnection asks again.
@@ -121,17 +141,25 @@ export function openSession(computer: Computer, id: string): OpenSession {
 
   /** The session may have been rewound while this page was disconnected. */
   async function catchUp(): Promise<void> {
+    const caughtUp = Promise.all([transcript.catchUp(), loadTurns()]);
+    await firstPage;
     const { last } = transcript.store.getState();
-    await Promise.all([transcript.catchUp(), loadTurns()]);
+    await Promise.all([caughtUp, settled]);
     const { items } = transcript.store.getState();
     if (last !== null && items.some(({ kind, outputId }) => kind === 'rewound' && outputId > last)) await startOver();
+    else if (items.length < limits.pageRows) await transcript.older();
   }
 
-  const events = batched((event: SessionEvent) => {
+  const noteEdits = (): void => store.setState(({ edits }) => ({ edits: edits + 1 }));
+  const steps = batched<void>(stepsPauseMs, noteEdits);
+
+  function apply(event: SessionEvent): void {
     if (event.type === 'items') transcript.append(event.items, event.last);
+    if (event.type === 'items' && event.items.some(({ kind }) => kind === 'tool-result')) steps.add();
     store.setState((state) => changesFor(state, event));
     if (event.type === 'rewound') void startOver();
-  });
+  }
+  const events = batched<SessionEvent>(eventsPauseMs, (due) => due.forEach(apply));
 
   return {
     id,
@@ -141,7 +169,7 @@ export function openSession(computer: Computer, id: string): OpenSession {
       if (!store.getState().turns.has(number)) await loadTurns(number + turnsPerLoad / 2);
       return store.getState().turns.get(number);
     },
-    noteEdits: () => store.setState(({ edits }) => ({ edits: edits + 1 })),
+    noteEdits,
     watch: () =>
       computer.subscribe(
         'session',
@@ -169,6 +197,8 @@ export function useOpenSession(): OpenSession {
 
 export const useSessionState = <Value>(select: (state: OpenState) => Value): Value =>
   useStore(useOpenSession().store, select);
+
+export const useIsSettled = (): boolean => useSessionState((state) => state.settled);
 
 /** The context is given only once the session is known. */
 export const useSession = (): Session => useSessionState((state) => state.session as Session);

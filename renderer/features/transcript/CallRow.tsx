@@ -7,7 +7,7 @@ import { Spinner } from '../../ui/Spinner.tsx';
 import { useSessionState } from '../sessions/open-session.ts';
 import { Disclosure } from './Disclosure.tsx';
 import type { Call } from './rows.ts';
-import { changesFile, OpenSubject, ToolInput, ToolSubject, toolWords } from './tools.tsx';
+import { changesFile, namesFile, OpenSubject, ToolInput, ToolSubject, toolWords } from './tools.tsx';
 import { Whole } from './Whole.tsx';
 
 function Outcome({ call: { item, result, answer, startedAt } }: { call: Call }): ReactNode {
@@ -57,7 +57,7 @@ export function CallRow({ call, children }: { call: Call; children?: ReactNode }
           </Whole>
         )}
       </Disclosure>
-      {happened && <OpenSubject tool={tool} />}
+      {happened && namesFile(tool) && <OpenSubject tool={tool} />}
     </div>
   );
 }

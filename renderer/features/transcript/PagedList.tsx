@@ -1,3 +1,4 @@
+import { clsx } from 'clsx';
 import { ArrowDown } from 'lucide-react';
 import {
   type ReactElement,
@@ -8,18 +9,19 @@ import {
   useLayoutEffect,
   useRef,
 } from 'react';
-import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import { Button } from '../../ui/Button.tsx';
 import { FailureNotice } from '../../ui/Notice.tsx';
 import type { Pager } from './pager.ts';
+import { RowList, type RowListHandle } from './RowList.tsx';
 
 interface PagedListProps<Item, Row> {
   label: string;
   pager: Pager<Item>;
   rows: Row[];
+  outputOf(row: Row): number;
   renderRow(row: Row): ReactElement;
-  list?: RefObject<VirtualizerHandle | null>;
+  list: RefObject<RowListHandle | null>;
   /** The words on the button that leads back to the end. */
   endLabel?: ReactNode;
   onMove?(): void;
@@ -29,26 +31,25 @@ interface PagedListProps<Item, Row> {
 
 const nearEnd = 24;
 const loadWithin = 800;
+const drawWithin = 600;
 
 /** Scrolls through a pager's window, loading more at either end, and follows new output while at the bottom. */
 export function PagedList<Item, Row>({
   label,
   pager,
-  rows,
-  renderRow,
   list,
   endLabel,
   onMove,
   children,
+  ...rowProps
 }: PagedListProps<Item, Row>): ReactNode {
   const { store } = pager;
   const { first, last, epoch, anchor, following, hasNewer, failure } = useStore(store);
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
-  const seen = useRef({ top: 0, height: 0, room: 0, first, epoch });
+  const seen = useRef({ top: 0, height: 0, room: 0, epoch });
   /** The last output of the window as it was when jumped to. */
   const jumpedTo = useRef<number | null>(null);
-  const startMoved = seen.current.epoch === epoch && seen.current.first !== null && seen.current.first !== first;
 
   function setFollowing(wanted: boolean): void {
     if (store.getState().following !== wanted) store.setState({ following: wanted });
@@ -62,16 +63,17 @@ export function PagedList<Item, Row>({
   }
 
   /** After anything changed size. */
-  function settle(): void {
+  function settle(margin: number): void {
     const element = scroller.current;
     if (!element) return;
     const { scrollTop, scrollHeight, clientHeight } = element;
     const shrankToEnd = scrollHeight < seen.current.height && scrollHeight - scrollTop - clientHeight < 2;
-    // Until its rows are measured, a window that was jumped to looks as if it fitted.
+    // Until its rows are drawn, a window that was jumped to looks as if it fitted.
     const jumped = store.getState().anchor !== null && store.getState().last === jumpedTo.current;
     if ((shrankToEnd || scrollHeight <= clientHeight) && !store.getState().hasNewer && !jumped) setFollowing(true);
     if (store.getState().following) element.scrollTop = element.scrollHeight;
     Object.assign(seen.current, { top: element.scrollTop, height: element.scrollHeight, room: element.clientHeight });
+    list.current?.fit(margin);
     onMove?.();
   }
 
@@ -83,13 +85,14 @@ export function PagedList<Item, Row>({
     if (!atEnd && top < seen.current.top && !resized) setFollowing(false);
     else if (atEnd && top > seen.current.top && !store.getState().hasNewer) setFollowing(true);
     Object.assign(seen.current, { top, height, room: clientHeight });
+    list.current?.fit(drawWithin);
     loadNearby(element);
     onMove?.();
   }
 
   const onResize = useEffectEvent(settle);
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => onResize());
+    const observer = new ResizeObserver(() => onResize(drawWithin));
     for (const element of [scroller.current, content.current]) if (element) observer.observe(element);
     return () => observer.disconnect();
   }, []);
@@ -99,11 +102,12 @@ export function PagedList<Item, Row>({
       jumpedTo.current = store.getState().last;
       scroller.current?.scrollTo({ top: 0 });
     }
-    Object.assign(seen.current, { first, epoch });
-    if (following) onResize();
-  }, [store, first, epoch, anchor, following]);
+    seen.current.epoch = epoch;
+    // What lies beyond the view is left until this has been painted.
+    if (following) onResize(0);
+  }, [store, epoch, anchor, following]);
 
-  // A page can be too short to scroll, or hold nothing to show. This waits for its rows to be measured.
+  // A page can be too short to scroll, or hold nothing to show. This waits for its rows to be drawn.
   const fill = useEffectEvent(() => scroller.current && loadNearby(scroller.current));
   // biome-ignore lint/correctness/useExhaustiveDependencies: each new window is a reason to run
   useEffect(() => {
@@ -124,7 +128,10 @@ export function PagedList<Item, Row>({
         aria-label={label}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         tabIndex={0}
-        className="h-full overflow-y-auto overflow-x-hidden -outline-offset-2 [overflow-anchor:none]"
+        className={clsx(
+          'h-full overflow-y-auto overflow-x-hidden -outline-offset-2',
+          following && '[overflow-anchor:none]',
+        )}
         onScroll={({ currentTarget }) => onScroll(currentTarget)}
         onWheel={({ deltaY, currentTarget, target }) => {
           const inner = (target as Element).closest('[tabindex]');
@@ -137,19 +144,7 @@ export function PagedList<Item, Row>({
         }
       >
         <div ref={content} className="pt-3.5 pb-4 text-prose">
-          <Virtualizer
-            key={epoch}
-            ref={list}
-            scrollRef={scroller}
-            startMargin={14}
-            data={rows}
-            shift={startMoved}
-            itemSize={32}
-            bufferSize={600}
-            onResize={settle}
-          >
-            {renderRow}
-          </Virtualizer>
+          <RowList key={epoch} ref={list} scroller={scroller} following={following} {...rowProps} />
           <div hidden={hasNewer} className="column">
             {children}
           </div>

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useStore } from 'zustand';
 import type { RawOutput } from '../../../shared/api/transcript.ts';
 import { useComputer } from '../../app/client/computer.ts';
@@ -8,6 +8,7 @@ import { useOpenSession, useSessionState } from '../sessions/open-session.ts';
 import { Disclosure, OpenRowsContext } from './Disclosure.tsx';
 import { PagedList } from './PagedList.tsx';
 import { createPager } from './pager.ts';
+import type { RowListHandle } from './RowList.tsx';
 
 function RawData({ output: { data, shortened } }: { output: RawOutput }): ReactNode {
   let indented: string | null = null;
@@ -54,6 +55,7 @@ export function RawView({ onClose }: { onClose(): void }): ReactNode {
       ({ id }) => id,
     ),
   );
+  const list = useRef<RowListHandle>(null);
   const outputs = useStore(pager.store, ({ items }) => items);
   const waiting = useSessionState(({ requests }) => requests.length > 0);
   const lastOutput = useSessionState((state) => state.lastOutput);
@@ -73,6 +75,8 @@ export function RawView({ onClose }: { onClose(): void }): ReactNode {
         label="Raw output"
         pager={pager}
         rows={outputs}
+        list={list}
+        outputOf={({ id }) => id}
         renderRow={(output) => <RawRow key={output.id} output={output} />}
       />
     </OpenRowsContext>

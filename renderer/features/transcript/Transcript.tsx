@@ -1,5 +1,4 @@
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
-import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import { useComputer } from '../../app/client/computer.ts';
 import { useActions, useCommand } from '../../app/commands.ts';
@@ -13,6 +12,7 @@ import { Activity } from './Activity.tsx';
 import { FoundRowsContext, OpenRowsContext } from './Disclosure.tsx';
 import { PagedList } from './PagedList.tsx';
 import { PromptRail } from './PromptRail.tsx';
+import type { RowListHandle } from './RowList.tsx';
 import { buildRows } from './rows.ts';
 import { type Surroundings, TranscriptRow } from './TranscriptRow.tsx';
 import { useFound } from './useFound.ts';
@@ -24,7 +24,7 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
   const { items, hasNewer, following, epoch } = useStore(transcript.store);
   const turnCount = useSessionState((state) => state.turnCount);
   const waiting = useSessionState(({ requests }) => requests.length > 0);
-  const list = useRef<VirtualizerHandle>(null);
+  const list = useRef<RowListHandle>(null);
   const [openRows] = useState(() => new Map<string, boolean>());
   const [turnAtTop, setTurnAtTop] = useState(1);
   const [promptAtTop, setPromptAtTop] = useState(true);
@@ -43,7 +43,7 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
   };
 
   function noteTurnAtTop(): void {
-    const index = list.current?.findItemIndex(list.current.scrollOffset + 24) ?? 0;
+    const index = list.current?.indexAtTop() ?? 0;
     const turn = rows.find((row, at) => at >= index && row.turn !== null)?.turn;
     if (!turn) return;
     setTurnAtTop(turn);
@@ -57,14 +57,13 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
     const index = rows.findIndex(({ outputId }) => outputId === turn.outputId);
     if (index < 0) return transcript.showFrom(turn.outputId);
     transcript.store.setState({ following: false });
-    list.current?.scrollToIndex(index, { align: 'start', offset: -8 });
+    list.current?.scrollToIndex(index);
   }
 
   const wanted = usePassing(({ wantedTurn }) => (wantedTurn?.sessionId === open.id ? wantedTurn.number : null));
   const goToWanted = useEffectEvent(async (number: number) => {
     forgetWantedTurn(computer);
     const turn = await open.turn(number);
-    // Rows that have only just come are not measured yet, so the list starts afresh there rather than scrolling.
     if (turn) await transcript.showFrom(turn.outputId);
   });
   useEffect(() => {
@@ -88,6 +87,7 @@ export function Transcript({ onChanges }: Pick<Surroundings, 'onChanges'>): Reac
           pager={transcript}
           rows={rows}
           list={list}
+          outputOf={({ outputId }) => outputId}
           endLabel={waiting ? <span className="text-warn">Waiting for your answer</span> : undefined}
           onMove={noteTurnAtTop}
           renderRow={(row) => (

@@ -1,5 +1,5 @@
 import { Info } from 'lucide-react';
-import { type ReactNode, use } from 'react';
+import { memo, type ReactNode, use } from 'react';
 import { Boundary } from '../../ui/Boundary.tsx';
 import { Output } from '../../ui/code/Output.tsx';
 import { Markdown } from '../../ui/Markdown.tsx';
@@ -11,7 +11,7 @@ import { RemedyButtons } from '../sessions/RemedyButtons.tsx';
 import { CallRow, LookupsRow } from './CallRow.tsx';
 import { Disclosure, FoundRowsContext } from './Disclosure.tsx';
 import { Answered, TodoList, UserPrompt } from './messages.tsx';
-import type { ItemOf, Row } from './rows.ts';
+import type { Call, ItemOf, Row } from './rows.ts';
 import { Rewound, TurnFooter } from './TurnFooter.tsx';
 import { Whole } from './Whole.tsx';
 
@@ -111,7 +111,25 @@ function Content({ row, around }: RowProps): ReactNode {
   }
 }
 
-export function TranscriptRow(props: RowProps): ReactNode {
+const isSameCall = (a: Call, b: Call | undefined): boolean =>
+  a.item === b?.item &&
+  a.result === b.result &&
+  a.answer === b.answer &&
+  a.children.length === b.children.length &&
+  a.children.every((child, at) => looksTheSame(child, b.children[at]));
+
+/** Rows are built anew with each output. Those that use their surroundings are few, and are always drawn again. */
+function looksTheSame(a: Row, b: Row | undefined): boolean {
+  if (a.kind === 'call' && b?.kind === 'call') return isSameCall(a.call, b.call);
+  if (a.kind === 'lookups' && b?.kind === 'lookups')
+    return a.calls.length === b.calls.length && a.calls.every((call, at) => isSameCall(call, b.calls[at]));
+  if (a.kind !== 'item' || b?.kind !== 'item') return false;
+  return a.item === b.item && !['warning', 'error', 'turn-end', 'rewound'].includes(a.item.kind);
+}
+
+export const TranscriptRow = memo(FoundOrNot, (before, now) => looksTheSame(before.row, now.row));
+
+function FoundOrNot(props: RowProps): ReactNode {
   const found = use(FoundRowsContext).at(-1) === props.row.id;
   return (
     <div data-found={found || undefined}>

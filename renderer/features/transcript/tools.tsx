@@ -32,7 +32,7 @@ export const toolWords = ({ action, name }: ToolCall): ToolWords =>
 
 export const changesFile = ({ action }: ToolCall): boolean => action === 'edit' || action === 'create';
 
-const namesFile = (tool: ToolCall): boolean => changesFile(tool) || tool.action === 'read';
+export const namesFile = (tool: ToolCall): boolean => changesFile(tool) || tool.action === 'read';
 
 /** A path inside the worktree is shown from there. */
 function useSubject(tool: ToolCall): string {
@@ -52,11 +52,11 @@ export function ToolSubject({ tool }: { tool: ToolCall }): ReactNode {
   );
 }
 
-/** For a call on a file of the worktree. It lies over the end of the call's row, which is a button itself. */
+/** For a call that names a file. It lies over the end of the call's row, which is a button itself. */
 export function OpenSubject({ tool }: { tool: ToolCall }): ReactNode {
   const subject = useSubject(tool);
   const openFile = useOpenFile();
-  if (!namesFile(tool) || subject === '' || /^(?:[\\/]|\w:|\.\.)/.test(subject)) return null;
+  if (subject === '' || /^(?:[\\/]|\w:|\.\.)/.test(subject)) return null;
   return (
     <IconButton
       icon={FileText}

@@ -1,27 +1,28 @@
 import { type RefObject, useEffect, useEffectEvent, useMemo } from 'react';
-import type { VirtualizerHandle } from 'virtua';
 import { useStore } from 'zustand';
 import type { Place } from '../../../shared/api/search.ts';
 import { usePassing } from '../../app/navigation.ts';
 import { firstMarkIn, highlight } from '../search/highlight.ts';
 import { useOpenSession } from '../sessions/open-session.ts';
+import type { RowListHandle } from './RowList.tsx';
 import { type Row, rowsTo } from './rows.ts';
 
-/** Rows are measured, opened and joined by older ones for a while after they come. */
+/** Rows are opened, and joined by older ones for a while after they come. */
 const HELD_FRAMES = 45;
 const EDGE = 24;
+const NONE: string[] = [];
 
 /** Highlights what is searched for in this transcript, and brings the current match into view. Gives the rows that hold it. */
 export function useFound(
   frame: RefObject<HTMLElement | null>,
-  list: RefObject<VirtualizerHandle | null>,
+  list: RefObject<RowListHandle | null>,
   rows: Row[],
 ): string[] {
   const { id, transcript } = useOpenSession();
   const finding = usePassing((passing) => (passing.finding?.sessionId === id ? passing.finding : null));
   const loaded = useStore(transcript.store, ({ epoch }) => epoch > 0);
   const { query, place } = finding ?? {};
-  const foundRows = useMemo(() => (place && rowsTo(rows, place.itemId)) ?? [], [rows, place]);
+  const foundRows = useMemo(() => (place && rowsTo(rows, place.itemId)) ?? NONE, [rows, place]);
 
   useEffect(() => (query && frame.current ? highlight(frame.current, query) : undefined), [frame, query]);
 

@@ -89,7 +89,7 @@ export function Diffs({ split }: { split: boolean }): ReactNode {
         data-diffs
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and takes the keys for lines
         tabIndex={0}
-        className="isolate min-h-0 flex-1 overflow-y-auto overflow-x-hidden outline-none [overflow-anchor:none] focus-visible:**:data-top:shadow-[inset_0_2px_var(--color-accent)]"
+        className="isolate min-h-0 flex-1 overflow-y-auto overflow-x-hidden outline-none [overflow-anchor:none] [&:focus-visible_[data-top]]:shadow-[inset_0_2px_var(--color-accent)]"
         style={{ scrollPaddingTop: headerHeight }}
         onScroll={list.follow}
         onFocus={list.follow}

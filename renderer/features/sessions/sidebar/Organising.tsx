@@ -33,8 +33,9 @@ function RowActions(): null {
         .map(({ title, run }) => ({ title, run, hint }));
     });
   }
-  // Drawn again only when a change to a session changes what is offered.
-  useWorkspace(() => JSON.stringify(offered()));
+  // Of the many changes to sessions, only these can change what is offered.
+  useWorkspace((workspace) => (picked.length > 0 || folder ? workspace : inView && workspace.sessions.get(inView)));
+  useWorkspace(({ tree }) => tree);
   useActions(picked.length > 0 ? 'Selection' : 'Organise', offered());
   return null;
 }
