@@ -1,23 +1,6 @@
 import { type ReactNode, useSyncExternalStore } from 'react';
+import { clock } from './clock.ts';
 import { localTime, shortDuration, timeAgo } from './format.ts';
-
-/** One timer for all who show the time, so that they change in one frame. It runs only while there are any. */
-function clock(everyMs: number): (listener: () => void) => () => void {
-  const listeners = new Set<() => void>();
-  let timer: ReturnType<typeof setInterval> | undefined;
-  return (listener) => {
-    if (listeners.size === 0) {
-      timer = setInterval(() => {
-        for (const each of listeners) each();
-      }, everyMs);
-    }
-    listeners.add(listener);
-    return () => {
-      listeners.delete(listener);
-      if (listeners.size === 0) clearInterval(timer);
-    };
-  };
-}
 
 const [eachSecond, nowAndThen] = [clock(1000), clock(30_000)];
 

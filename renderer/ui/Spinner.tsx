@@ -1,21 +1,21 @@
-import type { AnimationEvent, ReactNode } from 'react';
+import type { ReactNode } from 'react';
+import { clock } from './clock.ts';
 
-/** All spinners step together, so that fifty of them take twelve frames a second rather than every one. */
-function fallInStep({ currentTarget }: AnimationEvent): void {
-  for (const animation of currentTarget.getAnimations()) animation.startTime = 0;
+const STEPS = 8;
+const eachStep = clock(1000 / STEPS);
+
+/** A CSS animation would make a layer of each spinner, and with fifty of those every frame of the page is slow. */
+function turn(arc: SVGCircleElement): (() => void) | undefined {
+  if (matchMedia('(prefers-reduced-motion: reduce)').matches) return;
+  return eachStep((tick) => arc.setAttribute('stroke-dashoffset', String(-(tick % STEPS))));
 }
 
 export function Spinner(): ReactNode {
   return (
-    // Contained, or the browser would take it to overlap all that is drawn after it, and give that layers of its own.
-    <span aria-hidden className="block size-3.5 flex-none contain-strict">
-      <span className="block motion-safe:animate-spin" onAnimationStart={fallInStep}>
-        <svg aria-hidden="true" viewBox="0 0 24 24" className="lucide fill-none stroke-accent">
-          <circle cx="12" cy="12" r="8" opacity=".3" />
-          <path d="M12 4a8 8 0 0 1 8 8" strokeLinecap="round" />
-        </svg>
-      </span>
-    </span>
+    <svg aria-hidden="true" viewBox="0 0 24 24" className="lucide fill-none stroke-accent">
+      <circle cx="12" cy="12" r="8" opacity=".3" />
+      <circle ref={turn} cx="12" cy="12" r="8" pathLength={STEPS} strokeDasharray="2 6" strokeLinecap="round" />
+    </svg>
   );
 }
 

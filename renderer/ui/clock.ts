@@ -1,0 +1,20 @@
+type Listener = (tick: number) => void;
+
+/** One timer for all who listen, so that they change in one frame. It runs only while there are any. */
+export function clock(everyMs: number): (listener: Listener) => () => void {
+  const listeners = new Set<Listener>();
+  let timer: ReturnType<typeof setInterval> | undefined;
+  let ticks = 0;
+  function tick(): void {
+    ticks++;
+    for (const listener of listeners) listener(ticks);
+  }
+  return (listener) => {
+    if (listeners.size === 0) timer = setInterval(tick, everyMs);
+    listeners.add(listener);
+    return () => {
+      listeners.delete(listener);
+      if (listeners.size === 0) clearInterval(timer);
+    };
+  };
+}
