@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { connectToOwner } from '../main/hosts/connect.ts';
 import type { ImportedNote, Note } from '../shared/api/memory.ts';
@@ -13,7 +13,6 @@ interface LabelledSet {
   queries: { project: string; query: string; relevant: number[] }[];
 }
 
-const USUAL_SET = join(import.meta.dirname, '..', '..', 'shared', 'fixtures', 'memory', 'locomo.json');
 /** The ranking's constants were chosen on this many of the set's projects, from the first. */
 const TUNED_ON = 3;
 const NOTES = 100_000;
@@ -110,11 +109,11 @@ async function speed(client: Client, project: string, where: string): Promise<Co
 /** `CRYSTAL_MEMORY_SET` names the labelled set. Its licence keeps it out of this repository. */
 export async function memory(sandbox: Sandbox): Promise<Comparison[]> {
   const crystalctl = crystalctlIn(sandbox);
-  const path = resolve(process.env.CRYSTAL_MEMORY_SET || USUAL_SET);
+  const path = process.env.CRYSTAL_MEMORY_SET;
   const comparisons: Comparison[] = [];
   try {
-    if (existsSync(path)) comparisons.push(...(await recall(crystalctl, JSON.parse(readFileSync(path, 'utf8')))));
-    else console.log(`\nRecall was NOT measured: there is no labelled set at ${path}. Name one in CRYSTAL_MEMORY_SET.`);
+    if (path) comparisons.push(...(await recall(crystalctl, JSON.parse(readFileSync(path, 'utf8')))));
+    else console.log('\nRecall was NOT measured. Name a labelled set in CRYSTAL_MEMORY_SET.');
 
     const words = wordSource();
     for (const [projects, where] of [
