@@ -33,14 +33,8 @@ function scrollAndWatch({ transcript }: Crystal, distance: number): Promise<{ li
 /** Goes near one end of what is loaded, then scrolls on as a wheel does, through the arrival of the next page. */
 async function expectSmoothPaging(crystal: Crystal, direction: 1 | -1): Promise<void> {
   const height = (): Promise<number> => crystal.transcript.evaluate((element) => element.scrollHeight);
-  // A jump to a turn is followed by the page before it. Until scrolling then rests, virtua takes every row that it
-  // measures to be above the reader.
+  // A jump to a turn is followed by the page before it.
   await expect.poll(() => crystal.transcript.evaluate((element) => element.scrollTop)).toBeGreaterThan(800);
-  await crystal.transcript.evaluate(async (element) => {
-    for (let top = -1; top !== element.scrollTop; await new Promise((rested) => setTimeout(rested, 400))) {
-      top = element.scrollTop;
-    }
-  });
   const before = await height();
   await crystal.transcript.evaluate(async (element, down) => {
     element.scrollTop = down ? element.scrollHeight - element.clientHeight - 1300 : 1300;

@@ -29,8 +29,8 @@ function settled(rows, first, top) {
   throw new Error(`It never came to rest, and was last at ${JSON.stringify(range)}.`);
 }
 
-test('wherever the reader scrolls, the drawn rows come to rest, cover the view and stay few', () => {
-  fc.assert(
+test('wherever the reader scrolls, the drawn rows come to rest, cover the view and stay few', async () => {
+  await fc.assert(
     fc.property(heights, fc.nat(), fc.array(fc.integer({ min: -700, max: 700 })), (rows, pick, moves) => {
       const start = pick % rows.length;
       let range = { start, end: start + 1 };
