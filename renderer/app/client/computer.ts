@@ -4,9 +4,10 @@ import type { TopicEvent, TopicState } from '../../../shared/api/index.ts';
 import type { Project } from '../../../shared/api/projects.ts';
 import type { Settings } from '../../../shared/api/settings.ts';
 import type { SystemInfo } from '../../../shared/api/system.ts';
+import { batched } from './batched.ts';
 import type { Connection } from './connection.ts';
 import { loadRemembered, type Remembered } from './remembered.ts';
-import { applyWorkspaceEvent, toWorkspace, type Workspace } from './workspace.ts';
+import { applyWorkspaceEvent, isOnlyActivity, toWorkspace, type Workspace } from './workspace.ts';
 
 /** One computer's Crystal. Ids mean something only within it, so every store hangs from it. */
 export interface Computer extends Connection {
@@ -23,22 +24,33 @@ export interface Computer extends Connection {
   preferences: Remembered;
 }
 
+/** Fifty working sessions would otherwise have the window drawn fifty times a second. */
+const UNHURRIED_MS = 1000;
+
 /** A store that follows a topic, once its first state has come. */
 function mirror<T extends 'workspace' | 'settings', State>(
   connection: Connection,
   topic: T,
   fromState: (state: TopicState<T>) => State,
   apply: (state: State, event: TopicEvent<T>) => State,
+  canWait: (state: State, event: TopicEvent<T>) => boolean = () => false,
 ): Promise<StoreApi<State>> {
   return new Promise((resolve, refused) => {
     let store: StoreApi<State> | undefined;
+    const applyAll = (events: TopicEvent<T>[]): void => store?.setState((state) => events.reduce(apply, state), true);
+    const unhurried = batched(UNHURRIED_MS, applyAll);
     connection.subscribe<T>(topic, {} as never, {
       state(state) {
+        unhurried.flush();
         store?.setState(fromState(state), true);
         store ??= createStore(() => fromState(state));
         resolve(store);
       },
-      event: (event) => store?.setState((state) => apply(state, event), true),
+      event(event) {
+        if (store && canWait(store.getState(), event)) return unhurried.add(event);
+        unhurried.flush();
+        applyAll([event]);
+      },
       refused,
     });
   });
@@ -53,7 +65,7 @@ export async function loadComputer(
   // Its dialog would open on its own screen.
   if (other) info.canPickFolder = false;
   const [workspace, settings, uiState, preferences] = await Promise.all([
-    mirror(connection, 'workspace', toWorkspace, applyWorkspaceEvent),
+    mirror(connection, 'workspace', toWorkspace, applyWorkspaceEvent, isOnlyActivity),
     mirror(
       connection,
       'settings',

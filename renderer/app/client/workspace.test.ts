@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { pack } from '../../../shared/packed.ts';
-import { applyWorkspaceEvent, sessionsInOrder, toWorkspace } from './workspace.ts';
+import { applyWorkspaceEvent, isOnlyActivity, sessionsInOrder, toWorkspace } from './workspace.ts';
 
 const session = (id, displayOrder, more) => ({
   id,
@@ -26,6 +26,19 @@ test('a change to one session or project leaves the tree and the other sessions 
   expect(next.sessions.get('a').name).toBe('New');
   expect(next.tree).toBe(workspace.tree);
   expect(next.sessions.get('b')).toBe(workspace.sessions.get('b'));
+});
+
+test('only what a working session says may wait to be drawn', () => {
+  const told = (more) => ({
+    type: 'session',
+    session: session('a', 0, { status: 'running', attention: null, ...more }),
+  });
+  const working = applyWorkspaceEvent(workspace, told({ preview: 'One' }));
+  expect(isOnlyActivity(working, told({ preview: 'Two', lastActivity: 'now' }))).toBe(true);
+  expect(isOnlyActivity(workspace, told({ preview: 'One' }))).toBe(false);
+  for (const news of [{ status: 'stopped' }, { attention: 'approval' }, { archived: true }, { folderId: 'F' }])
+    expect(isOnlyActivity(working, told({ preview: 'Two', ...news }))).toBe(false);
+  expect(isOnlyActivity(working, { type: 'session-deleted', id: 'a' })).toBe(false);
 });
 
 test('an archived session leaves, and returns to its place when restored', () => {

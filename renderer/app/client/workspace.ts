@@ -77,6 +77,19 @@ function arranged(workspace: Workspace, { folders: changed, placed, deletedFolde
   return withTree({ ...workspace, folders: soundFolders([...folders.values()]), sessions: new LayeredMap(sessions) });
 }
 
+const ACTIVITY: string[] = ['lastActivity', 'preview', 'context', 'costUsd'] satisfies (keyof ListedSession)[];
+
+/** Whether all that it tells is that a working session has said more, which need not be drawn at once. */
+export function isOnlyActivity({ sessions }: Workspace, event: WorkspaceEvent): boolean {
+  if (event.type !== 'session') return false;
+  const known = sessions.get(event.session.id);
+  const next: Record<string, unknown> = event.session;
+  return (
+    known?.status === 'running' &&
+    Object.entries(known).every(([key, value]) => value === next[key] || ACTIVITY.includes(key))
+  );
+}
+
 export function applyWorkspaceEvent(workspace: Workspace, event: WorkspaceEvent): Workspace {
   switch (event.type) {
     case 'project':
