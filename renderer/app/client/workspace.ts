@@ -1,5 +1,6 @@
 import type { Arrangement } from '../../../shared/api/folders.ts';
 import type { Project } from '../../../shared/api/projects.ts';
+import type { Session } from '../../../shared/api/sessions.ts';
 import type { Job, ListedSession, WorkspaceEvent, WorkspaceState } from '../../../shared/api/workspace.ts';
 import { type FoldersById, soundFolders } from '../../../shared/folder-tree.ts';
 import { unpack } from '../../../shared/packed.ts';
@@ -77,7 +78,7 @@ function arranged(workspace: Workspace, { folders: changed, placed, deletedFolde
   return withTree({ ...workspace, folders: soundFolders([...folders.values()]), sessions: new LayeredMap(sessions) });
 }
 
-const ACTIVITY: string[] = ['lastActivity', 'preview', 'context', 'costUsd'] satisfies (keyof ListedSession)[];
+const ACTIVITY: string[] = ['lastActivity', 'preview', 'context', 'costUsd'] satisfies (keyof Session)[];
 
 /** Whether all that it tells is that a working session has said more, which need not be drawn at once. */
 export function isOnlyActivity({ sessions }: Workspace, event: WorkspaceEvent): boolean {
