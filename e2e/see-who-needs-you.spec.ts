@@ -53,10 +53,14 @@ test('the overview answers, shows what runs and what is ready, and what finished
 });
 
 declare const made: Notification[];
+declare const sounds: AudioContext[];
 
 const recordNotifications = (page: Page) =>
   page.addInitScript(() => {
-    Object.assign(window, { made: [] });
+    Object.assign(window, { made: [], sounds: [] });
+    window.AudioContext = new Proxy(AudioContext, {
+      construct: (Real) => sounds[sounds.push(new Real()) - 1] as AudioContext,
+    });
     window.Notification = new Proxy(Notification, {
       construct: (Real, [title, options]) => made[made.push(new Real(title, options)) - 1] as Notification,
     });
@@ -78,6 +82,7 @@ test('a browser is notified of other sessions, and a click opens them', { tag: '
   const other = await start(crystal, 'Elsewhere', '[[run echo "<b>" > y]] [[say Made it.]]', '--wait');
   await expect(page).toHaveTitle('(2) Crystal');
   await expect.poll(told).toEqual(['Elsewhere | Needs approval: echo "<b>" > y']);
+  await expect.poll(() => page.evaluate(() => sounds.map(({ state }) => state))).toEqual(['closed']);
   await page.evaluate(() => made[0]?.dispatchEvent(new Event('click')));
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Elsewhere');
 
