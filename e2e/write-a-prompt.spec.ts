@@ -99,3 +99,13 @@ test('hostile text stays text, in prompts, replies, tool output, names and diffs
   await expect(page).toHaveTitle('Crystal');
   expect(fetched).not.toContain(remote);
 });
+
+test('the caret stops blinking in a prompt that is left alone, until the next key @browser', async ({ crystal }) => {
+  await crystal.open((page) => page.clock.install());
+  await crystal.openProject();
+  await crystal.prompt.pressSequentially('Half a');
+  await crystal.page.clock.fastForward(11_000);
+  await expect(crystal.prompt).toHaveCSS('caret-animation', 'manual');
+  await crystal.prompt.pressSequentially(' thought');
+  await expect(crystal.prompt).toHaveCSS('caret-animation', 'auto');
+});

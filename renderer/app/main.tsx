@@ -1,6 +1,7 @@
 import { type ReactNode, StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import '../ui/theme.css';
+import { restCaretWhenIdle } from '../ui/resting-caret.ts';
 import { App } from './App.tsx';
 import { dial, takeToken } from './client/channels.ts';
 import { createConnection } from './client/connection.ts';
@@ -10,6 +11,8 @@ import { Starting } from './Starting.tsx';
 for (const type of ['dragover', 'drop'] as const) {
   window.addEventListener(type, (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault());
 }
+
+restCaretWhenIdle();
 
 function connectedApp(): ReactNode {
   takeToken();
