@@ -15,8 +15,8 @@ const SESSIONS = 200;
 /** Crystal is started again after so many, so that only the last of them keep their agents' processes. */
 const AT_A_TIME = 20;
 const IDLE_MS = 60_000;
-/** For the work that follows a turn or the opening of a page, such as indexing. */
-const SETTLE_MS = 20_000;
+/** For work that is done once: indexing the turns, and the day's backup a minute after the start. */
+const SETTLE_MS = 90_000;
 
 /** Gives a count of the git commands so far. */
 function countGit({ root }: Sandbox): () => number {
