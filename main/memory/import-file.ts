@@ -52,6 +52,12 @@ function entriesOf(text: string): Entry[] {
   });
 }
 
+/** Databases and Python write a space for the T, and a zone with no colon or no minutes. */
+const asIso = (time: string): string =>
+  time
+    .replace(' ', 'T')
+    .replace(/(?<=:\d\d(?:\.\d+)?)([+-]\d\d)(\d\d)?$/, (_, hours, minutes = '00') => `${hours}:${minutes}`);
+
 /** The notes of a JSON array or of JSON Lines. `into` takes the place of each one's `project`. */
 export function readImport(text: string, into?: string): ImportedNote[] {
   const entries = entriesOf(text);
@@ -67,6 +73,7 @@ export function readImport(text: string, into?: string): ImportedNote[] {
     const fields = Object.fromEntries(Object.entries(value).filter((entry) => !lacks(...entry)));
     const project = into ?? (typeof fields.project === 'number' ? String(fields.project) : fields.project);
     const note: Record<string, unknown> = { ...fields, project };
+    if (typeof note.createdAt === 'string') note.createdAt = asIso(note.createdAt);
     // A misspelt field would otherwise lose every note's text without a word.
     if (!('narrative' in value) && 'title' in value) throw malformed(line(), 'has a note with no "narrative"');
     const { data, error } = ImportedNote.safeParse(note);

@@ -70,6 +70,13 @@ test('an array, lines and a single note read alike', () => {
   expect(readImport('\n')).toEqual([]);
 });
 
+test('a time may be written as databases write it, but needs its zone', () => {
+  const read = (createdAt) => readImport(JSON.stringify({ ...note, createdAt }))[0].createdAt;
+  for (const time of ['2026-03-04 10:00:00Z', '2026-03-04T11:30:00+0130', '2026-03-04 05:00:00.000-05'])
+    expect(new Date(read(time)).toISOString()).toBe('2026-03-04T10:00:00.000Z');
+  for (const time of ['2026-03-04 10:00:00', '2026-03-04']) expect(() => read(time)).toThrow('with its zone');
+});
+
 test.each(
   [
     [`${line}\n\n{"project":\n${line}`, 'line 3 is not valid JSON'],

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { limits } from '../limits.ts';
-import { Done, Line, Nothing, ProjectId, SessionId, Time } from './common.ts';
+import { Done, Line, Moment, Nothing, ProjectId, SessionId, Time } from './common.ts';
 
 /** A project's id, name or absolute path. Anything else names a memory of its own, as `memory:NAME` always does. */
 const Ref = Line.trim().min(1, 'must not be empty');
@@ -41,7 +41,7 @@ export const ImportedNote = z.object({
   narrative: Narrative.default(''),
   type: Type.optional(),
   pinned: z.boolean().optional(),
-  createdAt: z.iso.datetime({ offset: true, error: 'must be a time in ISO 8601, with its zone' }).optional(),
+  createdAt: Moment.optional(),
 });
 export type ImportedNote = z.infer<typeof ImportedNote>;
 
