@@ -1,7 +1,6 @@
 import type { SessionStatus } from '../../shared/api/sessions.ts';
 import type { TurnOutcome } from '../../shared/api/turns.ts';
-import { headline } from '../lib/text.ts';
-import { PREVIEW_CHARS } from '../sessions/report.ts';
+import { previewOfReply } from '../sessions/preview.ts';
 import { type Conversation, readConversations } from './conversations.ts';
 import { matchDiffs } from './diffs.ts';
 import { type OldMarker, readMarkers, turnsAmong } from './markers.ts';
@@ -116,7 +115,7 @@ export async function adoptSession(work: Work, id: string): Promise<number> {
     error_remedy: error && 'retry',
     pid: null,
     run_started_at: null,
-    last_output: reply && headline(reply, PREVIEW_CHARS),
+    last_output: reply && previewOfReply(reply),
     // The earlier app called a session unread when it was updated after it was viewed.
     last_activity: last ? row.updated_at : null,
     cost_usd: turns.reduce((sum, { facts }) => sum + (facts.costUsd ?? 0), row.cost_usd),

@@ -4,9 +4,8 @@ import type { Reader } from '../db/database.ts';
 import { resolveCommit } from '../git/refs.ts';
 import type { Git } from '../git/runner.ts';
 import { headOfSnapshot } from '../git/snapshot.ts';
-import { headline } from '../lib/text.ts';
 import type { SessionDeps } from '../sessions/deps.ts';
-import { PREVIEW_CHARS } from '../sessions/report.ts';
+import { previewOfReply } from '../sessions/preview.ts';
 import { NO_ERROR, nativeIdChanges, type SessionChanges, type SessionRow } from '../sessions/store.ts';
 import { endOfTurns, liveTurnIds, resumptionOf } from '../turns/timeline.ts';
 
@@ -65,7 +64,7 @@ export function afterTurnsChanged({ agents }: SessionDeps, reader: Reader, row: 
     ...nativeIdChanges(agents.find(row.agent), nativeId),
     resume_point: at,
     status: outcome === 'completed' ? 'completed' : 'stopped',
-    last_output: said && headline(said, PREVIEW_CHARS),
+    last_output: said && previewOfReply(said),
     context_used: null,
   };
 }

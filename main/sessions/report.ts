@@ -1,11 +1,11 @@
 import type { LiveText, Queue, Session, SessionEvent, SessionState } from '../../shared/api/sessions.ts';
 import type { TranscriptItem } from '../../shared/api/transcript.ts';
 import { storedTime } from '../db/time.ts';
-import { headline } from '../lib/text.ts';
 import type { Source } from '../transcript/items.ts';
 import type { Note } from '../transcript/outputs.ts';
 import type { Destination } from '../transcript/writer.ts';
 import type { SessionDeps } from './deps.ts';
+import { previewOf } from './preview.ts';
 import { listQueued } from './queue.ts';
 import { Requests } from './requests.ts';
 import type { SessionChanges, SessionRow } from './store.ts';
@@ -13,20 +13,12 @@ import { toSession } from './view.ts';
 
 /** Lists show a session's latest output this often, however fast it comes. */
 const ACTIVITY_MS = 1000;
-export const PREVIEW_CHARS = 160;
 
 export const sourceOf = ({ id, agent, worktree_path }: SessionRow): Source => ({
   id,
   agent,
   worktreePath: worktree_path,
 });
-
-export function previewOf(item: TranscriptItem): string | null {
-  if (item.parentToolId) return null;
-  if (item.kind === 'tool')
-    return headline(`${item.tool.name} ${headline(item.tool.subject, PREVIEW_CHARS)}`, PREVIEW_CHARS);
-  return item.kind === 'assistant' || item.kind === 'error' ? headline(item.text, PREVIEW_CHARS) : null;
-}
 
 /** All that is told of one session: its row, its transcript, and what is only in memory while it works. */
 export class Report {

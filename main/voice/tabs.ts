@@ -36,7 +36,7 @@ export class Tabs {
         this.#tabs.length > 0
           ? 'The browser has no voices. Install some for it'
           : 'No tab can speak. Open Crystal in a browser and click in it';
-      throw new Refusal('no_speech', `${cause}, or set voice.output to system.`);
+      throw new Refusal('no_speech', `${cause}, or speak through the system (the setting voice.output).`);
     };
     return {
       service: 'browser',
