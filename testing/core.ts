@@ -49,7 +49,7 @@ export class Core {
   readonly call: Client['call'] = (method, input) => this.client.call(method, input);
 
   /** Starts it, or quits and starts it again. */
-  async restart(env: NodeJS.ProcessEnv = this.sandbox.env): Promise<void> {
+  async restart(env: NodeJS.ProcessEnv = this.sandbox.env, cliScript = installation.cliScript): Promise<void> {
     await this.quit();
     createHome(this.home);
     const app = await startApp({
@@ -59,6 +59,7 @@ export class Core {
       gitHelper: { run: (job, watch) => gitHelper.run(job, watch), close: async () => {} },
       platform: {
         ...installation,
+        cliScript,
         openSettingsFile: (options) => new Conf<Record<string, unknown>>(options),
         pickFolder: null,
         files,

@@ -1,11 +1,12 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { limits } from '../../shared/limits.ts';
-import { promptOf } from '../../testing/core.ts';
+import { promptOf, startWithProject } from '../../testing/core.ts';
 import { crystalctlIn, crystalctlScript } from '../../testing/crystalctl.ts';
 import { startQuick } from '../../testing/quick-agent.ts';
 import { createRepository } from '../../testing/repositories.ts';
@@ -82,6 +83,15 @@ test('what Claude saves, Codex is told in that project alone, and an outside age
   const { id } = await outside('memory_save', { title: 'Deploys', narrative: 'On Tuesdays. '.repeat(100) });
   expect((await outside('memory_search', { query: 'deploy' })).notes).toMatchObject([{ id, shortened: true }]);
   expect((await outside('memory_read', { ids: [id] })).notes[0].narrative.length).toBeGreaterThan(1200);
+});
+
+test('Codex has the tools in its first request, though their server is slow to start', async () => {
+  const { core } = await startWithProject();
+  const slow = join(core.sandbox.root, 'slow.mjs');
+  writeFileSync(slow, `setTimeout(() => import('${pathToFileURL(crystalctlScript)}'), 2000);`);
+  await core.restart(core.sandbox.env, slow);
+  await core.run('Hello', { agent: 'codex' });
+  expect(core.lastRequest().includes('memory_save')).toBe(true);
 });
 
 test('an agent starts, messages and reads sessions, and sets availability', async () => {

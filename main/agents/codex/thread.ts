@@ -22,7 +22,8 @@ export async function openThread(connection: Connection, launch: Launch, tools: 
     approvalsReviewer: 'user',
     // Codex's default sandbox would keep an approved command from the network, and from the worktree's git folder.
     sandbox: Maybe.parse(config.sandbox_mode) ?? 'danger-full-access',
-    config: { [`mcp_servers.${tools.name}`]: tools.program },
+    // Codex goes on without an optional server that takes more than a second to start, as on a busy machine.
+    config: { [`mcp_servers.${tools.name}`]: { ...tools.program, required: true } },
   };
   if (!resume) return Opened.parse(await connection.call('thread/start', settings)).thread.id;
 
