@@ -4,8 +4,12 @@ import { expect, type Page } from '@playwright/test';
 export async function expectAccessible(page: Page, screen: string): Promise<void> {
   for (const colorScheme of ['light', 'dark'] as const) {
     await page.emulateMedia({ colorScheme });
-    // Legacy mode needs no second page, which Electron cannot open.
-    const axe = new AxeBuilder({ page }).setLegacyMode();
+    // Loading axe again, and describing all that passes, would each take longer than the check.
+    const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
+    // Legacy mode needs no second page, which Electron cannot open. A frame holds the user's page, not Crystal's.
+    const axe = new AxeBuilder({ page, axeSource })
+      .setLegacyMode()
+      .options({ resultTypes: ['violations'], iframes: false });
     // A theme changes only colours, so the other rules need not run twice.
     if (colorScheme === 'light') axe.withTags(['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa']);
     else axe.withRules(['color-contrast', 'link-in-text-block']);
