@@ -20,6 +20,8 @@ export interface Sandbox {
 
 const AGENTS = join(import.meta.dirname, 'agents', 'node_modules', '.bin');
 const windows = process.platform === 'win32';
+// Left on, maintenance starts a second git after every commit, merge and fetch.
+const GIT_CONFIG = '[user]\n\tname = Test\n\temail = test@example.invalid\n[maintenance]\n\tauto = false\n';
 
 /** Node and git are linked one by one, because the folders they are in may hold the user's own agents. */
 async function systemVariables(root: string): Promise<Env & { PATH: string }> {
@@ -48,7 +50,7 @@ export async function createSandbox(director?: Director): Promise<Sandbox> {
   const home = join(root, 'home');
   const temp = join(root, 'tmp');
   await Promise.all([mkdir(home), mkdir(temp)]);
-  await writeFile(join(home, '.gitconfig'), '[user]\n\tname = Test\n\temail = test@example.invalid\n');
+  await writeFile(join(home, '.gitconfig'), GIT_CONFIG);
   // Takes back what the system's profile puts on a login shell's PATH.
   await writeFile(join(home, '.profile'), 'PATH=/usr/bin:/bin\n');
   const system = await systemVariables(root);
