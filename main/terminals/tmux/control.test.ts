@@ -33,3 +33,17 @@ test('output and replies come whole and in order, however the stream is cut and 
     }),
   );
 });
+
+test.each([
+  ['end', ['first\n', 'second\n']],
+  ['error', []],
+])('no command is sent before the client has attached, which here ends in "%s"', (outcome, expected) => {
+  const written = [];
+  const control = new Control((text) => written.push(text), { output() {}, notification() {} });
+  control.send(['first']);
+  control.receive(Buffer.from('%begin 5 1 0\n'));
+  expect(written).toEqual([]);
+  control.receive(Buffer.from(`%${outcome} 5 1 0\n`));
+  control.send(['second']);
+  expect(written).toEqual(expected);
+});

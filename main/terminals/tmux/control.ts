@@ -43,6 +43,8 @@ export class Control {
   readonly #waiting: OnReply[] = [];
   readonly #lines = new LineSplitter({ maxBytes: Number.POSITIVE_INFINITY, onLine: (line) => this.#read(line) });
   #block: { guard: string; lines: string[] } | null = null;
+  /** Commands wait here until the client is attached. tmux 3.3 may run them before that, and on another session. */
+  #held: string[] | null = [];
   #closed = false;
 
   constructor(write: (text: string) => void, listener: ControlListener) {
@@ -63,7 +65,9 @@ export class Control {
         if (index === commands.length - 1) onReply(all);
       });
     }
-    this.#write(`${commands.join('\n')}\n`);
+    const text = `${commands.join('\n')}\n`;
+    if (this.#held) this.#held.push(text);
+    else this.#write(text);
   }
 
   ask(command: string): Promise<string[] | null> {
@@ -95,6 +99,12 @@ export class Control {
       this.#block = null;
       // The last field is 1 for commands sent here, and 0 for the command that started the client.
       if (rest.endsWith(' 1')) this.#waiting.shift()?.(name === 'end' ? block.lines : null);
+      else if (name === 'end') this.#sendHeld();
     } else block.lines.push(line);
+  }
+
+  #sendHeld(): void {
+    for (const text of this.#held ?? []) this.#write(text);
+    this.#held = null;
   }
 }
