@@ -1,9 +1,13 @@
 import { devNull } from 'node:os';
+import { hooksOff } from '../run/config-hooks.ts';
 import { nullOnGitError } from '../run/errors.ts';
 import type { Git } from '../run/runner.ts';
 
 /** Config that turns hooks off, since Crystal's own bookkeeping must not run the user's hooks. */
-export const NO_HOOKS = { 'core.hooksPath': devNull };
+export const NO_HOOKS = {
+  'core.hooksPath': devNull,
+  ...hooksOff(['post-checkout', 'post-index-change', 'reference-transaction']),
+};
 
 export const resolveCommit = (git: Git, revision: string): Promise<string | null> =>
   git.line(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]).catch(nullOnGitError);

@@ -6,6 +6,7 @@ import { quoteWord } from '../../base/lib/shell.ts';
 import { findHooks } from '../commands/hooks.ts';
 import { nullOnGitError } from '../run/errors.ts';
 import type { Git } from '../run/runner.ts';
+import { isAtLeast, readGitVersion } from '../run/version.ts';
 import { readRemoteTip } from './remote.ts';
 
 export interface Push {
@@ -30,13 +31,17 @@ export async function runPrePush(
   const tip = await readRemoteTip(git, url, ref, progress).catch(nullOnGitError);
   const line = [source, commit, ref, tip ?? '0'.repeat(commit.length)].join(' ');
 
-  // Git 2.39's `hook run` passes no input on.
   await using folder = git.temporaryPath();
   await mkdir(folder.path);
-  const script = `#!/bin/sh\nprintf '%s\\n' ${quoteWord(line)} | ${quoteWord(join(hooks, 'pre-push'))} "$@"\n`;
+  const input = join(folder.path, 'input');
+  await writeFile(input, `${line}\n`);
+  // Git 2.39's `hook run` passes no input on. The config's hooks, which need a newer git, get it from `--to-stdin`.
+  const hook = quoteWord(join(hooks, 'pre-push'));
+  const script = `#!/bin/sh\ntest ! -x ${hook} || exec ${hook} "$@" < ${quoteWord(input)}\n`;
   await writeFile(join(folder.path, 'pre-push'), script, { mode: 0o700 });
+  const toStdin = isAtLeast(await readGitVersion(git), '2.40') ? [`--to-stdin=${input}`] : [];
   const options = { ...progress, config: { 'core.hooksPath': folder.path }, env: { GIT_LFS_SKIP_PUSH: '1' } };
-  await git.run(['hook', 'run', 'pre-push', '--', remote, url], options);
+  await git.run(['hook', 'run', ...toStdin, 'pre-push', '--', remote, url], options);
 
   // Git LFS uploads from that hook, which it cannot do without the keys.
   const common = await git.line(['rev-parse', '--path-format=absolute', '--git-common-dir']);

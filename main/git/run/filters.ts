@@ -9,7 +9,7 @@ const INSTALLED =
 /** Takes the output of `config -z`. Returns the filters that may run what an agent wrote, such as `sh scripts/x`. */
 export function customFilters(output: string): Map<string, string> {
   const entries = output.split('\0').flatMap((entry) => {
-    const [, key, command = ''] = entry.match(/^([^\n]+)\n(.*)$/s) ?? [];
+    const [, key, command = ''] = entry.match(/^(filter\.[^\n]+)\n(.*)$/s) ?? [];
     return key ? [[key, command] as const] : [];
   });
   return new Map([...new Map(entries)].filter(([, command]) => !INSTALLED.test(command)));

@@ -3,6 +3,7 @@ import { devNull } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { isInside } from '../../base/lib/paths.ts';
 import type { Env } from '../../base/processes/environment.ts';
+import { configHooks, HOOK_KEYS, hooksOff } from './config-hooks.ts';
 import { GitError } from './errors.ts';
 import { customFilters, FILTER_KEYS, filtersBehind } from './filters.ts';
 import { verifiedGitDir } from './links.ts';
@@ -68,7 +69,7 @@ const behind = ([first = '', ...prefix]: string[], { command, args, env }: Progr
 /** Runs git with no guard, and returns its output. Exit code 1 counts as success. */
 type RunPlainly = (folder: string, args: string[]) => Promise<string>;
 
-const FILTERS_KEPT_MS = 1000;
+const CONFIG_KEPT_MS = 1000;
 
 /**
  * Keeps Crystal's own git from doing for a sandboxed agent what the agent may not. The agent writes the worktree's
@@ -79,7 +80,7 @@ export class GitGuard {
   readonly #scratch: string;
   readonly #run: RunPlainly;
   readonly #commonDirs = new Map<string, string>();
-  readonly #filters = new Map<string, Promise<Map<string, string>>>();
+  readonly #programs = new Map<string, Promise<string>>();
 
   constructor(find: GitGuard['find'], scratch: string, run: RunPlainly) {
     this.find = find;
@@ -115,11 +116,12 @@ export class GitGuard {
       const writable = [...temporary.writable, ...(given.trace ? [given.trace] : [])];
       return after.use(await worktree.confine({ ...temporary, writable })).wrap({ ...programOf(given), cwd: root });
     }
-    const command = withoutWorktreePrograms(given);
+    const programs = await this.#configuredPrograms(root);
+    const command = withoutWorktreePrograms(given, programs);
     if (reach === 'records') return programOf(command);
     if (reach === 'project') return programOf({ ...command, folder: repository });
 
-    const filters = await this.#customFilters(root);
+    const filters = customFilters(programs);
     if (reach === 'compares' && filters.size === 0) {
       // Git LFS keeps a copy of each file that it reads, which must not go where the agent can read it.
       command.config['lfs.storage'] = join(this.#scratch, 'objects', 'lfs');
@@ -153,21 +155,22 @@ export class GitGuard {
     };
   }
 
-  /** Kept briefly, because a snapshot is several commands in a row. Only the user can change this config. */
-  #customFilters(root: string): Promise<Map<string, string>> {
-    const known = this.#filters.get(root);
+  /** The config's filters and hooks. Kept briefly, as a snapshot is several commands. Only the user can change them. */
+  #configuredPrograms(root: string): Promise<string> {
+    const known = this.#programs.get(root);
     if (known) return known;
-    const reading = this.#run(root, ['config', '-z', '--get-regexp', FILTER_KEYS]).then(customFilters);
-    this.#filters.set(root, reading);
-    setTimeout(() => this.#filters.delete(root), FILTERS_KEPT_MS).unref();
+    const reading = this.#run(root, ['config', '-z', '--get-regexp', `${FILTER_KEYS}|${HOOK_KEYS}`]);
+    this.#programs.set(root, reading);
+    setTimeout(() => this.#programs.delete(root), CONFIG_KEPT_MS).unref();
     return reading;
   }
 }
 
 /** Turns off the programs that git may find in the worktree. Commands that only report the config see it as it is. */
-function withoutWorktreePrograms(command: GitCommand): GitCommand {
+function withoutWorktreePrograms(command: GitCommand, programs: string): GitCommand {
   const { args, config, env } = command;
-  const hooks = ['config', 'rev-parse'].includes(args[0] ?? '') ? null : { 'core.hooksPath': devNull };
+  const off = { 'core.hooksPath': devNull, ...hooksOff(configHooks(programs).map(({ name }) => name)) };
+  const hooks = ['config', 'rev-parse'].includes(args[0] ?? '') ? null : off;
   const PATH = (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
   return {
     ...command,
