@@ -23,9 +23,9 @@ export const filesOf = (length: number): Record<string, string> =>
 /** The model answers at once, so that no waiting hides Crystal's own time. */
 const script = (round: number): string => `[[write turn-${round}.txt text]]`;
 
-/** Lets what the other contender does after its turn die down, and fails unless the turn did its work. */
+/** Pauses as a person does, since git treats files from the last second differently. Fails unless the turn did its work. */
 async function timeTurn(folder: () => string, round: number, turn: () => Promise<unknown>): Promise<number> {
-  await sleep(200);
+  await sleep(600);
   const time = await timed(turn);
   if (!existsSync(join(folder(), `turn-${round}.txt`))) throw new Error(`Turn ${round} did not write its file.`);
   return time;

@@ -32,10 +32,12 @@ function parse(record: string): StatusEntry {
   };
 }
 
-/** Lists the paths that differ between HEAD, the index and the worktree. Edits inside submodules are ignored. */
-export async function readStatus(git: Git, options: RunOptions): Promise<StatusEntry[]> {
+/** Lists the paths that differ between the commit `head`, the index and the worktree, but not edits inside submodules. */
+export async function readStatus(git: Git, options: RunOptions): Promise<{ head?: string; entries: StatusEntry[] }> {
   const args = ['status', '--porcelain=v2', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=dirty'];
-  const records = await git.fields(args, { ...options, ...RAW });
-  // `status.showStash` adds a header.
-  return records.filter((record) => !record.startsWith('#')).map(parse);
+  const records = await git.fields([...args, '--branch', '--no-ahead-behind'], { ...options, ...RAW });
+  return {
+    head: records[0]?.match(/^# branch\.oid (\w+)$/)?.[1],
+    entries: records.filter((record) => !record.startsWith('#')).map(parse),
+  };
 }

@@ -8,21 +8,34 @@ const COMMIT = ['commit', '--quiet', '--cleanup=whitespace', '--file=-'];
 export const signsCommits = async (git: Git): Promise<boolean> =>
   (await git.lineOrNull(['config', '--type=bool', '--get', 'commit.gpgsign'])) === 'true';
 
+export interface CommitConfig {
+  hasHooks: boolean;
+  signs: boolean;
+}
+
+export async function readCommitConfig(git: Git): Promise<CommitConfig> {
+  const [hooks, signs] = await Promise.all([
+    findHooks(git, [...COMMIT_HOOKS, 'reference-transaction']),
+    signsCommits(git),
+  ]);
+  return { hasHooks: hooks !== null, signs };
+}
+
 /**
  * Commits the index, which holds `tree`, with the user's name, hooks and signature. In a sandboxed worktree the hooks
  * run in the sandbox, where there are no keys, so the commit is signed afterwards.
  */
 export async function commitAsUser(
   checkout: Checkout,
+  { hasHooks, signs }: CommitConfig,
   tree: string,
   message: string,
   options: RunOptions,
 ): Promise<void> {
   const { git, head } = checkout;
-  if (!(await git.sandboxed())) return void (await git.run(COMMIT, { ...options, input: message }));
+  if (hasHooks && !(await git.sandboxed())) return void (await git.run(COMMIT, { ...options, input: message }));
 
   await checkMayMove(checkout);
-  const [hooks, signs] = await Promise.all([findHooks(git, COMMIT_HOOKS), signsCommits(git)]);
   const tidied = message.includes('\n')
     ? (await git.run(['stripspace'], { input: message })).stdout
     : `${message.trimEnd()}\n`;
@@ -31,8 +44,8 @@ export async function commitAsUser(
     return git.line(args, { signal: options.signal, input });
   };
   const reason = `commit: ${tidied.split('\n')[0]}`;
-  // With no hook to run, this spares the turn the start of a sandbox.
-  if (!hooks) return moveCurrentBranch(checkout, { from: head, to: await write(tree, tidied) }, reason);
+  // Unlike `git commit`, this neither looks at every file again nor needs a sandbox.
+  if (!hasHooks) return moveCurrentBranch(checkout, { from: head, to: await write(tree, tidied) }, reason);
 
   await git.run([...COMMIT, '--no-gpg-sign'], { ...options, input: message });
   if (!signs) return;

@@ -4,7 +4,7 @@ import { checkMayMove } from '../commands/current-branch.ts';
 import { withHeldIgnored } from '../held-back/ignore.ts';
 import { GitError } from '../run/errors.ts';
 import type { WorktreeTree } from '../snapshots/snapshot.ts';
-import { commitAsUser } from './as-user.ts';
+import { commitAsUser, readCommitConfig } from './as-user.ts';
 import { hasIdentity } from './repository.ts';
 
 export type CommitResult =
@@ -27,9 +27,9 @@ export async function commitFiles(
   try {
     await checkMayMove(checkout);
     // Unlike `git add`, `read-tree` does not reread files, and fails while any file has a conflict.
-    await git.run(['read-tree', '-m', '-i', tree], progress);
+    const [, config] = await Promise.all([git.run(['read-tree', '-m', '-i', tree], progress), readCommitConfig(git)]);
     await withHeldIgnored(git, heldBack, (ignoring) =>
-      commitAsUser({ ...checkout, git: ignoring }, tree, message, progress),
+      commitAsUser({ ...checkout, git: ignoring }, config, tree, message, progress),
     );
     return { kind: 'committed' };
   } catch (error) {

@@ -12,6 +12,8 @@ export interface WorktreeTree extends Staged {
   tree: string;
 }
 
+export type SnapshotFiles = Omit<WorktreeTree, 'uncommitted'>;
+
 export const SNAPSHOT_EMAIL = 'crystal@localhost';
 
 /** Snapshots have a fixed author, so that they work when the user has no git identity. */
@@ -27,6 +29,8 @@ export function writeWorktreeTree(checkout: Checkout, signal?: AbortSignal): Pro
   const read = (): Promise<WorktreeTree> =>
     withPrivateIndex(checkout, async (index) => {
       const staged = await stageWorktree(checkout, { ...index, signal });
+      if (staged === 'same-as-head')
+        return { tree: checkout.headTree as string, uncommitted: [], heldBack: [], leftOut: null };
       return { ...staged, tree: await checkout.git.line(['write-tree'], index) };
     });
   // Retries once, because git fails on a file that changes or vanishes while it is being read.

@@ -68,11 +68,13 @@ async function updateIndex(git: Git, how: string[], entries: StatusEntry[], inde
  * Like `git add --all` on a private index, except for held-back files. Only paths that were checked are added, so a
  * file that appears meanwhile cannot slip in, and the worktree is walked once.
  */
-export async function stageWorktree(checkout: Checkout, index: RunOptions): Promise<Staged> {
+export async function stageWorktree(checkout: Checkout, index: RunOptions): Promise<Staged | 'same-as-head'> {
   const { git } = checkout;
   const included = await readIncluded(checkout);
   await openNestedRepositories(checkout, included, index);
-  const entries = await inspectAll(git.folder, await readStatus(git, index));
+  const status = await readStatus(git, index);
+  if (status.entries.length === 0 && status.head === checkout.head) return 'same-as-head';
+  const entries = await inspectAll(git.folder, status.entries);
 
   const candidates = entries.flatMap(({ info, ...entry }) =>
     info && !included.has(entry.path) ? { ...entry, info } : [],

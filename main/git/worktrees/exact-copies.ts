@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { readJsonFile } from '../../base/lib/files.ts';
 import { openInside } from '../../base/lib/inside.ts';
-import { findConverted, listFiltered, readConversions } from '../commands/conversions.ts';
+import { type Conversions, findConverted, listFiltered } from '../commands/conversions.ts';
 import type { Git } from '../run/runner.ts';
 
 const Hash = z.string().regex(/^[0-9a-f]{64}$/);
@@ -44,8 +44,8 @@ export class ExactCopies {
   }
 
   /** Copies the converted files among `changed` and those copied before. Returns the list's id, or null if empty. */
-  async save(git: Git, changed: string[], except: string[]): Promise<string | null> {
-    const [config, root, latest] = await Promise.all([readConversions(git), realpath(git.folder), this.#read(LATEST)]);
+  async save(git: Git, config: Conversions, changed: string[], except: string[]): Promise<string | null> {
+    const [root, latest] = await Promise.all([realpath(git.folder), this.#read(LATEST)]);
     const [converted, filtered] = await Promise.all([findConverted(git, changed, config), listFiltered(git, config)]);
     const known = new Map(latest.map((entry) => [entry[0], entry]));
     const list: List = [];

@@ -4,12 +4,15 @@ import type { Project } from '../../../shared/api/projects.ts';
 import type { Agent, ConfigDirs, ConfigFile, ProjectConfig } from '../../agents/index.ts';
 import type { Database } from '../../base/db/database.ts';
 import type { Git } from '../../git/run/runner.ts';
+import { findFiles } from '../../git/snapshots/file-finder.ts';
 import { answersFor } from './config-store.ts';
 
 /** A checkout of the project, and the folder in it where agents start. */
 export interface AgentLocation {
   root: string;
   agentFolder: string;
+  /** Stands in for a walk of the checkout. */
+  find?: typeof findFiles;
 }
 
 export const mainCheckoutOf = ({ path, agentFolder }: Project): AgentLocation => ({
@@ -21,17 +24,15 @@ async function configLocation(
   git: Git,
   { projectConfig }: Agent,
   project: Project,
-  { root, agentFolder }: AgentLocation,
+  { root, agentFolder, find = findFiles }: AgentLocation,
 ): Promise<ConfigDirs> {
   const wanted = resolve(join(root, agentFolder));
   // The checked-out branch may not have the agent folder.
   const cwd = (await stat(wanted).catch(() => null))?.isDirectory() ? wanted : root;
-  const patterns = (projectConfig?.nested ?? []).map((pattern) => `:(glob)${pattern}`);
-  const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--deduplicate', '--', ...patterns];
+  const globs = projectConfig?.nested ?? [];
   // Listing fails if the folder is gone or is no longer a checkout, and it then has no nested config files.
-  const listNested = (): Promise<string[]> => git.at(root).fields(listing);
-  const nested = patterns.length > 0 ? await listNested().catch(() => []) : [];
-  return { root, mainRoot: project.path, cwd, nested: nested.sort() };
+  const nested = globs.length > 0 ? await find(git.at(root), globs).catch(() => []) : [];
+  return { root, mainRoot: project.path, cwd, nested: nested.toSorted() };
 }
 
 const distinct = (files: ConfigFile[]): ConfigFile[] => [

@@ -7,7 +7,7 @@ import { setEntries, type TreeEntry, withPrivateIndex } from '../../git/commands
 import { NO_HOOKS } from '../../git/commands/refs.ts';
 import { withTemporaryObjects } from '../../git/commands/temporary-objects.ts';
 import { readWrittenEntries } from '../../git/commands/tree-entries.ts';
-import { commitAsUser } from '../../git/committing/as-user.ts';
+import { commitAsUser, readCommitConfig } from '../../git/committing/as-user.ts';
 import { NO_IDENTITY } from '../../git/committing/commit.ts';
 import { hasIdentity } from '../../git/committing/repository.ts';
 import { withHeldIgnored } from '../../git/held-back/ignore.ts';
@@ -68,8 +68,9 @@ export async function commitPaths(checkout: Checkout, choice: Choice, progress: 
     await git.run(['read-tree', '--reset', '-i', '--no-recurse-submodules', from], index);
     await setEntries(git, entries, index);
     const tree = await git.line(['write-tree'], index);
+    const config = await readCommitConfig(git);
     const commit = (ignoring: Git): Promise<void> =>
-      commitAsUser({ ...checkout, git: ignoring }, tree, choice.message, { ...progress, env: index.env });
+      commitAsUser({ ...checkout, git: ignoring }, config, tree, choice.message, { ...progress, env: index.env });
     await withHeldIgnored(git, files.heldBack, commit).catch(async (error) => {
       if (!(error instanceof GitError)) throw error;
       const why = (await hasIdentity(git)) ? `git or one of its hooks refused: ${error.reason}` : NO_IDENTITY;

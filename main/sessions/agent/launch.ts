@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { relative } from 'node:path';
 import type { Project } from '../../../shared/api/projects.ts';
-import type { Launch } from '../../agents/index.ts';
+import type { Launch, ProjectConfig } from '../../agents/index.ts';
 import { SANDBOX_INSTRUCTIONS } from '../sandbox/instructions.ts';
 import type { Services } from '../services/services.ts';
 import { isSandboxed } from '../store/permission-mode.ts';
@@ -9,7 +9,6 @@ import type { SessionRow } from '../store/sessions.ts';
 import { commitSettingsOf } from '../store/view.ts';
 import { sessionVariables } from '../worktree/environment.ts';
 import { describeRepositories } from './repositories-text.ts';
-import { sessionConfig } from './unapproved-config.ts';
 
 type Deps = Services<
   'agents' | 'db' | 'git' | 'home' | 'ports' | 'projects' | 'sessionStore' | 'settings' | 'sockets' | 'turns'
@@ -42,8 +41,8 @@ export async function launchFor(
   deps: Deps,
   row: SessionRow,
   project: Project,
+  config: ProjectConfig,
 ): Promise<{ launch: Launch; instructionsHash: string }> {
-  const config = await sessionConfig(deps, row, project);
   const { cwd } = config.dirs;
   const rows = await deps.sessionStore.repositoriesOf(row);
   const otherFolders = rows.map(({ worktree_path }) => worktree_path).filter((path) => relative(cwd, path) !== '');

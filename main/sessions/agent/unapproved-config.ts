@@ -1,15 +1,27 @@
 import type { Project } from '../../../shared/api/projects.ts';
 import { digestOf, type ProjectConfig } from '../../agents/index.ts';
 import { someOf } from '../../base/lib/text.ts';
+import type { SnapshotFiles } from '../../git/snapshots/snapshot.ts';
 import { configFor, reveal, storeWithheldDigest, withheldDigest } from '../../projects/index.ts';
 import type { LiveSession } from '../live/live-session.ts';
 import type { Services } from '../services/services.ts';
 import type { SessionRow } from '../store/sessions.ts';
+import type { Worktree } from '../worktree/worktree.ts';
 
 type Deps = Services<'agents' | 'db' | 'git'>;
 
-export const sessionConfig = (deps: Deps, row: SessionRow, project: Project): Promise<ProjectConfig> =>
-  configFor(deps, deps.agents.get(row.agent), project, { root: row.worktree_path, agentFolder: row.agent_folder });
+/** `files` is a snapshot that has just been taken of the worktree. */
+export const sessionConfig = (
+  deps: Deps,
+  { row, project }: { row: SessionRow; project: Project },
+  { finder }: Worktree,
+  files: SnapshotFiles,
+): Promise<ProjectConfig> =>
+  configFor(deps, deps.agents.get(row.agent), project, {
+    root: row.worktree_path,
+    agentFolder: row.agent_folder,
+    find: (git, globs) => finder.find(git, files, globs),
+  });
 
 /** Warns that the agent runs without the repository's unapproved settings. It warns again only when they change. */
 export async function warnOfUnapprovedConfig(

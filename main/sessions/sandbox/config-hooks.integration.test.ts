@@ -49,7 +49,7 @@ describe.skipIf(!canSandbox)("hooks in git's config", () => {
   test("do not run an agent's script outside the sandbox", async ({ skip }) => {
     const script = 'test ! -e hook.sh || sh hook.sh';
     const { core, escaped } = await start(skip, { 'post-index-change': script, 'reference-transaction': script });
-    const session = await core.run(`$ cat > hook.sh <<'END'\n${PROBE}; true\nEND`);
+    const session = await core.run("$ echo 'touch ~/escaped; true' > hook.sh");
     await core.followUp(session, '$ echo one > a.txt');
     expect([await core.changedPaths(session), escaped()]).toEqual([['a.txt', 'hook.sh'], false]);
   });

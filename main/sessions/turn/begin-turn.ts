@@ -1,10 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../../../shared/api/projects.ts';
 import type { Launch } from '../../agents/index.ts';
 import { storedTime } from '../../base/db/time.ts';
 import type { Checkout } from '../../git/commands/checkout.ts';
 import { commitSnapshot } from '../../git/snapshots/snapshot.ts';
-import { launchFor } from '../agent/launch.ts';
 import type { Note } from '../history/outputs.ts';
 import { insertTurn, updateTurn } from '../history/record.ts';
 import type { StoredTurn } from '../history/store.ts';
@@ -16,9 +14,7 @@ import { NO_ERROR, NO_WAIT, nativeIdChanges, type SessionRow, updateSession } fr
 import type { Worktree } from '../worktree/worktree.ts';
 import { continuationNotice } from './usage-limit.ts';
 
-type Deps = Services<
-  'agents' | 'db' | 'git' | 'home' | 'ports' | 'projects' | 'sessionStore' | 'settings' | 'sockets' | 'turns'
->;
+type Deps = Services<'agents' | 'db' | 'projects'>;
 
 export type StartedBy = 'prompt' | 'agent' | 'take-over';
 
@@ -35,9 +31,9 @@ interface Start {
   /** Asked at the last moment, because the agent may begin a turn of its own while this one is prepared. */
   startedBy(): StartedBy;
   head: string | null;
-  /** Null for a side question, which has no snapshots and is given its own `launch`. */
+  /** Null for a side question, which has no snapshots. */
   tree: string | null;
-  launch?: Launch;
+  launchFor(row: SessionRow, project: Project): Promise<{ launch: Launch; instructionsHash: string }>;
   signal: AbortSignal;
 }
 
@@ -46,9 +42,7 @@ export async function beginTurn(deps: Deps, session: LiveSession, start: Start):
   const { head, tree } = start;
   const row = await session.row();
   const project = await deps.projects.get(row.project_id);
-  const { launch, instructionsHash } = start.launch
-    ? { launch: start.launch, instructionsHash: '' }
-    : await launchFor(deps, row, project);
+  const { launch, instructionsHash } = await start.launchFor(row, project);
   if (start.signal.aborted) return null;
   const startedBy = start.startedBy();
   const agent = deps.agents.get(row.agent);
@@ -85,24 +79,19 @@ export async function beginTurn(deps: Deps, session: LiveSession, start: Start):
   return begun;
 }
 
-/** Starting git blocks this thread for a moment, so the commit waits until the prompt has reached the agent. */
-const COMMIT_SNAPSHOT_AFTER_MS = 250;
-
 export async function publishStart(session: LiveSession, turn: StoredTurn): Promise<void> {
   await session.publishTurn(turn.id);
   await Promise.all([session.publishQueue(), session.publish()]);
 }
 
-/** Publishes the new turn and commits its first snapshot, while the agent is already `running`. */
+/** Publishes the new turn and commits its first snapshot, while the agent is already running. */
 export async function publishAndCommitStart(
   { db }: Deps,
   { session, worktree }: { session: LiveSession; worktree: Worktree },
   turn: StoredTurn,
   { checkout, tree, exact }: { checkout: Checkout; tree: string; exact: string | null },
-  running: Promise<unknown>,
 ): Promise<void> {
   await publishStart(session, turn);
-  await Promise.race([sleep(COMMIT_SNAPSHOT_AFTER_MS), running]);
   const snapshot = await commitSnapshot(checkout, tree, worktree.snapshotRef(`${turn.id}-start`), exact);
   await db.write((tx) => {
     updateTurn(tx, turn.id, { start_snapshot: snapshot });

@@ -1,7 +1,6 @@
 import type { TurnOutcome } from '../../../shared/api/turns.ts';
 import { reachedText } from '../../../shared/domain/budgets.ts';
 import type { AppError } from '../../../shared/errors.ts';
-import { sessionConfig, warnOfUnapprovedConfig } from '../agent/unapproved-config.ts';
 import { updateTurn } from '../history/record.ts';
 import type { LiveSession } from '../live/live-session.ts';
 import type { Services } from '../services/services.ts';
@@ -37,21 +36,11 @@ export function endOf(
 }
 
 /** Tells the user in the transcript how the agent's part ended, and stores where its conversation can resume. */
-export async function noteEnd(
-  deps: Services<'agents' | 'db' | 'git'>,
-  session: LiveSession,
-  begun: BegunTurn,
-  end: TurnEnd,
-): Promise<void> {
-  const { turn, row, project } = begun;
+export function noteEnd(deps: Services<'agents' | 'db'>, session: LiveSession, begun: BegunTurn, end: TurnEnd): void {
+  const { turn, row } = begun;
   const { failure, limited, resumePoint } = end;
   session.logFailure(deps.db.write((tx) => updateTurn(tx, turn.id, { resume_point: resumePoint })));
   if (end.outcome === 'interrupted') return;
-  // The agent may have edited its own settings during the turn.
-  if (!row.read_only)
-    await session.logFailure(
-      sessionConfig(deps, row, project).then((config) => warnOfUnapprovedConfig(deps, session, row, config)),
-    );
   if (limited) {
     session.transcript.warn(`${deps.agents.get(row.agent).label} has reached a usage limit: ${limited.limit.reason}`);
   }

@@ -1,3 +1,5 @@
+import { launchFor } from '../agent/launch.ts';
+import { sessionConfig, warnOfUnapprovedConfig } from '../agent/unapproved-config.ts';
 import type { Wait } from '../gates/gate.ts';
 import { admit } from '../gates/gates.ts';
 import type { AllServices } from '../services/services.ts';
@@ -41,15 +43,22 @@ export async function runTurn(deps: AllServices, parts: TurnParts): Promise<Wait
     // 2. Snapshot the files, then move the prompt from the queue into a stored turn.
     const { signal } = state;
     const [{ checkout, before }, ...others] = await snapshotAll(deps, all, signal);
-    const begun = await beginTurn(deps, session, { startedBy, head: checkout.head, tree: before.tree, signal });
+    const begun = await beginTurn(deps, session, {
+      startedBy,
+      head: checkout.head,
+      tree: before.tree,
+      launchFor: async (row, project) =>
+        launchFor(deps, row, project, await sessionConfig(deps, { row, project }, worktree, before)),
+      signal,
+    });
     if (!begun) return;
     const { turn } = begun;
     const copies = await beginCopies(deps, begun, others);
 
     // 3. Run the agent.
     using _writing = worktree.giveTo(session);
-    const end = await takeTurn(deps, parts, begun, (running) =>
-      publishAndCommitStart(deps, parts, turn, { checkout, ...before }, running),
+    const end = await takeTurn(deps, parts, begun, () =>
+      publishAndCommitStart(deps, parts, turn, { checkout, ...before }),
     );
 
     // 4. Snapshot again and commit. An interrupted turn makes no commit, since a hook could keep Crystal from closing.
@@ -61,6 +70,11 @@ export async function runTurn(deps: AllServices, parts: TurnParts): Promise<Wait
       commit: makeCommit,
       continues: begun.prompt?.continues,
     });
+    // The agent may have edited its own settings during the turn.
+    if (changes && committing) {
+      const config = sessionConfig(deps, begun, worktree, changes.files);
+      await session.logFailure(config.then((now) => warnOfUnapprovedConfig(deps, session, begun.row, now)));
+    }
 
     // 5. Record the outcome, the diff and the session's new status, in one transaction.
     await recordTurn(deps, session, turn, end, withDifferences(changes, elsewhere));

@@ -48,8 +48,13 @@ export async function answerSideQuestion(deps: AllServices, parts: TurnParts): P
       effort: row.effort,
       instructions: instructionsFor(deps, rows[0], copies),
     };
-    const start = { startedBy: () => 'prompt' as const, head: null, tree: null, launch, signal: state.signal };
-    const begun = await beginTurn(deps, session, start);
+    const begun = await beginTurn(deps, session, {
+      startedBy: () => 'prompt',
+      head: null,
+      tree: null,
+      launchFor: async () => ({ launch, instructionsHash: '' }),
+      signal: state.signal,
+    });
     if (!begun) return;
     const end = await takeTurn(deps, parts, begun, () => publishStart(session, begun.turn));
     await connection.endAgent();

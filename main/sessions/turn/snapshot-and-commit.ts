@@ -6,7 +6,7 @@ import { type Checkout, readCheckout } from '../../git/commands/checkout.ts';
 import { readDifference, readPatch } from '../../git/commands/diff.ts';
 import { resolveCommit } from '../../git/commands/refs.ts';
 import { explain } from '../../git/run/errors.ts';
-import { commitSnapshot, type WorktreeTree } from '../../git/snapshots/snapshot.ts';
+import { commitSnapshot, type SnapshotFiles, type WorktreeTree } from '../../git/snapshots/snapshot.ts';
 import type { TurnWork } from '../history/record.ts';
 import type { StoredTurn } from '../history/store.ts';
 import { retryWhileDiskFull } from '../live/disk-full.ts';
@@ -22,6 +22,7 @@ type Deps = Services<'attachments' | 'db' | 'git' | 'home' | 'projects' | 'turns
 
 export interface TurnFiles {
   work: TurnWork;
+  files: SnapshotFiles;
   ownerId: string;
   /** The worktree's new totals, branch and snapshot, for its owner's row. */
   columns: SessionChanges;
@@ -30,7 +31,7 @@ export interface TurnFiles {
 type Parts = { session: LiveSession; worktree: Worktree };
 /** A turn that `continues` another also commits what that one left. */
 type Options = { before: WorktreeTree; commit: Checkpoint | null; continues?: boolean } | 'recovering';
-type EndTree = Pick<WorktreeTree, 'tree' | 'heldBack' | 'leftOut'> & { snapshot?: string; exact?: string | null };
+type EndTree = SnapshotFiles & { snapshot?: string; exact?: string | null };
 
 /** A turn that Crystal died in may have got as far as its last snapshot. What was edited after that is not its work. */
 async function findEndSnapshot({ git }: Checkout, ref: string): Promise<EndTree | null> {
@@ -90,6 +91,7 @@ async function collect(deps: Deps, parts: Parts, turn: StoredTurn, options: Opti
   const commits_ahead = totals.commits_ahead + (commitMessage ? 1 : 0);
   return {
     work: { snapshot, head, branch, difference, patch, commitMessage },
+    files: after,
     ownerId: row.id,
     columns: { ...totals, commits_ahead, head_branch: branch, last_snapshot: snapshot },
   };

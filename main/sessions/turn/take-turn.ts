@@ -32,7 +32,7 @@ export async function takeTurn(
   deps: AllServices,
   { session, state, connection, takeOverTerminal }: TurnParts,
   begun: BegunTurn,
-  meanwhile: (running: Promise<unknown>) => Promise<void>,
+  meanwhile: () => Promise<void>,
 ): Promise<TurnEnd> {
   const { signal } = state;
   state.enter('working');
@@ -41,7 +41,7 @@ export async function takeTurn(
   const run = (meter: Meter | null): Promise<MeteredResult> =>
     runAgent(deps, session, connection, { ...begun, signal, takeOverTerminal, meter });
   const running = takeOverTerminal ? run(null) : withMeter(deps, begun.row, run);
-  await session.logFailure(meanwhile(running));
+  await session.logFailure(meanwhile());
   const result = await running;
   watch?.close();
   const activity = await stopWatching();
@@ -50,7 +50,7 @@ export async function takeTurn(
   const end = endOf(begun, result, activity, signal.aborted ? state.stoppedAs : null);
   if (end.failure) state.paused = true;
   state.enter('finishing');
-  await noteEnd(deps, session, begun, end);
+  noteEnd(deps, session, begun, end);
   if (end.outcome === 'interrupted' && state.resumesAtStart) {
     const at = deps.quitting.reason === 'system' ? Date.now() : null;
     end.continuation = await prepareContinuation(deps, session, begun.turn, { at, crashed: false });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { HeldFile } from '../../../shared/api/changes.ts';
 import type { Checkout } from '../../git/commands/checkout.ts';
+import { readConversions } from '../../git/commands/conversions.ts';
 import { findForkPoint } from '../../git/commands/history.ts';
 import { writeBases } from '../../git/held-back/bases.ts';
 import { findHeldInCommits, type HeldVersion } from '../../git/held-back/in-commits.ts';
@@ -29,11 +30,20 @@ export async function writeExactTree(
   { other, signal }: { other?: string | null; signal?: AbortSignal } = {},
 ): Promise<ExactTree> {
   const { git } = checkout;
-  const files = await writeWorktreeTree(checkout, signal);
-  const differing = other && other !== files.tree ? await changedPaths(git, { from: other, to: files.tree }) : [];
+  const [files, conversions] = await Promise.all([writeWorktreeTree(checkout, signal), readConversions(git)]);
+  // What differs from HEAD is in `uncommitted` already.
+  const differing =
+    other && other !== files.tree && other !== checkout.headTree
+      ? await changedPaths(git, { from: other, to: files.tree })
+      : [];
   const present = [...differing].flatMap(([path, how]) => (how === 'D' ? [] : path));
   const held = files.heldBack.map(({ path }) => path);
-  const exact = await exactCopiesOf(deps, sessionId).save(git, [...new Set([...files.uncommitted, ...present])], held);
+  const exact = await exactCopiesOf(deps, sessionId).save(
+    git,
+    conversions,
+    [...new Set([...files.uncommitted, ...present])],
+    held,
+  );
   return { ...files, exact };
 }
 

@@ -1,5 +1,6 @@
 import { Mutex } from '../../base/lib/mutex.ts';
 import { type Checkout, readCheckout } from '../../git/commands/checkout.ts';
+import { FileFinder } from '../../git/snapshots/file-finder.ts';
 import { commitSnapshot } from '../../git/snapshots/snapshot.ts';
 import type { LiveSession } from '../live/live-session.ts';
 import { snapshotRefPrefix } from '../store/naming.ts';
@@ -15,6 +16,7 @@ export class Worktree {
   readonly owner: LiveSession;
   /** Someone asked for the set-up to run now, without waiting for a prompt. */
   setupRequested = false;
+  readonly finder = new FileFinder();
   readonly #deps: WorktreeDeps;
   readonly #lock = new Mutex();
 
