@@ -1,14 +1,10 @@
 #!/usr/bin/env node
-// This file must run on Nodes too old for the rest, so it uses no top-level await, `?.` or `??`.
-import { createRequire } from 'node:module';
-
-// `import` would run each module's getters, and load all that they stand for.
-const require = createRequire(import.meta.url);
+// This file must run on Nodes too old for the rest, so it uses no `?.` or `??`. It is CommonJS, which starts faster.
 const { existsSync, realpathSync } = require('node:fs');
-const { fileURLToPath } = require('node:url');
+const { join } = require('node:path');
 
-const inProject = (path) => new URL(`../${path}`, import.meta.url);
-const root = fileURLToPath(inProject(''));
+const root = join(__dirname, '..');
+const inProject = (path) => join(root, path);
 const args = process.argv.slice(2);
 
 function fail(code, message) {
@@ -28,7 +24,7 @@ function refuseOldNode() {
 }
 
 function runWith(node) {
-  const child = require('node:child_process').spawn(node, [fileURLToPath(import.meta.url), ...args], {
+  const child = require('node:child_process').spawn(node, [__filename, ...args], {
     stdio: 'inherit',
   });
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
@@ -41,21 +37,21 @@ function runWith(node) {
   });
 }
 
-const built = fileURLToPath(inProject('out/main/crystalctl.js'));
+const built = inProject('out/main/crystalctl.js');
 
 // better-sqlite3 crashes without Node-API 10, which came with Node 22.14. No other library needs a newer Node.
 if (Number(process.versions.napi) < 10) {
-  const fetched = fileURLToPath(inProject(`.cache/node/bin/node${process.platform === 'win32' ? '.exe' : ''}`));
+  const fetched = inProject(`.cache/node/bin/node${process.platform === 'win32' ? '.exe' : ''}`);
   if (!existsSync(fetched)) {
     // Installing does this, unless npm was told to run no scripts.
-    import(inProject('scripts/bootstrap/node.js').href)
-      .then(({ currentNode }) => currentNode(fileURLToPath(inProject('.cache/node'))))
+    import('../scripts/bootstrap/node.js')
+      .then(({ currentNode }) => currentNode(inProject('.cache/node')))
       .then(runWith, refuseOldNode);
   } else if (realpathSync(fetched) !== realpathSync(process.execPath)) runWith(fetched);
   else refuseOldNode();
 } else if (existsSync(built)) {
   // Kept beside the code, so that only who can change that can change it, and each build clears it.
-  require('node:module').enableCompileCache(fileURLToPath(inProject('out/main/compiled')));
+  require('node:module').enableCompileCache(inProject('out/main/compiled'));
   try {
     require(built);
   } catch (error) {

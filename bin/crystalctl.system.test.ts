@@ -18,7 +18,7 @@ const run = (flags, ...args) =>
 beforeEach(() => {
   root = mkdtempSync(join(tmpdir(), 'crystal-'));
   write('package.json', '{"type":"module"}');
-  cpSync(crystalctlScript, join(root, 'bin/crystalctl.js'));
+  cpSync(dirname(crystalctlScript), join(root, 'bin'), { recursive: true });
 });
 afterEach(() => rmSync(root, { recursive: true }));
 

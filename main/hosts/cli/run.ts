@@ -40,7 +40,11 @@ export async function run(args: string[], env: NodeJS.ProcessEnv): Promise<boole
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: collect, writeErr: collect, outputError: () => {} })
     .exitOverride();
-  addCommands(program, context);
+  addCommands(
+    program,
+    context,
+    args.find((arg) => arg !== '--json'),
+  );
 
   try {
     await program.parseAsync(args, { from: 'user' });

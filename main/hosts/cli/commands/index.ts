@@ -85,9 +85,13 @@ const GROUPS = {
   'Other computers': [addComputerCommands],
 };
 
-export function addCommands(program: Command, context: Context): void {
+/** Stops once the command named `wanted` is there, since adding them all takes as long as a quick one runs. */
+export function addCommands(program: Command, context: Context, wanted?: string): void {
   for (const [heading, group] of Object.entries(GROUPS)) {
     program.commandsGroup(`${heading}:`);
-    for (const add of group) add(program, context);
+    for (const add of group) {
+      add(program, context);
+      if (program.commands.some((command) => command.name() === wanted)) return;
+    }
   }
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { parse } from 'node:path';
 import { type Command, Option } from 'commander';
@@ -60,7 +59,11 @@ async function importChecklist(
   const projectIds = [(await context.project(options.project)).id];
   for (const ref of options.with ?? []) projectIds.push((await context.project(ref)).id);
   const tasks = checklist.tasks.map((task) => ({ ...task, projectIds, agent }));
-  showTasks(context, await context.call('tasks.add', { id: randomUUID(), title, tasks, start, permissionMode }), '');
+  showTasks(
+    context,
+    await context.call('tasks.add', { id: crypto.randomUUID(), title, tasks, start, permissionMode }),
+    '',
+  );
 }
 
 const hasOnlyTrackers = async (context: Context, projectId: number): Promise<boolean> =>
@@ -77,7 +80,7 @@ async function addIssues(
   if (keys.length > 0 && keys.length < refs.length)
     throw new AppError('usage', 'Give either numbers, or the keys and links of a tracker, but not both.');
   const { id: projectId } = await context.project(options.project);
-  const plan = { id: randomUUID(), projectId, agent, start, permissionMode };
+  const plan = { id: crypto.randomUUID(), projectId, agent, start, permissionMode };
   if (keys.length > 0 || options.from || (search !== undefined && (await hasOnlyTrackers(context, projectId)))) {
     const input = { ...plan, tracker: options.from, issues: search === undefined ? { keys: refs } : { search } };
     const result = await asJob(context, (jobId) => context.call('trackers.addTasks', { ...input, jobId }));
