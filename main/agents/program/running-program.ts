@@ -94,7 +94,8 @@ export class RunningProgram {
     this.#lines.push(chunk);
     if (exitCode !== null || signalCode !== null) return;
     stdout.pause();
-    void this.#installation.room().then(() => stdout.resume());
+    // `read` emits all that has arrived meanwhile as one chunk.
+    void this.#installation.room().then(() => stdout.read() ?? stdout.resume());
   }
 
   #onLine(line: string): void {

@@ -80,6 +80,19 @@ test('while outputs cannot be stored, there is room for only so many, and then a
   expect(await storedByThen).toEqual(texts);
 });
 
+test('other work runs between one waiting reader and the next', async () => {
+  const { writer } = await openWriter();
+  const order = [];
+  const read = (name) =>
+    writer.room().then(() => {
+      order.push(name);
+      setTimeout(() => order.push('timer'));
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    });
+  await Promise.all([read('first'), read('second')]);
+  expect(order).toEqual(['first', 'timer', 'second']);
+});
+
 test('a turn ends while another session’s outputs are refused', async () => {
   const { core } = await startWithProject();
   const bad = await core.run('Bad');

@@ -53,10 +53,13 @@ export class TranscriptWriter {
   readonly #agents: Agents;
   readonly #log: Log;
   readonly #batches = new Mutex();
+  readonly #readers = new Mutex();
   #pending: Output[] = [];
   #pendingChars = 0;
   #timer: NodeJS.Timeout | null = null;
   #busy = false;
+  /** Kept, because formatting the time for each output is a twentieth of storing it. */
+  #now = { ms: 0, timestamp: '' };
 
   constructor({ db, agents, log }: { db: Database; agents: Agents; log: Log }) {
     this.#db = db;
@@ -64,14 +67,19 @@ export class TranscriptWriter {
     this.#log = log;
   }
 
-  /** Resolves when there is room for more. Agents' output is read no faster than this, so memory stays bounded. */
+  /**
+   * Resolves when there is room for more, for one caller in each turn of the event loop. Agents' output is read no faster
+   * than this, so memory stays bounded and a call never waits behind the backlog of every agent.
+   */
   async room(): Promise<void> {
-    await yieldToEventLoop();
+    await this.#readers.run(() => yieldToEventLoop());
     while (this.#pendingChars > limits.unstoredOutputChars) await sleep(ROOM_POLL_MS, null, { ref: false });
   }
 
   append({ session, turn }: Destination, type: NewOutput['type'], data: string): void {
-    this.#pending.push({ session, turn, type, data, timestamp: storedTime() });
+    const ms = Date.now();
+    if (ms !== this.#now.ms) this.#now = { ms, timestamp: storedTime(new Date(ms)) };
+    this.#pending.push({ session, turn, type, data, timestamp: this.#now.timestamp });
     this.#pendingChars += data.length;
     this.#flushIn(this.#busy ? BUSY.batchMs : BATCH_MS);
   }

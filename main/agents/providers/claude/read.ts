@@ -58,6 +58,7 @@ export const Interjection = z.object({
 
 const Status = Todo.shape.status.catch(null);
 const TodoList = z.array(z.object({ content: Text, status: Status })).catch([]);
+const Blocks = z.array(Block).catch([]);
 const CreatedTask = z.object({ id: z.string(), subject: z.string() });
 
 /** Message types that appear in the raw view but not in the transcript. */
@@ -103,8 +104,9 @@ function readAssistant({ message, error, parent_tool_use_id }: Message, cwd: str
 
 function resultText(content: unknown): string {
   if (typeof content === 'string') return content;
-  const blocks = z.array(Block).catch([]).parse(content);
-  return blocks.map((block) => (block.type === 'text' ? block.text : `[${block.type}]`)).join('\n');
+  return Blocks.parse(content)
+    .map((block) => (block.type === 'text' ? block.text : `[${block.type}]`))
+    .join('\n');
 }
 
 const readResult = ({ tool_use_id, content, is_error }: Block): Entry =>
@@ -128,7 +130,7 @@ function readUser({ message, parentUuid, tool_use_result: outcome, toolUseResult
   // The subagent has only started. Its result arrives later, as a `task_notification`.
   if (outcome.status === 'async_launched') return [];
   const given = outcome.task ?? toolUseResult.task;
-  const task = CreatedTask.safeParse(given).data;
+  const task = given ? CreatedTask.safeParse(given).data : null;
   if (task && !Fields.parse(given).status) {
     return [{ kind: 'todos', replace: false, todos: [{ id: task.id, text: task.subject, status: 'pending' }] }];
   }
