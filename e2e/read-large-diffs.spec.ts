@@ -84,3 +84,32 @@ test('panes resize, collapse and are remembered', async ({ crystal }) => {
   await expect(page.getByRole('tree')).toBeVisible();
   await expect.poll(width).toBeCloseTo(wider, -1);
 });
+
+test('the top of a long diff shows before the rest is counted, and is not taken for all of it @browser', async ({
+  crystal,
+}) => {
+  let counted = Promise.resolve();
+  await crystal.open((page) =>
+    page.routeWebSocket('**/api', (socket) => {
+      const server = socket.connectToServer();
+      socket.onMessage(async (message) => {
+        if (message.includes('changes.list')) await counted;
+        server.send(message);
+      });
+    }),
+  );
+  await crystal.openProject(undefined, { defaultPermissionMode: 'ignore' });
+  await crystal.turn(1, 'Many [[run for file in $(seq 100 199); do seq 200 > $file.txt; done]]');
+  const { page, changes } = crystal;
+  await expect(changes).toContainText('100 files');
+
+  const { promise, resolve } = Promise.withResolvers<void>();
+  counted = promise;
+  await page.reload();
+  await expect(changes.getByRole('article', { name: '100.txt' }).getByRole('insertion').first()).toBeVisible();
+  await expect(changes).not.toContainText(/\d files/);
+  resolve();
+  await expect(changes).toContainText('100 files');
+  await changes.getByRole('listbox').press('End');
+  await expect(changes.getByRole('article', { name: '199.txt' })).toBeInViewport();
+});

@@ -35,6 +35,7 @@ const CALLS: { [M in Method]?: Rule<Input<M>> } = {
   'attachments.read': anyInput,
   'budgets.list': anyInput,
   'changes.file': anyInput,
+  'changes.firstFiles': anyInput,
   'changes.image': anyInput,
   'changes.list': {
     async check({ scope }) {

@@ -88,7 +88,7 @@ export { TranscriptWriter } from './transcript/writer.ts';
 export type { InUse } from './worktree/all.ts';
 export { freePath } from './worktree/allocate.ts';
 export { archiveOf, ownsItsPath, unarchiveWorktree } from './worktree/archived.ts';
-export { type BranchDiff, basesOf, findBranchStart, readBranchDiff } from './worktree/branch-diff.ts';
+export { type BranchDiff, basesOf, findBranchRange, findBranchStart, readBranchDiff } from './worktree/branch-diff.ts';
 export { checkoutOf, checkoutToChange, repositoryOf, repositoryToRead, requireCheckout } from './worktree/checkout.ts';
 export { removeUnfinishedWorktree } from './worktree/create.ts';
 export { deletedBranchRef, removeBranch, restoreBranch, takeFreeBranchName } from './worktree/deleted-branch.ts';

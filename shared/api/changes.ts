@@ -97,6 +97,8 @@ const Patch = z.object({ patch: z.string(), truncated: z.boolean() });
 
 export const changesApi = {
   list: { input: BySession.extend({ scope: Scope.default({ kind: 'all' }), ignoreWhitespace }), output: Changes },
+  /** The first few files of all the session's work. It is quick, because it counts no other file's lines. */
+  firstFiles: { input: BySession, output: Changes.pick({ range: true, files: true }) },
   /** Returns a unified diff of every file, truncated at `limits.patchBytes`. */
   patch: {
     input: BySession.extend({

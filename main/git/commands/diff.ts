@@ -57,8 +57,7 @@ export async function readPathChanges(git: Git, { from, to }: Range, options?: R
   });
 }
 
-export async function readDifference(git: Git, { from, to }: Range): Promise<Difference> {
-  const fields = await git.fields([...DIFF, '--raw', '--numstat', '-z', from, to]);
+function parseDifference(fields: string[]): Difference {
   const files: DifferentFile[] = [];
   let at = 0;
   const next = (): string => fields[at++] ?? '';
@@ -70,6 +69,18 @@ export async function readDifference(git: Git, { from, to }: Range): Promise<Dif
     files.push({ path: next(), oldPath, status, additions: 0, deletions: 0, binary: false, before, after });
   }
   return withCounts(files, fields.slice(at));
+}
+
+export const readDifference = async (git: Git, { from, to }: Range): Promise<Difference> =>
+  parseDifference(await git.fields([...DIFF, '--raw', '--numstat', '-z', from, to]));
+
+/** Returns the first `count` files of `readDifference`, without reading the others. */
+export async function readFirstFiles(git: Git, { from, to }: Range, count: number): Promise<DifferentFile[]> {
+  const files = parseDifference(await git.fields([...DIFF, '--raw', '-z', from, to])).files.slice(0, count);
+  if (files.length === 0) return [];
+  const paths = files.flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : path));
+  const env = { GIT_LITERAL_PATHSPECS: '1' };
+  return withCounts(files, await git.fields([...DIFF, '--numstat', '-z', from, to, '--', ...paths], { env })).files;
 }
 
 /** Counts the same files' lines again, ignoring changes in whitespace. */

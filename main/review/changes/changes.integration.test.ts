@@ -33,6 +33,7 @@ describe('the diff', () => {
       ['say "hi".txt', 'added', 1],
       ['日本語/a b.md', 'added', 1],
     ]);
+    expect(await core.call('changes.firstFiles', { sessionId: session.id })).toEqual({ files, range });
     const { patch } = await core.call('changes.patch', { sessionId: session.id, range });
     expect(patch.match(/^diff --git "?a\//gm)).toHaveLength(7);
     expect(patch).toMatch(/\+\+\+ b\/日本語\/a b.md\t\n@@ -0,0 \+1 @@\n\+1\n/);

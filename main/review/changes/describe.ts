@@ -3,7 +3,7 @@ import type { Range, ReviewFile, Version } from '../../../shared/api/changes.ts'
 import type { Database } from '../../base/db/database.ts';
 import { readAttributes } from '../../git/commands/attributes.ts';
 import { readSizes } from '../../git/commands/blobs.ts';
-import { type DifferentFile, readPathChanges } from '../../git/commands/diff.ts';
+import { type DifferentFile, type PathChange, readPathChanges } from '../../git/commands/diff.ts';
 import type { Git } from '../../git/run/runner.ts';
 import type { DiffSource } from './scopes.ts';
 import { readViewed } from './viewed.ts';
@@ -20,14 +20,16 @@ function looksGenerated({ path, status, additions }: DifferentFile, size: number
   return longLines || MINIFIED.test(path) || LOCKFILE.test(posix.basename(path));
 }
 
-/** The size of each version that differs, by blob id. It needs no line counts, so it can be read while git counts them. */
-export async function readChangedSizes(git: Git, range: Range): Promise<Map<string, number>> {
-  const changes = await readPathChanges(git, range);
-  return readSizes(
+/** The size of each version, by blob id. */
+export const readVersionSizes = (git: Git, changes: PathChange[]): Promise<Map<string, number>> =>
+  readSizes(
     git,
     changes.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()),
   );
-}
+
+/** It needs no line counts, so it can be read while git counts them. */
+export const readChangedSizes = async (git: Git, range: Range): Promise<Map<string, number>> =>
+  readVersionSizes(git, await readPathChanges(git, range));
 
 /** Adds each file's sizes, and whether it is generated or marked as viewed. */
 export async function describeFiles(

@@ -7,19 +7,28 @@ import { Mutex } from '../../base/lib/mutex.ts';
 import type { Handlers } from '../../base/rpc/handlers.ts';
 import { readBlob } from '../../git/commands/blobs.ts';
 import type { Checkout } from '../../git/commands/checkout.ts';
-import { readBlobPatch, readPatch, withoutWhitespace } from '../../git/commands/diff.ts';
+import { readBlobPatch, readFirstFiles, readPatch, withoutWhitespace } from '../../git/commands/diff.ts';
 import type { Git } from '../../git/run/runner.ts';
 import { withProjectHooks } from '../../git/worktrees/project-hooks.ts';
-import { checkoutToChange, repositoryOf, repositoryToRead, type Services } from '../../sessions/index.ts';
+import {
+  checkoutToChange,
+  findBranchRange,
+  repositoryOf,
+  repositoryToRead,
+  type Services,
+} from '../../sessions/index.ts';
 import { commitPaths } from './commit-paths.ts';
-import { describeFiles, readChangedSizes } from './describe.ts';
+import { describeFiles, readChangedSizes, readVersionSizes } from './describe.ts';
 import { include, undoInclude } from './include.ts';
 import { markSeen } from './last-seen.ts';
 import { Reverts } from './revert.ts';
-import { compareScope, listCommits, openDiffSource } from './scopes.ts';
+import { compareScope, currentTree, headOf, listCommits, openDiffSource } from './scopes.ts';
 import { markViewed } from './viewed.ts';
 
 type Deps = Services<'db' | 'git' | 'projects' | 'sessionStore' | 'sessions' | 'turns'>;
+
+/** Enough to fill a tall window's list of files. */
+const FIRST_FILES = 50;
 
 const NOTHING: Changes = {
   range: null,
@@ -56,6 +65,16 @@ export function changeHandlers(deps: Deps, jobs: Jobs): Handlers<typeof changesA
       const described = await describeFiles(db, source, files.slice(0, limits.changedFiles), sizes);
       const held = heldBack.slice(0, limits.changedFiles);
       return { range, whole, files: described, fileCount: files.length, ...totals, heldBack: held };
+    },
+
+    async firstFiles({ sessionId }) {
+      const source = await openDiffSource(deps, sessionId);
+      const { git, row } = source;
+      const to = await currentTree(source);
+      if (!to) return { range: null, files: [] };
+      const { range } = await findBranchRange(deps, git, row, { head: await headOf(source), to });
+      const files = await readFirstFiles(git, range, FIRST_FILES);
+      return { range, files: await describeFiles(db, source, files, await readVersionSizes(git, files)) };
     },
 
     patch: async ({ sessionId, range, ignoreWhitespace, prefix }) =>

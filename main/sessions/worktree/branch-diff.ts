@@ -32,20 +32,36 @@ export async function findBranchStart(git: Git, row: SessionRow, head: string): 
   return { point: work, ahead: (await findForkPoint(git, head, [work, ...bases])).ahead };
 }
 
-/** Returns the session's unmerged changes, committed or not, up to the tree `to`. `onRange` is told before git counts them. */
-export async function readBranchDiff(
+interface Tip {
+  head: string | null;
+  /** A tree of the session's files, committed or not. */
+  to: string;
+}
+
+export async function findBranchRange(
   { turns }: Services<'turns'>,
   git: Git,
   row: SessionRow,
-  { head, to, onRange }: { head: string | null; to: string; onRange?(range: Range): void },
-): Promise<BranchDiff> {
+  { head, to }: Tip,
+): Promise<{ range: Range; ahead: number }> {
   const { point, ahead } = await findBranchStart(git, row, head ?? row.base_commit);
   // In the main checkout, diff from the first snapshot: the user's own uncommitted edits are not the session's.
   const from = row.is_main_repo ? ((await turns.firstSnapshot(row.id)) ?? to) : point;
-  onRange?.({ from, to });
-  const difference = await readDifference(git, { from, to });
+  return { range: { from, to }, ahead };
+}
+
+/** Returns the session's unmerged changes. `onRange` is told before git counts them. */
+export async function readBranchDiff(
+  deps: Services<'turns'>,
+  git: Git,
+  row: SessionRow,
+  { onRange, ...tip }: Tip & { onRange?(range: Range): void },
+): Promise<BranchDiff> {
+  const { range, ahead } = await findBranchRange(deps, git, row, tip);
+  onRange?.(range);
+  const difference = await readDifference(git, range);
   return {
-    range: { from, to },
+    range,
     difference,
     totals: {
       commits_ahead: ahead,

@@ -36,7 +36,10 @@ function LiveUpdates(): ReactNode {
   useTimeout(() => setWatching(true), answered ? DWELL_MS : null);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new scope restarts loading, without waiting for the old scope's answer
-  useEffect(() => keepLoaded(review, ignoreWhitespace), [review, scope, ignoreWhitespace]);
+  useEffect(() => {
+    const { additions = 0, deletions = 0 } = session.getState().session ?? {};
+    return keepLoaded(review, ignoreWhitespace, additions + deletions);
+  }, [review, session, scope, ignoreWhitespace]);
 
   useSubscription('worktree', watching ? { sessionId: review.sessionId } : null, {
     event(event) {

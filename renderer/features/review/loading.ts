@@ -8,6 +8,8 @@ import type { LoadedDiff, Review, ReviewState } from './state.ts';
 /** The most diffs kept in memory. The oldest are dropped first. */
 const mostDiffs = 300;
 const loadsAtOnce = 4;
+/** Git takes a noticeable time to count this many changed lines. */
+const manyLines = 20_000;
 
 const isSameChange = (a: ReviewFile, b: ReviewFile): boolean =>
   a.oldPath === b.oldPath &&
@@ -31,9 +33,10 @@ async function loadList(review: Review, ignoreWhitespace: boolean, isStale: () =
   const { computer, sessionId, store } = review;
   try {
     const { scope } = store.getState();
-    const { files, ...changes } = await computer.call('changes.list', { sessionId, scope, ignoreWhitespace });
-    const comments = await computer.call('comments.list', { sessionId, range: changes.range });
-    if (!isStale()) store.setState((state) => ({ ...withFiles(state, files), changes, comments, failure: null }));
+    const { files, range, ...changes } = await computer.call('changes.list', { sessionId, scope, ignoreWhitespace });
+    const comments = await computer.call('comments.list', { sessionId, range });
+    if (!isStale())
+      store.setState((state) => ({ ...withFiles(state, files), range, changes, comments, failure: null }));
   } catch (error) {
     const failure = toFailure(error);
     if (isStale() || failure.code === 'disconnected') return;
@@ -43,14 +46,30 @@ async function loadList(review: Review, ignoreWhitespace: boolean, isStale: () =
   }
 }
 
-/** Loads the file list now and on each `runtime.refresh()`, one load at a time. Returns the function that stops. */
-export function keepLoaded(review: Review, ignoreWhitespace: boolean): () => void {
-  const { runtime } = review;
+/** Shows the top of a long diff. A failure is left to the whole list, which follows. */
+async function loadFirstFiles(review: Review, isStale: () => boolean): Promise<void> {
+  const { computer, sessionId, store } = review;
+  const first = await computer.call('changes.firstFiles', { sessionId }).catch(() => null);
+  if (!first?.range) return;
+  const top = first.files.find((file) => !file.viewed && needsLines(file, {}));
+  const diffs = new Map(top && [[top.path, await readDiff(review, top, first.range, false)]]);
+  if (!isStale()) store.setState({ ...first, diffs });
+}
+
+/**
+ * Loads the file list now and on each `runtime.refresh()`, one load at a time. Returns the function that stops.
+ * `changedLines` is the size that all the session's work had when it was last counted.
+ */
+export function keepLoaded(review: Review, ignoreWhitespace: boolean, changedLines: number): () => void {
+  const { runtime, store } = review;
   let [stopped, running, again] = [false, false, false];
   async function refresh(): Promise<void> {
     again = true;
     if (running) return;
     running = true;
+    const { scope, range } = store.getState();
+    if (!range && scope.kind === 'all' && !ignoreWhitespace && changedLines >= manyLines)
+      await loadFirstFiles(review, () => stopped);
     while (again && !stopped) {
       again = false;
       const [revision, began] = [runtime.revision, performance.now()];
@@ -106,13 +125,13 @@ export function createDiffLoader(review: Review): (wanted: ReviewFile[], ignoreW
 
   function loadNext(): void {
     const [wanted, ignoreWhitespace] = latest;
-    const { diffs, changes, files } = store.getState();
+    const { diffs, range, files } = store.getState();
     for (const file of wanted) {
       const known = diffs.get(file.path);
       const fresh = known && isSameChange(known.file, file) && known.ignoreWhitespace === ignoreWhitespace;
       if (fresh || loading.has(file.path) || loading.size >= loadsAtOnce) continue;
-      // Skip a file from an older list: a comment refers to `changes.range`, so the diff must be of that range.
-      if (changes?.range && files.includes(file)) void load(file, changes.range, ignoreWhitespace);
+      // Skip a file from an older list: a comment refers to `range`, so the diff must be of that range.
+      if (range && files.includes(file)) void load(file, range, ignoreWhitespace);
     }
   }
 

@@ -43,9 +43,10 @@ export interface Selection {
 
 export interface ReviewState {
   scope: Scope;
-  /** Null until the scope's first answer. */
-  changes: Omit<Changes, 'files'> | null;
+  /** Null until the scope's first whole list. The first `files` of a long one may be there before it. */
+  changes: Omit<Changes, 'files' | 'range'> | null;
   files: ReviewFile[];
+  range: Range | null;
   comments: Comment[];
   /** The id of the comment that last had the focus, which the palette acts on. */
   currentThread: string | null;
@@ -97,6 +98,7 @@ export interface Review {
 export const emptyScope = {
   changes: null,
   files: [],
+  range: null,
   failure: null,
   views: new Map(),
   diffs: new Map(),

@@ -101,7 +101,7 @@ export function ChangesTab(): ReactNode {
         {loaded && !hasFiles && (
           <Empty title={merged && kind === 'all' ? 'Nothing new since the merge' : emptyTitle}>{emptyText}</Empty>
         )}
-        {loaded && (hasFiles || hasComments) && <Diffs split={split && breakpoint >= widthForSplit} />}
+        {(hasFiles || (loaded && hasComments)) && <Diffs split={split && breakpoint >= widthForSplit} />}
       </div>
       <SendBar />
     </>

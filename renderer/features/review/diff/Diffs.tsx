@@ -59,6 +59,8 @@ export function Diffs({ split }: { split: boolean }): ReactNode {
   useEffect(() => void (wrap && scroller.current?.style.removeProperty('--shift')), [wrap]);
 
   const goToWanted = useEffectEvent(({ path, comment, line }: NonNullable<typeof wanted>): void => {
+    // The file or the comment may be in the rest of the list.
+    if (!store.getState().changes) return;
     const found = line && findLine(items, path, line);
     if (line && found) {
       list.scrollTo(found.index, found.at * lineHeight - list.viewHeight / 3);
