@@ -34,7 +34,9 @@ export default defineConfig({
           format: 'cjs',
           entryFileNames: '[name].js',
           chunkFileNames: 'chunks/[name]-[hash].js',
-          comments: { jsdoc: false },
+          // One wider character, even in a comment, doubles a file's size in memory and slows its loading.
+          charset: 'ascii',
+          comments: false,
           // The bundler renames a class that clashes with a global, and node-fetch knows an AbortSignal only by its name.
           keepNames: true,
         },

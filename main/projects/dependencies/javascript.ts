@@ -3,7 +3,6 @@
 
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { parse } from 'yaml';
 import { z } from 'zod';
 import { exists } from '../../base/lib/paths.ts';
 import { parseJson } from '../../base/lib/text.ts';
@@ -83,6 +82,7 @@ export const pnpm: Installer = {
     return { prepare: 'pnpm install --frozen-lockfile --ignore-scripts', folders, finish: ownWork ? [finish] : [] };
   },
   async pendingBuilds(folder, { files }) {
+    const { parse } = await import('yaml');
     const { pendingBuilds } = Modules.parse(parse((await new Inputs(folder).add('node_modules/.modules.yaml')) ?? ''));
     if (pendingBuilds.length === 0) return null;
     return `pnpm ${files.has('pnpm-workspace.yaml') ? '--recursive ' : ''}rebuild --pending`;

@@ -1,5 +1,4 @@
 import { parse as parseToml } from 'smol-toml';
-import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import { AppError, messageOf } from '../../../shared/errors.ts';
 import { headline } from '../../base/lib/text.ts';
@@ -7,7 +6,7 @@ import type { ProjectFiles } from './project-files.ts';
 
 const PARSERS: Record<string, (text: string) => unknown> = {
   'package.json': JSON.parse,
-  'pnpm-workspace.yaml': (text) => parseYaml(text, { logLevel: 'error' }),
+  'pnpm-workspace.yaml': async (text) => (await import('yaml')).parse(text, { logLevel: 'error' }),
   'pyproject.toml': parseToml,
 };
 
@@ -16,7 +15,7 @@ export async function checkManifests({ read }: ProjectFiles, prefix = ''): Promi
   for (const [name, parse] of Object.entries(PARSERS)) {
     const text = await read(name);
     try {
-      if (text.trim() && !z.looseObject({}).nullable().safeParse(parse(text)).success)
+      if (text.trim() && !z.looseObject({}).nullable().safeParse(await parse(text)).success)
         throw new Error('it has no keys');
     } catch (error) {
       const reason = headline(messageOf(error), 200).replace(/[.:]$/, '');

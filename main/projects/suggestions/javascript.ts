@@ -1,6 +1,5 @@
 import { glob } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { parse } from 'yaml';
 import { z } from 'zod';
 import type { RunCommand } from '../../../shared/api/setup.ts';
 import { type Manifest, packageManagerOf, parseManifest, scriptCommand, takesPortFlag } from './package-scripts.ts';
@@ -32,6 +31,7 @@ function scriptOf({ scripts }: Manifest, name: string): string {
 
 async function workspacePatterns({ read }: ProjectFiles): Promise<string[]> {
   try {
+    const { parse } = await import('yaml');
     return PnpmWorkspace.parse(parse(await read('pnpm-workspace.yaml'), { logLevel: 'error' })).packages;
   } catch {
     return parseManifest(await read('package.json')).workspaces;

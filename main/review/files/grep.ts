@@ -1,6 +1,5 @@
 import { writeFile } from 'node:fs/promises';
 import { dirname, sep } from 'node:path';
-import { execa } from 'execa';
 import type { CodeMatch, CodeMatches, CodeQuery } from '../../../shared/api/files.ts';
 import { AppError } from '../../../shared/errors.ts';
 import { limits } from '../../../shared/limits.ts';
@@ -67,6 +66,7 @@ export async function grep({ git }: Checkout, asked: CodeQuery, signal: AbortSig
     ...(asked.regex ? [] : ['--fixed-strings']),
     `--regexp=${asked.query}`,
   ];
+  const { execa } = await import('execa');
   if (signal.aborted) throw cancelled();
   const full = new AbortController();
   const search = execa(command, [...words, ...options, '--', '.'], {
