@@ -12,6 +12,7 @@ export interface StatusEntry {
   unstaged: 'changed' | 'deleted' | null;
   headBlob: string | null;
   isGone: boolean;
+  isUnmerged: boolean;
 }
 
 const ABSENT = '000000';
@@ -20,7 +21,7 @@ function parse(record: string): StatusEntry {
   const fields = record.split(' ');
   const [kind, [, y] = '', , inHead, , inWorktree, blob = null] = fields;
   const raw = fields.slice(kind === '?' ? 1 : kind === 'u' ? 10 : 8).join(' ');
-  const named = { path: fromRaw(raw), raw };
+  const named = { path: fromRaw(raw), raw, isUnmerged: kind === 'u' };
   if (kind !== '1') return { ...named, isNew: kind === '?', unstaged: 'changed', headBlob: null, isGone: false };
   const gone = inWorktree === ABSENT;
   return {

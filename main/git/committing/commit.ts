@@ -1,6 +1,7 @@
 import type { ProgressOptions } from '../../base/jobs/jobs.ts';
 import { type Checkout, unfinishedOperation } from '../commands/checkout.ts';
 import { checkMayMove } from '../commands/current-branch.ts';
+import type { PrivateIndex } from '../commands/private-index.ts';
 import { withHeldIgnored } from '../held-back/ignore.ts';
 import { GitError } from '../run/errors.ts';
 import type { WorktreeTree } from '../snapshots/snapshot.ts';
@@ -14,20 +15,30 @@ export type CommitResult =
   | { kind: 'no-identity'; error: GitError }
   | { kind: 'refused'; error: GitError };
 
+export interface FilesToCommit extends Pick<WorktreeTree, 'tree' | 'heldBack'> {
+  /** Has `tree` staged. Null if the checkout's index had conflicts, which it would hide. */
+  index: PrivateIndex | null;
+}
+
+async function stage({ git }: Checkout, { tree, index }: FilesToCommit, progress: ProgressOptions): Promise<void> {
+  // Unlike `git add`, `read-tree` does not reread files, and fails while any file has a conflict.
+  if (!(await index?.install())) await git.run(['read-tree', '-m', '-i', tree], progress);
+}
+
 /** Commits a snapshot's tree as the user would: with their name, hooks and signing. */
 export async function commitFiles(
   checkout: Checkout,
-  { tree, heldBack }: Pick<WorktreeTree, 'tree' | 'heldBack'>,
+  files: FilesToCommit,
   message: string,
   progress: ProgressOptions,
 ): Promise<CommitResult> {
   const { git } = checkout;
+  const { tree, heldBack } = files;
   const operation = await unfinishedOperation(checkout);
   if (operation) return { kind: 'busy', operation };
   try {
     await checkMayMove(checkout);
-    // Unlike `git add`, `read-tree` does not reread files, and fails while any file has a conflict.
-    const [, config] = await Promise.all([git.run(['read-tree', '-m', '-i', tree], progress), readCommitConfig(git)]);
+    const [, config] = await Promise.all([stage(checkout, files, progress), readCommitConfig(git)]);
     await withHeldIgnored(git, heldBack, (ignoring) =>
       commitAsUser({ ...checkout, git: ignoring }, config, tree, message, progress),
     );

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
@@ -8,8 +8,9 @@ import { createRepository } from '../../../testing/repositories.ts';
 import { createSandbox } from '../../../testing/sandbox.ts';
 import { readCheckout } from '../commands/checkout.ts';
 import { readDifference } from '../commands/diff.ts';
+import { PrivateIndex } from '../commands/private-index.ts';
 import { Git } from '../run/runner.ts';
-import { commitSnapshot, writeWorktreeTree } from './snapshot.ts';
+import { commitSnapshot, stageWorktreeTree, writeWorktreeTree } from './snapshot.ts';
 
 async function start(options) {
   const sandbox = await createSandbox();
@@ -45,6 +46,24 @@ test('a snapshot leaves the index and HEAD alone, and needs no hook, signer or u
   expect(repo.git('show', 'refs/crystal/s/1:staged.txt', 'refs/crystal/s/1:new.txt')).toBe('twonew');
   expect([state(), existsSync(ran)]).toEqual([before, false]);
 });
+
+test.each([
+  ['nothing', () => {}, true, 'A  new.txt', []],
+  ['the user stages a file', (repo) => repo.git('add', '--force', 'a.log'), false, 'A  a.log\n?? new.txt', []],
+  ['another git has the lock', (repo) => repo.write({ '.git/index.lock': '' }), false, '?? new.txt', ['index.lock']],
+])(
+  'when %s after a snapshot, its index replaces the real one only if that is safe',
+  async (_what, act, installs, status, left) => {
+    const { repo, git } = await start({ files: { '.gitignore': '*.log\n' } });
+    repo.write({ 'new.txt': 'new', 'a.log': 'log' });
+    const checkout = await readCheckout(git);
+    await using index = new PrivateIndex(checkout);
+    await stageWorktreeTree(checkout, index);
+    act(repo);
+    expect([await index.install(), repo.git('status', '--porcelain')]).toEqual([installs, status]);
+    expect(readdirSync(checkout.gitDir).filter((name) => /^index./.test(name))).toEqual(left);
+  },
+);
 
 test('an edit of the same size, in the same second as the index, is seen', async () => {
   const { repo, changes } = await start({ files: { 'a.txt': 'one' } });

@@ -1,7 +1,7 @@
 import type { HeldFile } from '../../../shared/api/changes.ts';
 import { codeOf } from '../../../shared/errors.ts';
 import type { Checkout } from '../commands/checkout.ts';
-import { withPrivateIndex } from '../commands/private-index.ts';
+import { PrivateIndex, withPrivateIndex } from '../commands/private-index.ts';
 import { NO_HOOKS, resolveCommit, setRef } from '../commands/refs.ts';
 import { GitError, nullOnGitError } from '../run/errors.ts';
 import type { Git } from '../run/runner.ts';
@@ -12,7 +12,7 @@ export interface WorktreeTree extends Staged {
   tree: string;
 }
 
-export type SnapshotFiles = Omit<WorktreeTree, 'uncommitted'>;
+export type SnapshotFiles = Pick<WorktreeTree, 'tree' | 'heldBack' | 'leftOut'>;
 
 export const SNAPSHOT_EMAIL = 'crystal@localhost';
 
@@ -24,19 +24,30 @@ const IDENTITY = {
   GIT_COMMITTER_EMAIL: SNAPSHOT_EMAIL,
 };
 
-/** Adds the tree's objects to the repository. To avoid that, pass a checkout from `asReadOnly`. */
-export function writeWorktreeTree(checkout: Checkout, signal?: AbortSignal): Promise<WorktreeTree> {
-  const read = (): Promise<WorktreeTree> =>
-    withPrivateIndex(checkout, async (index) => {
-      const staged = await stageWorktree(checkout, { ...index, signal });
-      if (staged === 'same-as-head')
-        return { tree: checkout.headTree as string, uncommitted: [], heldBack: [], leftOut: null };
-      return { ...staged, tree: await checkout.git.line(['write-tree'], index) };
-    });
+const NOTHING_STAGED: Staged = { uncommitted: [], heldBack: [], leftOut: null, hadConflicts: false };
+
+/** Like `writeWorktreeTree`, and leaves the tree staged in `index`. */
+export function stageWorktreeTree(
+  checkout: Checkout,
+  index: PrivateIndex,
+  signal?: AbortSignal,
+): Promise<WorktreeTree> {
+  async function read(): Promise<WorktreeTree> {
+    await index.copy();
+    const staged = await stageWorktree(checkout, { ...index.options, signal });
+    if (staged === 'same-as-head') return { ...NOTHING_STAGED, tree: checkout.headTree as string };
+    return { ...staged, tree: await checkout.git.line(['write-tree'], index.options) };
+  }
   // Retries once, because git fails on a file that changes or vanishes while it is being read.
   return read().catch((error) =>
     error instanceof GitError || codeOf(error) === 'ENOENT' ? read() : Promise.reject(error),
   );
+}
+
+/** Adds the tree's objects to the repository. To avoid that, pass a checkout from `asReadOnly`. */
+export async function writeWorktreeTree(checkout: Checkout, signal?: AbortSignal): Promise<WorktreeTree> {
+  await using index = new PrivateIndex(checkout);
+  return await stageWorktreeTree(checkout, index, signal);
 }
 
 /** Returns the index, without `heldBack`, as a tree. Returns null while the index has conflicts. */

@@ -18,6 +18,8 @@ export interface Staged {
   heldBack: HeldFile[];
   /** The paths that could not be staged, one per line with the reason. */
   leftOut: string | null;
+  /** Whether the index had conflicts, which were staged with their markers. */
+  hadConflicts: boolean;
 }
 
 type Inspected = StatusEntry & { info?: Stats; fault?: string };
@@ -100,5 +102,6 @@ export async function stageWorktree(checkout: Checkout, index: RunOptions): Prom
     uncommitted: present.map(({ path }) => path),
     heldBack: [...held.values()],
     leftOut: [...unreadable, ...refused].join('\n') || null,
+    hadConflicts: entries.some(({ isUnmerged }) => isUnmerged),
   };
 }

@@ -15,7 +15,13 @@ export async function checkManifests({ read }: ProjectFiles, prefix = ''): Promi
   for (const [name, parse] of Object.entries(PARSERS)) {
     const text = await read(name);
     try {
-      if (text.trim() && !z.looseObject({}).nullable().safeParse(await parse(text)).success)
+      if (
+        text.trim() &&
+        !z
+          .looseObject({})
+          .nullable()
+          .safeParse(await parse(text)).success
+      )
         throw new Error('it has no keys');
     } catch (error) {
       const reason = headline(messageOf(error), 200).replace(/[.:]$/, '');

@@ -57,6 +57,17 @@ describe('committing', () => {
     ]);
   });
 
+  test('a checkpoint leaves the index as `git commit` would, and keeps its flags', async () => {
+    const { core } = await startWithProject({ files: { 'a.txt': 'one\n', 'local.txt': 'one\n' } });
+    const session = await core.run(
+      '$ git update-index --skip-worktree local.txt; echo two | tee a.txt b.txt local.txt',
+    );
+    const git = gitIn(core.sandbox, session.worktreePath);
+    expect(git('diff-index', '--name-only', 'HEAD')).toBe('');
+    expect(git('ls-files', '-t', 'b.txt', 'local.txt')).toBe('H b.txt\nS local.txt');
+    expect(git('show', 'HEAD:a.txt', 'HEAD:local.txt')).toBe('two\none');
+  });
+
   test('a hanging hook can be cancelled', async () => {
     const { core, repo } = await startWithProject();
     hook(repo, 'pre-commit', 'echo Linting; sleep 400');

@@ -1,10 +1,9 @@
-import type { HeldFile } from '../../../shared/api/changes.ts';
 import type { Project } from '../../../shared/api/projects.ts';
 import { hideSecrets } from '../../../shared/util/secret-text.ts';
 import { headline } from '../../base/lib/text.ts';
 import type { Checkout } from '../../git/commands/checkout.ts';
 import { resolveCommit } from '../../git/commands/refs.ts';
-import { commitFiles, NO_IDENTITY } from '../../git/committing/commit.ts';
+import { commitFiles, type FilesToCommit, NO_IDENTITY } from '../../git/committing/commit.ts';
 import { isCancelled } from '../../git/run/errors.ts';
 import { withProjectHooks } from '../../git/worktrees/project-hooks.ts';
 import { firstUserMessage } from '../history/conversation.ts';
@@ -19,10 +18,8 @@ const STILL_THERE = 'The changes are still in the worktree.';
 /** Progress shows only for a slow commit, so that quick ones do not flicker. */
 const SHOW_AFTER_MS = 500;
 
-interface Uncommitted {
+interface Uncommitted extends FilesToCommit {
   checkout: Checkout;
-  tree: string;
-  heldBack: HeldFile[];
 }
 
 /** Does what the commit mode says with the files that a turn left uncommitted. Returns the commit's message, if any. */

@@ -4,6 +4,7 @@ import { limits } from '../../../shared/limits.ts';
 import { isDiskFull } from '../../base/lib/disk-full.ts';
 import { type Checkout, readCheckout } from '../../git/commands/checkout.ts';
 import { readDifference, readPatch } from '../../git/commands/diff.ts';
+import { PrivateIndex } from '../../git/commands/private-index.ts';
 import { resolveCommit } from '../../git/commands/refs.ts';
 import { explain } from '../../git/run/errors.ts';
 import { commitSnapshot, type SnapshotFiles, type WorktreeTree } from '../../git/snapshots/snapshot.ts';
@@ -31,7 +32,7 @@ export interface TurnFiles {
 type Parts = { session: LiveSession; worktree: Worktree };
 /** A turn that `continues` another also commits what that one left. */
 type Options = { before: WorktreeTree; commit: Checkpoint | null; continues?: boolean } | 'recovering';
-type EndTree = SnapshotFiles & { snapshot?: string; exact?: string | null };
+type EndTree = SnapshotFiles & { snapshot?: string; exact?: string | null; hadConflicts?: boolean };
 
 /** A turn that Crystal died in may have got as far as its last snapshot. What was edited after that is not its work. */
 async function findEndSnapshot({ git }: Checkout, ref: string): Promise<EndTree | null> {
@@ -61,15 +62,18 @@ async function collect(deps: Deps, parts: Parts, turn: StoredTurn, options: Opti
   const checkout = await readCheckout(git);
   if (!checkout) throw new Error(`the worktree at ${row.worktree_path} is gone. The next prompt will make it again`);
   const ref = worktree.snapshotRef(`${turn.id}-end`);
+  await using index = new PrivateIndex(checkout);
   const after: EndTree =
     (options === 'recovering' && (await findEndSnapshot(checkout, ref))) ||
-    (await writeExactTree(deps, row.id, checkout, { other: turn.startSnapshot }));
+    (await writeExactTree(deps, row.id, checkout, { other: turn.startSnapshot, index }));
   const { tree, heldBack } = after;
   warnOfOmissions(session, after, before?.heldBack ?? []);
 
   const needsCommit = commit && (continues || tree !== before?.tree) && tree !== checkout.headTree;
   const committing = (async () => {
-    const commitMessage = needsCommit ? await commit({ checkout, tree, heldBack }) : null;
+    const commitMessage = needsCommit
+      ? await commit({ checkout, tree, heldBack, index: after.hadConflicts ? null : index })
+      : null;
     const { head, branch } = (commitMessage && (await readCheckout(git))) || checkout;
     return { commitMessage, head, branch };
   })();

@@ -3,10 +3,11 @@ import type { HeldFile } from '../../../shared/api/changes.ts';
 import type { Checkout } from '../../git/commands/checkout.ts';
 import { readConversions } from '../../git/commands/conversions.ts';
 import { findForkPoint } from '../../git/commands/history.ts';
+import type { PrivateIndex } from '../../git/commands/private-index.ts';
 import { writeBases } from '../../git/held-back/bases.ts';
 import { findHeldInCommits, type HeldVersion } from '../../git/held-back/in-commits.ts';
 import { changedPaths } from '../../git/move-branch/move-files.ts';
-import { type WorktreeTree, writeWorktreeTree } from '../../git/snapshots/snapshot.ts';
+import { stageWorktreeTree, type WorktreeTree, writeWorktreeTree } from '../../git/snapshots/snapshot.ts';
 import { ExactCopies } from '../../git/worktrees/exact-copies.ts';
 import type { Services } from '../services/services.ts';
 import type { SessionRow } from '../store/sessions.ts';
@@ -27,10 +28,13 @@ export async function writeExactTree(
   deps: Deps,
   sessionId: string,
   checkout: Checkout,
-  { other, signal }: { other?: string | null; signal?: AbortSignal } = {},
+  { other, signal, index }: { other?: string | null; signal?: AbortSignal; index?: PrivateIndex } = {},
 ): Promise<ExactTree> {
   const { git } = checkout;
-  const [files, conversions] = await Promise.all([writeWorktreeTree(checkout, signal), readConversions(git)]);
+  const [files, conversions] = await Promise.all([
+    index ? stageWorktreeTree(checkout, index, signal) : writeWorktreeTree(checkout, signal),
+    readConversions(git),
+  ]);
   // What differs from HEAD is in `uncommitted` already.
   const differing =
     other && other !== files.tree && other !== checkout.headTree
