@@ -1,8 +1,8 @@
 import { type ReactNode, useSyncExternalStore } from 'react';
-import { clock } from './clock.ts';
+import { clock, eachSecond } from './clock.ts';
 import { localTime, shortDuration, timeAgo } from './format.ts';
 
-const [eachSecond, nowAndThen] = [clock(1000), clock(30_000)];
+const nowAndThen = clock(30_000);
 
 export function Elapsed({ since }: { since: string }): ReactNode {
   const text = useSyncExternalStore(eachSecond, () => shortDuration(Date.now() - Date.parse(since)));

@@ -1,21 +1,33 @@
 import type { ReactNode } from 'react';
 import { Button } from './Button.tsx';
-import { clock } from './clock.ts';
+import { type Clock, clock, eachSecond } from './clock.ts';
 
 const STEPS = 8;
-const eachStep = clock(1000 / STEPS);
 
 /** Rotates the arc from a timer. CSS animations need a compositor layer each, and fifty of them slow every frame. */
-function turn(arc: SVGCircleElement): (() => void) | undefined {
-  if (matchMedia('(prefers-reduced-motion: reduce)').matches) return;
-  return eachStep((tick) => arc.setAttribute('stroke-dashoffset', String(-(tick % STEPS))));
-}
+const turning =
+  (eachStep: Clock) =>
+  (arc: SVGCircleElement): (() => void) | undefined => {
+    if (matchMedia('(prefers-reduced-motion: reduce)').matches) return;
+    return eachStep((tick) => arc.setAttribute('stroke-dashoffset', String(-(tick % STEPS))));
+  };
 
-export function Spinner(): ReactNode {
+const [turn, turnSlowly] = [turning(clock(1000 / STEPS)), turning(eachSecond)];
+
+/** A `slow` one steps with the seconds, for work that lasts minutes and is listed many times over. */
+export function Spinner({ slow = false }: { slow?: boolean }): ReactNode {
   return (
     <svg aria-hidden="true" viewBox="0 0 24 24" className="lucide fill-none stroke-accent">
       <circle cx="12" cy="12" r="8" opacity=".3" />
-      <circle ref={turn} cx="12" cy="12" r="8" pathLength={STEPS} strokeDasharray="2 6" strokeLinecap="round" />
+      <circle
+        ref={slow ? turnSlowly : turn}
+        cx="12"
+        cy="12"
+        r="8"
+        pathLength={STEPS}
+        strokeDasharray="2 6"
+        strokeLinecap="round"
+      />
     </svg>
   );
 }

@@ -1,9 +1,10 @@
 import { betweenKeys } from './between-keys.ts';
 
 type Listener = (tick: number) => void;
+export type Clock = (listener: Listener) => () => void;
 
 /** One interval shared by all subscribers, so that they update in the same frame. It stops when there are none. */
-export function clock(everyMs: number): (listener: Listener) => () => void {
+export function clock(everyMs: number): Clock {
   const listeners = new Set<Listener>();
   let timer: ReturnType<typeof setInterval> | undefined;
   let ticks = 0;
@@ -20,3 +21,5 @@ export function clock(everyMs: number): (listener: Listener) => () => void {
     };
   };
 }
+
+export const eachSecond = clock(1000);
