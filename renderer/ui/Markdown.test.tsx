@@ -51,3 +51,14 @@ test('text that would take long to parse is shown as it is', () => {
   const text = '*a'.repeat(5000);
   expect(rendered(text).textContent).toBe(text);
 });
+
+test('a long text is readable at once, and ends up formatted, whole and once', async () => {
+  const parts = Array.from({ length: 12 }, (_, part) => `**Part ${part}** ${'of a long reply '.repeat(80)}`);
+  const page = rendered(parts.join('\n\n'));
+  expect(page.textContent).toContain('**Part 11**');
+  await expect.poll(() => page.textContent).not.toContain('**');
+  expect([...page.querySelectorAll('strong')].map(({ textContent }) => textContent)).toEqual(
+    parts.map((_, part) => `Part ${part}`),
+  );
+  expect(page.querySelector('[aria-hidden]')).toBeNull();
+});

@@ -1,4 +1,4 @@
-import { Children, memo, type ReactNode, useDeferredValue, useMemo } from 'react';
+import { Children, memo, type ReactNode, startTransition, useEffect, useEffectEvent, useMemo, useState } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { recentCache } from '../../shared/util/recent-cache.ts';
@@ -8,6 +8,7 @@ import { unescaped } from './code/mentions.ts';
 import { ErrorBoundary } from './ErrorBoundary.tsx';
 import { splitBlocks } from './markdown-blocks.ts';
 import { isCheapToParse } from './markdown-cost.ts';
+import { nextPaint } from './next-paint.ts';
 
 const isOutside = (href: string): boolean => /^(https?:\/\/|mailto:)/i.test(href);
 
@@ -74,10 +75,25 @@ const parsed = recentCache<ReactNode>(MOST_CACHED_CHARS, (text) => text.length +
 
 /** Parsing more than this at once would hold up a frame. */
 const PARSED_AT_ONCE_CHARS = 5000;
+const CHARS_IN_A_FRAME = 4000;
 
 const Block = memo(function Block({ text, growing }: { text: string; growing: boolean }): ReactNode {
   return growing ? parse(text) : (parsed.get(text) ?? parsed.set(text, parse(text)));
 });
+
+/** The number of blocks to draw. Unless `atOnce`, it grows with each frame, and is infinite once it has reached them all. */
+function useDrawnCount(blocks: string[], atOnce: boolean): number {
+  const [drawn, setDrawn] = useState(atOnce ? Infinity : 0);
+  const drawMore = useEffectEvent((): void => {
+    let next = drawn;
+    for (let chars = 0; next < blocks.length && chars < CHARS_IN_A_FRAME; next++) chars += blocks[next]?.length ?? 0;
+    startTransition(() => setDrawn(next < blocks.length ? next : Infinity));
+  });
+  useEffect(() => {
+    if (drawn < Infinity) void nextPaint().then(() => drawMore());
+  }, [drawn]);
+  return drawn;
+}
 
 /** For text that cannot be trusted: HTML in it stays text. While it is `streaming`, only its last block is parsed again. */
 export const Markdown = memo(function Markdown({
@@ -92,18 +108,20 @@ export const Markdown = memo(function Markdown({
     () => (isCheapToParse(text) ? (isLong || streaming ? splitBlocks(text) : [text]) : null),
     [text, isLong, streaming],
   );
-  // A long text that is new is shown plain, while React parses its blocks between frames.
-  const ready = useDeferredValue(true, !isLong || parsed.get(blocks?.[0] ?? '') !== undefined);
+  // A long text that is new is shown plain, while its blocks are parsed and laid out unseen, a few in each frame.
+  const drawn = useDrawnCount(blocks ?? [], !isLong || parsed.get(blocks?.at(streaming ? -2 : -1) ?? '') !== undefined);
+  const ready = drawn === Infinity;
   const plain = <div className="verbatim">{text}</div>;
-  if (!blocks || !ready) return plain;
+  if (!blocks) return plain;
   return (
     <ErrorBoundary what="This text" fallback={plain}>
-      <div className="prose">
-        {blocks.map((block, at) => (
+      <div aria-hidden={!ready || undefined} className={ready ? 'prose' : 'prose h-0 overflow-clip'}>
+        {blocks.slice(0, drawn).map((block, at) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: blocks are only ever added at the end
           <Block key={at} text={block} growing={streaming && at === blocks.length - 1} />
         ))}
       </div>
+      {!ready && plain}
     </ErrorBoundary>
   );
 });

@@ -1,4 +1,5 @@
 import { type RefObject, useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } from 'react';
+import { useTimeout } from './hooks.ts';
 
 export interface ListItem {
   key: string;
@@ -34,6 +35,8 @@ export interface AnchoredList {
   first: number;
   top: number;
   viewHeight: number;
+  /** The view is passing quickly through the list, and has not come to rest. */
+  leaping: boolean;
   /** For the scrolling element's `onScroll`. */
   follow(): void;
   /** For its `onFocus`: anchors the view to the item that is being typed in. */
@@ -48,6 +51,8 @@ interface Options {
   /** How far beyond the view items are rendered, in pixels. */
   overscan: number;
 }
+
+const REST_AFTER_LEAP_MS = 100;
 
 function indexAt(tops: Float64Array, offset: number): number {
   let [low, high] = [0, tops.length - 2];
@@ -99,6 +104,12 @@ export function useAnchoredList(
   const [, redraw] = useReducer((round: number) => round + 1, 0);
   const [viewHeight, setViewHeight] = useState(window.innerHeight);
   const scrolled = useRef(0);
+  // Leaps, as of a dragged scroll bar, come in runs. Until they end, nothing beyond the view is drawn.
+  const [leaps, setLeaps] = useState(0);
+  const leaping = leaps > 0;
+  useTimeout(() => setLeaps(0), leaping ? REST_AFTER_LEAP_MS : null, leaps);
+  // The item that a leap lands on is measured first. It may be so much taller than its estimate that it fills the view.
+  const landing = useRef(false);
   const onScreenAt = useRef<number>(null);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: `measureCount` changes whenever `measured` does
@@ -113,10 +124,13 @@ export function useAnchoredList(
 
   const anchoredTop = memory.anchor ? (topOf(items, tops, memory.anchor) ?? scrolled.current) : 0;
   const top = Math.max(0, stickTo === 'end' ? (tops.at(-1) ?? 0) - viewHeight : anchoredTop);
-  const start = indexAt(tops, top - overscan);
-  const end = Math.min(items.length, indexAt(tops, top + viewHeight + overscan) + 1);
+  const beyond = leaping ? 0 : overscan;
+  const start = indexAt(tops, top - beyond);
+  const end = Math.min(items.length, (landing.current ? start : indexAt(tops, top + viewHeight + beyond)) + 1);
 
   useLayoutEffect(() => {
+    if (landing.current) redraw();
+    landing.current = false;
     const element = scroller.current;
     if (!element || element.clientHeight === 0) return;
     // If something above the list grows and pushes it down, scroll by as much, so that the text stays still on screen.
@@ -180,6 +194,11 @@ export function useAnchoredList(
   }
 
   function follow(): void {
+    const moved = Math.abs((scroller.current?.scrollTop ?? 0) - scrolled.current);
+    if (stickTo !== 'end' && moved > viewHeight + overscan) {
+      landing.current = true;
+      setLeaps((count) => count + 1);
+    }
     // If items have resized since the last render, the scroll position cannot be read against `tops`.
     if (scroller.current && !measure(scroller.current)) noteScroll(scroller.current);
     redraw();
@@ -195,5 +214,5 @@ export function useAnchoredList(
     redraw();
   }
 
-  return { tops, start, end, first: indexAt(tops, top + 1), top, viewHeight, follow, followFocus, scrollTo };
+  return { tops, start, end, first: indexAt(tops, top + 1), top, viewHeight, leaping, follow, followFocus, scrollTo };
 }

@@ -27,7 +27,7 @@ export function Diffs({ split }: { split: boolean }): ReactNode {
   const items = useMemo(() => layOut(shown, split), [layOut, shown, split]);
   const byPath = useMemo(() => new Map(shown.files.map((file) => [file.path, file])), [shown.files]);
   const list = useAnchoredList(scroller, items, review.runtime, { stickTo: 'top', overscan: 200 });
-  const { tops, start, end } = list;
+  const { tops, start, end, leaping } = list;
   const onKeyDown = useLineKeys({
     items,
     list,
@@ -53,8 +53,8 @@ export function Diffs({ split }: { split: boolean }): ReactNode {
   useEffect(() => {
     const { selection } = store.getState();
     const cursorInView = selection && scroller.current?.querySelector('[data-cursor]');
-    if (topPath && !cursorInView) store.setState({ current: topPath });
-  }, [store, topPath]);
+    if (topPath && !cursorInView && !leaping) store.setState({ current: topPath });
+  }, [store, topPath, leaping]);
 
   useEffect(() => void (wrap && scroller.current?.style.removeProperty('--shift')), [wrap]);
 
