@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import type { Session } from '../shared/api/sessions.ts';
 import { neverAsk, test } from './support/fixtures.ts';
@@ -43,4 +45,25 @@ test('a session opens where it was left, with what happened to it meanwhile', as
   await whileAway('delete', id, '--yes');
   await page.goBack();
   await expect(page.getByText('This session cannot be opened')).toBeVisible();
+});
+
+test('each session comes back with its own changes, which are then brought up to date', async ({ crystal }) => {
+  await crystal.openProject(undefined, neverAsk);
+  const { page } = crystal;
+  const diffs = page.getByRole('group', { name: 'Diffs' });
+  const file = (name: string) => diffs.getByRole('article', { name });
+  await crystal.turn(1, 'Tax\n[[write tax.txt rounded twice]]');
+  const { worktreePath } = await crystal.onlySession();
+  await expect(file('tax.txt')).toContainText('rounded twice');
+  await crystal.button('New session').click();
+  await crystal.turn(1, 'Refund\n[[write refund.txt paid back]]');
+  await expect(file('refund.txt')).toContainText('paid back');
+  await expect(file('tax.txt')).toBeHidden();
+
+  writeFileSync(join(worktreePath, 'tax.txt'), 'rounded once');
+  await crystal.row('Tax').click();
+  await expect(file('tax.txt')).toContainText('rounded once');
+  await expect(file('refund.txt')).toBeHidden();
+  await crystal.row('Refund').click();
+  await expect(file('refund.txt')).toContainText('paid back');
 });

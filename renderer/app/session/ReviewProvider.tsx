@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import type { Scope } from '../../../shared/api/changes.ts';
-import { useComputer, useConnected } from '../../core/computer/computer.ts';
+import { useConnected } from '../../core/computer/computer.ts';
 import { useSubscription } from '../../core/computer/topics.ts';
 import { useFirstPageShown, useOpenSession } from '../../core/session/open-session.ts';
 import { usePane, useTransientState } from '../../core/window/navigation.ts';
@@ -11,7 +11,8 @@ import { FileLinks } from '../../features/review/editor/FileMention.tsx';
 import { OpenFileDialog } from '../../features/review/editor/OpenFileDialog.tsx';
 import { keepLoaded } from '../../features/review/loading.ts';
 import { useOption, useRepositoryChoice, useShowTab } from '../../features/review/pane.ts';
-import { createReview, type Review, ReviewContext, useReview, useReviewState } from '../../features/review/state.ts';
+import { useNewReview } from '../../features/review/recent-reviews.ts';
+import { type Review, ReviewContext, useReview, useReviewState } from '../../features/review/state.ts';
 import { usePageVisible, useTimeout, useWindowFocus } from '../../ui/hooks.ts';
 
 /** Stepping through sessions runs no git and starts no watcher in those that are only passed. */
@@ -123,9 +124,7 @@ export function ReviewProvider({
   scope?: Scope;
   children: ReactNode;
 }): ReactNode {
-  const computer = useComputer();
-  const { id } = useOpenSession();
-  const [review] = useState(() => createReview(computer, id, scope));
+  const review = useNewReview(scope);
   return (
     <ReviewContext value={review}>
       <FileLinks>{children}</FileLinks>
