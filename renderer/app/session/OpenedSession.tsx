@@ -1,6 +1,7 @@
-import { type ComponentType, type ReactNode, useEffect } from 'react';
+import { type ComponentType, type ReactNode, useEffect, useLayoutEffect } from 'react';
 import { useStore } from 'zustand';
 import type { Failure } from '../../../shared/api/common.ts';
+import { paintBeforeSending } from '../../core/client/paint-first.ts';
 import { useWorkspace } from '../../core/computer/computer.ts';
 import { ConversationContext, useOpenConversation } from '../../core/session/conversations.ts';
 import { OpenSessionContext } from '../../core/session/open-session.ts';
@@ -34,6 +35,8 @@ function InWorktree({ ownerId, ...props }: OpenedSessionProps & { ownerId: strin
   const { id, Unopened, children } = props;
   const open = useRecentSession(ownerId);
   const added = useRecentSession(id === ownerId ? null : id);
+  // By now the transcript has been asked for, and the other effects have not run.
+  useLayoutEffect(paintBeforeSending, []);
   useEffect(
     () => added?.store.subscribe((now, before) => now.edits !== before.edits && open.noteEdits()),
     [added, open],

@@ -4,6 +4,7 @@ import { createClient } from '../../../shared/rpc/client.ts';
 import type { Calling } from '../../../shared/rpc/relay.ts';
 import { backoffMs } from '../../../shared/util/backoff.ts';
 import type { OpenChannel } from './channels.ts';
+import { paintingFirst } from './paint-first.ts';
 import { reconnectingClient } from './reconnecting-client.ts';
 
 type Status = 'connecting' | 'connected' | 'disconnected' | 'refused';
@@ -45,7 +46,7 @@ export function createConnection(openChannel: OpenChannel): Connection {
     // Retry even after a refusal: the Crystal that gave this page its key may come back on the port.
     if (!channel) return lost(channel === null ? 'refused' : 'disconnected');
     channel.onClose(() => lost('disconnected'));
-    const candidate = createClient(channel);
+    const candidate = createClient(paintingFirst(channel));
     try {
       // The channel counts as connected only once the core has answered a call.
       await candidate.call('owner.status', {});

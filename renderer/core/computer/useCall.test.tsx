@@ -3,7 +3,7 @@ import { act, screen, waitFor } from '@testing-library/react';
 import { expect, test } from 'vitest';
 import { AppError } from '../../../shared/errors.ts';
 import { renderWithCore } from '../../testing/render.tsx';
-import { useCall } from './useCall.ts';
+import { useCall, useRememberedCall } from './useCall.ts';
 
 function Search({ query }) {
   const { data, latest, failure, loading, reload } = useCall('files.search', query === null ? null : { query });
@@ -88,4 +88,21 @@ test('a null input calls nothing, even on reload', async () => {
   await user.click(screen.getByRole('button'));
   await shows({ loading: false });
   expect(pending).toEqual([]);
+});
+
+function Remembered({ freshMs }) {
+  const data = useRememberedCall('files.search', { query: 'a' }, { freshMs: () => freshMs });
+  return <button type="button">{JSON.stringify({ data })}</button>;
+}
+
+test('a remembered answer is shown at once, and is asked for again only when it is no longer fresh', async () => {
+  const { rerender, call, pending } = await renderSearch(<Remembered key="first" freshMs={Infinity} />);
+  (await call(0)).resolve('old');
+  await shows({ data: 'old' });
+  await act(async () => rerender(<Remembered key="second" freshMs={Infinity} />));
+  expect(pending).toHaveLength(1);
+  rerender(<Remembered key="third" freshMs={0} />);
+  expect(screen.getByRole('button').textContent).toContain('old');
+  (await call(1)).resolve('new');
+  await shows({ data: 'new' });
 });

@@ -91,6 +91,34 @@ export function useCall<M extends Method>(
   };
 }
 
+const REMEMBERED_MS = 60_000;
+
+interface Remembering<Value> {
+  /** A component that mounts sooner than this after an answer does not ask again. */
+  freshMs(data: Value | undefined): number;
+  /** While false, it gives only what is remembered. */
+  asks?: boolean;
+  pollMs?: number;
+}
+
+/** For what may be shown slightly out of date, and would otherwise be read again at each switch of session. */
+export function useRememberedCall<M extends Method>(
+  method: M,
+  input: Input<M> | null,
+  { freshMs, asks = true, pollMs }: Remembering<Output<M>>,
+): Output<M> | undefined {
+  const computer = useComputer();
+  const [queue] = useState(() => pLimit(1));
+  const options: UseQueryOptions<Answer<Output<M>>> = {
+    ...callQuery(computer, method, input, queue),
+    enabled: useConnected() && asks && input !== null,
+    gcTime: REMEMBERED_MS,
+    staleTime: ({ state }) => freshMs(state.data?.data),
+    refetchInterval: pollMs,
+  };
+  return useQuery(options, queryClientOf(computer)).data?.data;
+}
+
 /** The latest answer of every other computer that is online, or of `only` that one. A slow one delays no other. */
 export function useCallOnOthers<M extends Method>(
   method: M,

@@ -59,8 +59,7 @@ export function createPager<Item>(read: Read<Item>, outputOf: (item: Item) => nu
   let held: [Item[], number][] = [];
 
   function serially(work: () => Promise<void>): Promise<void> {
-    reads++;
-    queue = queue.then(async () => {
+    async function run(): Promise<void> {
       try {
         await work();
         if (get().failure) set({ failure: null });
@@ -71,7 +70,9 @@ export function createPager<Item>(read: Read<Item>, outputOf: (item: Item) => nu
       const waiting = held;
       held = [];
       for (const [items, last] of waiting) append(items, last);
-    });
+    }
+    // With nothing ahead it starts at once. A promise's callback would wait for the whole render that asked for it.
+    queue = reads++ === 0 ? run() : queue.then(run);
     return queue;
   }
 
@@ -107,7 +108,7 @@ export function createPager<Item>(read: Read<Item>, outputOf: (item: Item) => nu
     const page = await read({ after: get().last ?? 0 });
     const { items, first, last } = get();
     set({
-      items: [...items, ...page.items],
+      items: page.items.length > 0 ? [...items, ...page.items] : items,
       first: first ?? page.first,
       last: page.last ?? last,
       hasNewer: page.hasNewer,

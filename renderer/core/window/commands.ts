@@ -33,8 +33,17 @@ export function useActions(group: string, actions: (Action | false | null | unde
   useLayoutEffect(() => () => void actionsByComponent.delete(id), [id]);
 }
 
-const menu = new EventTarget();
-bridge?.onCommand((command) => menu.dispatchEvent(new Event(command)));
+/** They share one listener, since a session's view has dozens, and each would be added and removed at every switch. */
+const handlers = new Set<{ command: Command; run(event: Event): void }>();
+
+function dispatch(event: Event, isMeant: (command: Command) => boolean): void {
+  for (const handler of [...handlers]) if (handlers.has(handler) && isMeant(handler.command)) handler.run(event);
+}
+
+const onKeyDown = (event: KeyboardEvent): void =>
+  dispatch(event, (command) => !event.isComposing && isShortcut(event, command));
+
+bridge?.onCommand((chosen) => dispatch(new Event(chosen), (command) => command === chosen));
 
 const isInText = ({ target }: Event): boolean => target instanceof Element && target.matches(':read-write');
 
@@ -51,9 +60,9 @@ export function useCommand(command: Command, action: (() => void) | null): void 
     if (!(event instanceof KeyboardEvent && event.repeat)) action();
   });
   useEffect(() => {
-    const done = new AbortController();
-    window.addEventListener('keydown', (event) => !event.isComposing && isShortcut(event, command) && run(event), done);
-    menu.addEventListener(command, (event) => run(event), done);
-    return () => done.abort();
+    if (handlers.size === 0) window.addEventListener('keydown', onKeyDown);
+    const handler = { command, run: (event: Event) => run(event) };
+    handlers.add(handler);
+    return () => void handlers.delete(handler);
   }, [command]);
 }

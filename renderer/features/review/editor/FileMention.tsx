@@ -2,7 +2,7 @@ import { FileText } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import type { ToolCall } from '../../../../shared/api/requests.ts';
 import { useComputer } from '../../../core/computer/computer.ts';
-import { useCall } from '../../../core/computer/useCall.ts';
+import { useRememberedCall } from '../../../core/computer/useCall.ts';
 import { useFirstPageShown } from '../../../core/session/open-session.ts';
 import { IconButton } from '../../../ui/Button.tsx';
 import { MentionContext, type MentionProps, OpenFileContext } from '../../../ui/code/FileName.tsx';
@@ -11,8 +11,20 @@ import { useSubject } from '../../sessions/tools.tsx';
 import { useReview } from '../state.ts';
 import { useOpenFile } from './buffers.ts';
 
+const FOUND_FOR_MS = 30_000;
+
+/** The worktree's file that `path` names. One that is not there is looked for each time, since the agent may write it. */
+function useFoundFile(path: string | null): string | null | undefined {
+  const { sessionId } = useReview();
+  return useRememberedCall('files.find', path ? { sessionId, path } : null, {
+    // Asking can wait until the text has been painted.
+    asks: useFirstPageShown(),
+    freshMs: (found) => (found ? FOUND_FOR_MS : 0),
+  });
+}
+
 function FileLink({ path, line, column, children }: Mention & { children: ReactNode }): ReactNode {
-  const { data: found } = useCall('files.find', { sessionId: useReview().sessionId, path });
+  const found = useFoundFile(path);
   const openFile = use(OpenFileContext);
   if (!found) return children;
   return (
@@ -34,8 +46,7 @@ function FileLink({ path, line, column, children }: Mention & { children: ReactN
 /** Becomes a link to the editor if `text` names a file of the worktree. */
 function FileMention({ text, children }: MentionProps): ReactNode {
   const mention = parseMention(text);
-  // Each link asks the core, which can wait until the text has been painted.
-  return useFirstPageShown() && mayBePath(mention.path) ? <FileLink {...mention}>{children}</FileLink> : children;
+  return mayBePath(mention.path) ? <FileLink {...mention}>{children}</FileLink> : children;
 }
 
 /** Makes the paths in its children open in the editor. */
@@ -51,9 +62,7 @@ export function FileLinks({ children }: { children: ReactNode }): ReactNode {
 
 /** Opens a tool call's file in the editor. It lies over the end of the call's row, which is itself a button. */
 export function OpenFileButton({ tool }: { tool: ToolCall }): ReactNode {
-  const subject = useSubject(tool);
-  const { sessionId } = useReview();
-  const { data: path } = useCall('files.find', subject ? { sessionId, path: subject } : null);
+  const path = useFoundFile(useSubject(tool));
   const openFile = useOpenFile();
   if (!path) return null;
   return (

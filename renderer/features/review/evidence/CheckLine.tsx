@@ -3,7 +3,7 @@ import type { Check, Evidence } from '../../../../shared/api/evidence.ts';
 import { asWorktree } from '../../../../shared/domain/conversations.ts';
 import { describeCheck } from '../../../../shared/domain/evidence.ts';
 import { useComputer } from '../../../core/computer/computer.ts';
-import { useCall } from '../../../core/computer/useCall.ts';
+import { useCall, useRememberedCall } from '../../../core/computer/useCall.ts';
 import { checkIcons } from '../../../core/session/evidence.tsx';
 import { useSession } from '../../../core/session/open-session.ts';
 import { isReadOnly, isWorking } from '../../../core/session/status.tsx';
@@ -47,10 +47,14 @@ function Failure({ sessionId, check }: { sessionId: string; check: Check }): Rea
   );
 }
 
+const SUGGESTION_FRESH_MS = 10_000;
+
 /** Offers a check that the repository's own files suggest. */
 function NoCheck({ projectId: id }: { projectId: number }): ReactNode {
   const computer = useComputer();
-  const { data: suggestion } = useCall('projects.suggestCheck', computer.isDevice ? null : { id });
+  const suggestion = useRememberedCall('projects.suggestCheck', computer.isDevice ? null : { id }, {
+    freshMs: () => SUGGESTION_FRESH_MS,
+  });
   const choose = (): void => showDialog(computer, { kind: 'project-settings', id });
   if (!suggestion) {
     const set = !computer.isDevice && (
