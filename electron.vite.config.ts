@@ -64,7 +64,12 @@ export default defineConfig({
   },
   renderer: {
     root: inProject('renderer'),
-    plugins: [react(), tailwindcss(), preloadViews('/index.html', ['/SessionColumns.tsx', '/OverviewView.tsx'])],
+    plugins: [
+      react(),
+      tailwindcss(),
+      preloadViews('/index.html', 'high', ['/draw-window.tsx']),
+      preloadViews('/index.html', 'low', ['/SessionColumns.tsx', '/OverviewView.tsx']),
+    ],
     worker: { format: 'es' },
     build: {
       // The same files are served to browsers other than Electron's.

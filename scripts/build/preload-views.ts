@@ -1,7 +1,7 @@
 import type { Plugin } from 'vite';
 
 /** Makes `page` fetch these lazy modules with itself, and all that they import, without running them. */
-export const preloadViews = (page: string, modules: string[]): Plugin => ({
+export const preloadViews = (page: string, fetchpriority: 'high' | 'low', modules: string[]): Plugin => ({
   name: 'preload-views',
   apply: 'build',
   transformIndexHtml(html, { path, bundle = {} }) {
@@ -21,7 +21,7 @@ export const preloadViews = (page: string, modules: string[]): Plugin => ({
       .filter((file) => !html.includes(file))
       .map((file) => ({
         tag: 'link',
-        attrs: { rel: 'modulepreload', crossorigin: true, fetchpriority: 'low', href: `./${file}` },
+        attrs: { rel: 'modulepreload', crossorigin: true, fetchpriority, href: `./${file}` },
         injectTo: 'head',
       }));
   },

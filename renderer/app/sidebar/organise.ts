@@ -26,7 +26,8 @@ export function nameOf(computer: Computer, node: TreeNode): string {
 
 export function describe(computer: Computer, nodes: TreeNode[]): string {
   const [first] = nodes;
-  if (first && nodes.length === 1) return `“${nameOf(computer, first)}”`;
+  if (!first) return '';
+  if (nodes.length === 1) return `“${nameOf(computer, first)}”`;
   const kinds = [...Map.groupBy(nodes, ({ kind }) => kind)].map(([kind, { length }]) => count(length, kind));
   return new Intl.ListFormat('en-GB').format(kinds);
 }
