@@ -194,8 +194,9 @@ export function useAnchoredList(
   }
 
   function follow(): void {
-    const moved = Math.abs((scroller.current?.scrollTop ?? 0) - scrolled.current);
-    if (stickTo !== 'end' && moved > viewHeight + overscan) {
+    const now = scroller.current?.scrollTop ?? top;
+    const leftDrawn = now + viewHeight < (tops[start] ?? 0) || (end < items.length && now > (tops[end] ?? 0));
+    if (leftDrawn && stickTo !== 'end') {
       landing.current = true;
       setLeaps((count) => count + 1);
     }
