@@ -40,6 +40,6 @@ test('it waits through a burst of keys, but not for ever', async () => {
   betweenKeys(work);
   for (let key = 0; key < 10; key++) await press(30);
   expect(work).not.toHaveBeenCalled();
-  for (let key = 0; key < 30; key++) await press(30);
+  for (let key = 0; key < 70; key++) await press(30);
   expect(work).toHaveBeenCalledOnce();
 });

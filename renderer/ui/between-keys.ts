@@ -4,7 +4,7 @@ import { nextPaint } from './next-paint.ts';
 const PAUSE_MS = 150;
 /** Keys closer than this, as in a burst or when one is held, leave no room for another frame between them. */
 const BURST_MS = 80;
-const LONGEST_BURST_WAIT_MS = 1000;
+const LONGEST_BURST_WAIT_MS = 2000;
 
 /** Null unless the user is typing. */
 let waiting: (() => void)[] | null = null;

@@ -1,4 +1,4 @@
-import { type ReactNode, useDeferredValue } from 'react';
+import type { ReactNode } from 'react';
 import { useComputer, useConnected } from '../../../core/computer/computer.ts';
 import { useSession, useSessionState } from '../../../core/session/open-session.ts';
 import { Elapsed } from '../../../ui/Elapsed.tsx';
@@ -18,13 +18,11 @@ import { WaitNotice } from './WaitNotice.tsx';
 
 function LiveText(): ReactNode {
   const live = useSessionState((state) => (state.liveStored ? null : state.live));
-  // Deferred, so that parsing the streaming Markdown never delays typing.
-  const parsed = useDeferredValue(live);
-  if (!live || !parsed) return null;
-  if (parsed.kind === 'thinking') return <p className="verbatim py-1 text-dim text-tool">{parsed.text.slice(-600)}</p>;
+  if (!live) return null;
+  if (live.kind === 'thinking') return <p className="verbatim py-1 text-dim text-tool">{live.text.slice(-600)}</p>;
   return (
     <div className="py-1.5">
-      <Markdown streaming text={parsed.text} />
+      <Markdown streaming text={live.text} />
     </div>
   );
 }
