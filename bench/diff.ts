@@ -4,11 +4,12 @@ import { launchChromium, serverHost } from '../e2e/support/hosts.ts';
 import { locateHome } from '../main/base/home/paths.ts';
 import { connectToOwner } from '../main/hosts/client/connect.ts';
 import type { Session } from '../shared/api/sessions.ts';
+import { limits } from '../shared/limits.ts';
 import { count } from '../shared/util/count.ts';
 import { crystalctlIn } from '../testing/crystalctl.ts';
 import { createRepository } from '../testing/repositories.ts';
 import type { Sandbox } from '../testing/sandbox.ts';
-import { type Comparison, compare, SCALE, timed } from './compare.ts';
+import { type Comparison, compare, median, SCALE, timed } from './compare.ts';
 import { writeTurns } from './history.ts';
 import { scrolling } from './scrolling.ts';
 import { longReply } from './traffic.ts';
@@ -34,16 +35,22 @@ const manyFiles = (call: string): Record<string, string> =>
     Array.from({ length: FILES }, (_, at) => [`src/part${at % 40}/file${at}.ts`, source(at, LINES, call)]),
   );
 
-/** In the page: from the click that opens the pane until a changed line has been painted. */
-async function timeUntilShown(button: HTMLElement): Promise<number> {
+/** In the page: from the click that opens the pane until a changed line has been painted, and until every file is listed. */
+async function timeUntilShown(button: HTMLElement, files: string): Promise<Record<'line' | 'list', number>> {
   const start = performance.now();
-  button.click();
-  while (!document.querySelector('article ins')) {
-    if (performance.now() - start > 60_000) throw new Error('The diff did not appear.');
-    await new Promise(requestAnimationFrame);
+  async function until(isShown: () => unknown): Promise<number> {
+    while (!isShown()) {
+      if (performance.now() - start > 60_000) throw new Error('The diff did not appear.');
+      await new Promise(requestAnimationFrame);
+    }
+    await new Promise((painted) => setTimeout(painted));
+    return performance.now() - start;
   }
-  await new Promise((painted) => setTimeout(painted));
-  return performance.now() - start;
+  button.click();
+  return {
+    line: await until(() => document.querySelector('article ins')),
+    list: await until(() => document.querySelector('[data-review] [role=option][aria-setsize]')?.ariaSetSize === files),
+  };
 }
 
 /** Long replies with lists and code, of which one in twenty is fifteen times as long. */
@@ -83,16 +90,18 @@ export async function diff(sandbox: Sandbox): Promise<Comparison[]> {
   const host = serverHost(browser, sandbox);
   const page = await host.start(async () => {});
   const toggle = page.getByRole('button', { name: 'Changes', exact: true });
+  const listTimes: number[] = [];
   async function open(): Promise<number> {
     await page.getByRole('button', { name: 'Hide changes' }).click();
     // Long enough for that to be stored. The reload leaves the page nothing of the diff.
     await page.waitForTimeout(500);
     await page.reload();
     await page.getByText('Done.', { exact: true }).waitFor();
-    const time = await toggle.evaluate(timeUntilShown);
+    const { line, list } = await toggle.evaluate(timeUntilShown, String(Math.min(FILES, limits.changedFiles)));
+    listTimes.push(list);
     // The colouring and the watch that follow must not fall on git's turn.
     await page.waitForTimeout(1500);
-    return time;
+    return line;
   }
   try {
     await page.getByRole('treeitem', { name: /many/ }).click();
@@ -112,9 +121,13 @@ export async function diff(sandbox: Sandbox): Promise<Comparison[]> {
     const one = await scrolling('one file of 100,000 changed lines', diffs, DOWN_A_DIFF);
     await addLongSession(sandbox, projectId);
     await page.getByRole('treeitem', { name: /talkative/ }).click();
+    // A session with no prompt opens its terminal, which must not start in the middle of the scrolling.
+    await page.locator('.xterm').waitFor();
+    await page.getByRole('button', { name: 'Terminal', exact: true }).click();
     const transcript = page.getByRole('region', { name: 'Transcript' });
     const long = await scrolling(`a transcript of ${count(TRANSCRIPT_ROWS, 'row')}`, transcript, UP_A_TRANSCRIPT);
-    return [{ title: `Opening a diff of ${files}`, ...opening, target: { atMost: 1.3 } }, many, one, long];
+    const beside = { label: 'every file listed and counted', value: median(listTimes) };
+    return [{ title: `Opening a diff of ${files}`, ...opening, beside, target: { atMost: 1.3 } }, many, one, long];
   } finally {
     await host.quit();
   }
