@@ -3,6 +3,7 @@ import { AppError } from '../../../shared/errors.ts';
 import { limits } from '../../../shared/limits.ts';
 import { describeExit, type Exit, exitOf } from '../../base/lib/child.ts';
 import { headline } from '../../base/lib/text.ts';
+import { isBefore } from '../../base/lib/version.ts';
 import type { Env } from '../../base/processes/environment.ts';
 import { findProgram } from '../../base/processes/find-program.ts';
 import type { AgentDeps } from '../common/agent.ts';
@@ -77,9 +78,6 @@ export async function runProgram(
 }
 
 export const versionIn = (text: string): string | null => text.match(/\d+\.\d+\.\d+/)?.[0] ?? null;
-
-export const isBefore = (version: string, other: string): boolean =>
-  version.localeCompare(other, 'en', { numeric: true }) < 0;
 
 export function tooOld({ name, minVersion, npmPackage }: Program, version: string | null): AppError | null {
   if (!minVersion || !version || !isBefore(version, minVersion)) return null;

@@ -45,6 +45,26 @@ function withCounts(files: DifferentFile[], fields: string[]): Difference {
   return { files: counted, additions: total('additions'), deletions: total('deletions') };
 }
 
+/** Maps each changed path to git's status letter, such as `A` or `D`. */
+export async function changedPaths(
+  git: Git,
+  { from, to }: Range,
+  pathspecs: string[] = [],
+): Promise<Map<string, string>> {
+  const fields = await git.fields([
+    'diff-tree',
+    '-r',
+    '-z',
+    '--name-status',
+    '--no-renames',
+    from,
+    to,
+    '--',
+    ...pathspecs,
+  ]);
+  return new Map(fields.flatMap((field, at) => (at % 2 ? [[field, String(fields[at - 1])] as const] : [])));
+}
+
 export type PathChange = Pick<DifferentFile, 'path' | 'before' | 'after'>;
 
 /** Lists each changed path with its old and new version. A rename is a deletion and an addition. */

@@ -4,6 +4,7 @@ import { AppError } from '../../../shared/errors.ts';
 import { someOf } from '../../base/lib/text.ts';
 import { endTree } from '../../base/processes/end-tree.ts';
 import { type Checkout, readCheckout, unfinishedOperation } from '../commands/checkout.ts';
+import { changedPaths } from '../commands/diff.ts';
 import { listUncommitted } from '../commands/files.ts';
 import { resolveCommit } from '../commands/refs.ts';
 import { readJournal } from '../mirror/journal.ts';
@@ -11,13 +12,7 @@ import { explain, isCancelled } from '../run/errors.ts';
 import type { Git } from '../run/runner.ts';
 import { worktreesOnBranchOrDetached } from '../worktrees/worktree.ts';
 import { releaseIndexLock, withIndexLock } from './index-lock.ts';
-import {
-  changedPaths,
-  checkFilesCanMove,
-  checkNothingStripped,
-  findUntrackedInTheWay,
-  moveFiles,
-} from './move-files.ts';
+import { checkFilesCanMove, checkNothingStripped, findUntrackedInTheWay, moveFiles } from './move-files.ts';
 import { restoreMovedFiles } from './restore-moved-files.ts';
 
 export interface Move {

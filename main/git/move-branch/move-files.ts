@@ -9,12 +9,6 @@ import { findStripped } from '../commands/conversions.ts';
 import { NO_HOOKS } from '../commands/refs.ts';
 import type { Git, RunOptions } from '../run/runner.ts';
 
-/** Maps each changed path to git's status letter, such as `A` or `D`. */
-export async function changedPaths(git: Git, { from, to }: Range): Promise<Map<string, string>> {
-  const fields = await git.fields(['diff-tree', '-r', '-z', '--name-status', '--no-renames', from, to]);
-  return new Map(fields.flatMap((field, at) => (at % 2 ? [[field, String(fields[at - 1])] as const] : [])));
-}
-
 /** Returns the files on disk where `changes` would add one. Git would silently overwrite an ignored file. */
 export async function findUntrackedInTheWay(git: Git, changes: Map<string, string>): Promise<string[]> {
   const statOf = (path: string): Promise<Stats | null> => lstat(join(git.folder, path)).catch(() => null);

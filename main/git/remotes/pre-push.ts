@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import type { ProgressOptions } from '../../base/jobs/jobs.ts';
 import { exists } from '../../base/lib/paths.ts';
 import { quoteWord } from '../../base/lib/shell.ts';
+import { isBefore } from '../../base/lib/version.ts';
 import { findHooks } from '../commands/hooks.ts';
 import { nullOnGitError } from '../run/errors.ts';
 import type { Git } from '../run/runner.ts';
-import { isAtLeast, readGitVersion } from '../run/version.ts';
+import { readGitVersion } from '../run/version.ts';
 import { readRemoteTip } from './remote.ts';
 
 export interface Push {
@@ -39,7 +40,7 @@ export async function runPrePush(
   const hook = quoteWord(join(hooks, 'pre-push'));
   const script = `#!/bin/sh\ntest ! -x ${hook} || exec ${hook} "$@" < ${quoteWord(input)}\n`;
   await writeFile(join(folder.path, 'pre-push'), script, { mode: 0o700 });
-  const toStdin = isAtLeast(await readGitVersion(git), '2.40') ? [`--to-stdin=${input}`] : [];
+  const toStdin = isBefore(await readGitVersion(git), '2.40') ? [] : [`--to-stdin=${input}`];
   const options = { ...progress, config: { 'core.hooksPath': folder.path }, env: { GIT_LFS_SKIP_PUSH: '1' } };
   await git.run(['hook', 'run', ...toStdin, 'pre-push', '--', remote, url], options);
 

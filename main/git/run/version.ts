@@ -1,4 +1,5 @@
 import { AppError } from '../../../shared/errors.ts';
+import { isBefore } from '../../base/lib/version.ts';
 import type { Git } from './runner.ts';
 
 /** The first git version with `merge-tree --stdin`. */
@@ -9,14 +10,11 @@ const UPGRADES: Partial<Record<string, string>> = {
   darwin: ' With Homebrew: `brew install git`.',
 };
 
-export const isAtLeast = (version: string, oldest: string): boolean =>
-  version.localeCompare(oldest, 'en', { numeric: true }) >= 0;
-
 /** Returns a version such as `2.39.5`. Throws if git is too old. */
 export async function readGitVersion(git: Git): Promise<string> {
   const [line = ''] = await git.viaSimpleGit(['version']);
   const version = line.match(/\d+\.\d+(?:\.\d+)?/)?.[0] ?? line;
-  if (isAtLeast(version, OLDEST)) return version;
+  if (!isBefore(version, OLDEST)) return version;
   const how = UPGRADES[process.platform] ?? '';
   throw new AppError(
     'git_too_old',

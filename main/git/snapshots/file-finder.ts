@@ -1,30 +1,30 @@
 import { emptyTree } from '../commands/blobs.ts';
+import { changedPaths } from '../commands/diff.ts';
 import { nullOnGitError } from '../run/errors.ts';
 import type { Git } from '../run/runner.ts';
 import type { SnapshotFiles } from './snapshot.ts';
 
-const pathspecs = (globs: string[]): string[] => ['--', ...globs.map((glob) => `:(glob)${glob}`)];
+const pathspecs = (globs: string[]): string[] => globs.map((glob) => `:(glob)${glob}`);
 
 /** Lists the files that match a glob and are not ignored. It walks the whole worktree. */
 export const findFiles = (git: Git, globs: string[]): Promise<string[]> =>
-  git.fields(['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--deduplicate', ...pathspecs(globs)]);
+  git.fields([
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+    '--deduplicate',
+    '--',
+    ...pathspecs(globs),
+  ]);
 
 async function applyChanges(git: Git, paths: string[], from: string, to: string, globs: string[]): Promise<string[]> {
   if (from === to) return paths;
-  const fields = await git.fields([
-    'diff-tree',
-    '-r',
-    '-z',
-    '--name-status',
-    '--no-renames',
-    from,
-    to,
-    ...pathspecs(globs),
-  ]);
   const found = new Set(paths);
-  for (let at = 0; at < fields.length; at += 2) {
-    if (fields[at] === 'D') found.delete(String(fields[at + 1]));
-    else found.add(String(fields[at + 1]));
+  for (const [path, how] of await changedPaths(git, { from, to }, pathspecs(globs))) {
+    if (how === 'D') found.delete(path);
+    else found.add(path);
   }
   return [...found];
 }

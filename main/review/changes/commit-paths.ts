@@ -3,6 +3,7 @@ import type { ProgressOptions } from '../../base/jobs/jobs.ts';
 import { parentFolders } from '../../base/lib/paths.ts';
 import { emptyTree } from '../../git/commands/blobs.ts';
 import type { Checkout } from '../../git/commands/checkout.ts';
+import { changedPaths } from '../../git/commands/diff.ts';
 import { setEntries, type TreeEntry, withPrivateIndex } from '../../git/commands/private-index.ts';
 import { NO_HOOKS } from '../../git/commands/refs.ts';
 import { withTemporaryObjects } from '../../git/commands/temporary-objects.ts';
@@ -11,7 +12,6 @@ import { commitAsUser, readCommitConfig } from '../../git/committing/as-user.ts'
 import { NO_IDENTITY } from '../../git/committing/commit.ts';
 import { hasIdentity } from '../../git/committing/repository.ts';
 import { withHeldIgnored } from '../../git/held-back/ignore.ts';
-import { changedPaths } from '../../git/move-branch/move-files.ts';
 import { GitError } from '../../git/run/errors.ts';
 import { fromRaw } from '../../git/run/raw-paths.ts';
 import type { Git } from '../../git/run/runner.ts';

@@ -3,11 +3,11 @@ import type { ProgressOptions } from '../../base/jobs/jobs.ts';
 import { someOf } from '../../base/lib/text.ts';
 import { type Checkout, readCheckout } from '../../git/commands/checkout.ts';
 import { checkMayMove, moveCurrentBranch } from '../../git/commands/current-branch.ts';
+import { changedPaths } from '../../git/commands/diff.ts';
 import { contains, countCommits, isPushed } from '../../git/commands/history.ts';
 import { NO_HOOKS } from '../../git/commands/refs.ts';
 import { replay } from '../../git/merging/replay.ts';
 import {
-  changedPaths,
   checkFilesCanMove,
   checkNothingStripped,
   findUntrackedInTheWay,

@@ -1,7 +1,7 @@
 import { baseIn, readTips, tipsOf } from '../../git/commands/base.ts';
+import { changedPaths } from '../../git/commands/diff.ts';
 import { commitsOnlyIn, contains } from '../../git/commands/history.ts';
 import { type MergeFinder, mergeFinder, readHistory } from '../../git/merging/find-merged.ts';
-import { changedPaths } from '../../git/move-branch/move-files.ts';
 import type { Git } from '../../git/run/runner.ts';
 import type { SessionRow } from '../store/sessions.ts';
 import { findBranchStart } from './branch-diff.ts';

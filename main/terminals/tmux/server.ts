@@ -6,6 +6,7 @@ import type { TerminalSize } from '../../../shared/api/terminals.ts';
 import { AppError, messageOf } from '../../../shared/errors.ts';
 import { limits } from '../../../shared/limits.ts';
 import { headline } from '../../base/lib/text.ts';
+import { isBefore } from '../../base/lib/version.ts';
 import type { Env } from '../../base/processes/environment.ts';
 import { findProgram } from '../../base/processes/find-program.ts';
 import type { ProcessTree } from '../../base/processes/supervisor.ts';
@@ -55,7 +56,7 @@ export async function findTmux(env: Env): Promise<{ path: string; version: strin
   const version = stdout.trim().replace(/^tmux /, '');
   // A build from source may be called "master".
   const number = /\d+\.\d+/.exec(version)?.[0] ?? MIN_VERSION;
-  if (number.localeCompare(MIN_VERSION, 'en', { numeric: true }) >= 0) return { path, version };
+  if (!isBefore(number, MIN_VERSION)) return { path, version };
   throw new AppError('tmux_missing', `tmux ${version} is too old. ${wayOut}`);
 }
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { parseJson } from '../../../base/lib/text.ts';
+import { isBefore } from '../../../base/lib/version.ts';
 import type { AgentDeps } from '../../common/agent.ts';
 import {
   findInstallation,
   type Installation,
-  isBefore,
   type Program,
   readVersion,
   runProgram,

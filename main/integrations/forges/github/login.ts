@@ -1,5 +1,6 @@
 import type { Check } from '../../../../shared/api/system.ts';
 import { someOf } from '../../../base/lib/text.ts';
+import { isBefore } from '../../../base/lib/version.ts';
 import { type ProgramDeps, queryProgram } from '../client/program.ts';
 
 const OLDEST_GH = '2.23';
@@ -15,7 +16,7 @@ export async function checkGh(deps: ProgramDeps): Promise<Omit<Check, 'name'>> {
   const version = printed?.match(/^gh version (\d[\d.]*)/)?.[1];
   const passed = (detail: string): Omit<Check, 'name'> => ({ ok: true, detail });
   if (!version) return passed('None to use. It is needed only for issues and pull requests on GitHub.');
-  if (version.localeCompare(OLDEST_GH, 'en', { numeric: true }) < 0) {
+  if (isBefore(version, OLDEST_GH)) {
     return passed(`gh ${version}. For issues and pull requests, install ${OLDEST_GH} or newer.`);
   }
   if (hosts.length === 0) return passed(`gh ${version}. For issues and pull requests, run \`gh auth login\`.`);
